@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    QUOTED_CHARACTERS = 80
+    QUOTED_CHARACTERS = 80,
+    CONFLICT_MARKER_LENGTH = 7,
 };
 
 typedef struct {
@@ -124,6 +125,22 @@ static bool check_spaces(const char *text, GError **error)
     return true;
 }
 
+static bool check_line(const char *text, GError **error)
+{
+    /* The next line's error would quote the key. */
+    if (strstr(text, "PRIVATE KEY-----") != NULL)
+        return tn_fail(error, "a private key does not belong in this file\nGive its path instead.");
+    if (strspn(text, "<=>|") >= CONFLICT_MARKER_LENGTH)
+        return tn_fail(error,
+                       "this line marks a merge conflict\n"
+                       "Keep one side of it, and remove the markers.");
+    if (g_str_has_suffix(text, " \\"))
+        return tn_fail(error,
+                       "a backslash does not continue a value on the next line\n"
+                       "Join the lines or, if the key may repeat, call the next one KEY.2.");
+    return check_spaces(text, error);
+}
+
 /* GKeyFile tells neither line numbers nor repeated keys, so it gets a line at a time. */
 static bool parse_line(TnIni *ini, Section **section, const char *text, unsigned line,
                        GError **error)
@@ -135,10 +152,7 @@ static bool parse_line(TnIni *ini, Section **section, const char *text, unsigned
     g_autofree char *group = g_key_file_get_start_group(file);
     g_auto(GStrv) keys = parsed ? g_key_file_get_keys(file, group, NULL, NULL) : NULL;
 
-    /* The next line's error would quote the key. */
-    if (strstr(text, "PRIVATE KEY-----") != NULL)
-        return tn_fail(error, "a private key does not belong in this file\nGive its path instead.");
-    if (!check_spaces(text, error))
+    if (!check_line(text, error))
         return false;
     if (!parsed || (!heading && keys[0] == NULL)) {
         char start[QUOTED_CHARACTERS * 4 + 1];
@@ -306,7 +320,7 @@ static gunichar find_lookalike(const char *text)
     for (; *text != '\0'; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
 
-        if (quote == 0 && (is_false_space(character) || g_utf8_strchr("“‘„", -1, character)))
+        if (quote == 0 && (is_false_space(character) || g_utf8_strchr("“”‘„＂", -1, character)))
             return character;
         if (character == '\\' && quote != '\'' && text[1] != '\0')
             text++;
@@ -318,18 +332,26 @@ static gunichar find_lookalike(const char *text)
     return 0;
 }
 
+char *tn_ini_describe_lookalike(const char *text)
+{
+    gunichar lookalike = find_lookalike(text);
+
+    if (lookalike == 0)
+        return NULL;
+    return g_strdup_printf("holds U+%04X, which only looks like a %s\n"
+                           "Type a plain one or, if it is meant, put the word in plain quotes.",
+                           lookalike, is_false_space(lookalike) ? "space" : "quote");
+}
+
 char **tn_ini_get_words(const TnIni *ini, const char *section, const char *key, GError **error)
 {
     const char *text = tn_ini_get(ini, section, key);
     g_autoptr(GError) cause = NULL;
-    gunichar lookalike = find_lookalike(text != NULL ? text : "");
+    g_autofree char *lookalike = tn_ini_describe_lookalike(text != NULL ? text : "");
     char **words = NULL;
 
-    if (lookalike != 0) {
-        tn_ini_fail(ini, section, key, error,
-                    "%s holds U+%04X, which only looks like a %s\n"
-                    "Type a plain one or, if it is meant, put the word in plain quotes.",
-                    key, lookalike, is_false_space(lookalike) ? "space" : "quote");
+    if (lookalike != NULL) {
+        tn_ini_fail(ini, section, key, error, "%s %s", key, lookalike);
         return NULL;
     }
     if (g_shell_parse_argv(text != NULL ? text : "", NULL, &words, &cause))

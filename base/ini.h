@@ -3,7 +3,8 @@
  * begin with `#` or `;` make no difference. Keys, and the first word of a section's
  * name, match in any letter case, and `_` matches `-`. Values are taken as written,
  * with no escapes. A key set twice in a section is refused, as are CR alone for a line
- * end, an invisible character where a space would be, and a file over 16 MiB. */
+ * end, an invisible character where a space would be, a merge conflict, a line continued
+ * by a backslash, and a file over 16 MiB. */
 #pragma once
 
 #include "base/error.h"
@@ -48,6 +49,9 @@ bool tn_ini_get_double(const TnIni *ini, const char *section, const char *key, d
 /* Splits the value as a shell would, expanding nothing. Unset or empty gives no words.
  * Outside plain quotes, a curly quote or a no-break space is refused. */
 char **tn_ini_get_words(const TnIni *ini, const char *section, const char *key, GError **error);
+
+/* That refusal's words, from "holds" on, for a TEXT in a shell's quoting. NULL if it is sound. */
+char *tn_ini_describe_lookalike(const char *text);
 
 /* Refuses a key that KNOWN lacks, and suggests the nearest. "KEY.*" in KNOWN admits
  * KEY and its repeats. */

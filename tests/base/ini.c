@@ -35,6 +35,9 @@ static void mistakes_are_refused_with_their_line(void)
     assert_refused("key = 1\n", "x.ini:1: key comes before any [section]");
     assert_refused("[a]\nkey = 1\n[A]\nKEY = 2\n", "x.ini:4: key is already set on line 2");
     assert_refused("[a]\nkey = caf\xe9\n", "x.ini is not UTF-8");
+    assert_refused("[a]\n<<<<<<< HEAD\n", "x.ini:2: this line marks a merge conflict");
+    assert_refused("[a]\nkey = 1\n=======\r\n", "x.ini:3: this line marks a merge conflict");
+    assert_refused("[a]\nkey = A=1 \\\n  B=2\n", "x.ini:2: a backslash does not continue");
 }
 
 static void what_cannot_be_seen_is_named(void)
@@ -50,7 +53,7 @@ static void what_cannot_be_seen_is_named(void)
 static void a_word_processors_quotes_and_spaces_pass_only_where_they_are_meant(void)
 {
     g_autoptr(TnIni) ini = parse("[a]\ncurly = A=“b c”\nspace = 'a'\u00a0b\n"
-                                 "meant = '“a”' \"\\\"\u00a0\" it’s",
+                                 "meant = '“a”' \"\\\"\u00a0\" it’s\nclosing = A=”b c”",
                                  NULL);
     g_autoptr(GError) curly = NULL, space = NULL;
     g_auto(GStrv) words = tn_ini_get_words(ini, "a", "meant", NULL);
@@ -60,6 +63,7 @@ static void a_word_processors_quotes_and_spaces_pass_only_where_they_are_meant(v
     g_assert_null(tn_ini_get_words(ini, "a", "curly", &curly));
     g_assert_nonnull(
         strstr(curly->message, ":2: curly holds U+201C, which only looks like a quote"));
+    g_assert_null(tn_ini_get_words(ini, "a", "closing", NULL));
     g_assert_null(tn_ini_get_words(ini, "a", "space", &space));
     g_assert_nonnull(
         strstr(space->message, ":3: space holds U+00A0, which only looks like a space"));
