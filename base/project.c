@@ -75,8 +75,9 @@ static bool check_keys(const TnIni *ini, const char *section, const TnKey *keys,
     return true;
 }
 
-static bool refuse_section(const TnIni *ini, const char *section, const char *kind, GError **error)
+static bool refuse_section(const TnIni *ini, const char *section, GError **error)
 {
+    g_autofree char *kind = g_strndup(section, strcspn(section, " "));
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     const char *nearest;
 
@@ -92,20 +93,26 @@ static bool refuse_section(const TnIni *ini, const char *section, const char *ki
     return tn_error_hint(error, "The sections are: %s.", listed);
 }
 
-static bool check_section(const TnIni *ini, const char *section, GError **error)
+static const TnSectionKind *find_kind(const char *section)
 {
     g_autofree char *kind = g_strndup(section, strcspn(section, " "));
-    bool named = strchr(section, ' ') != NULL;
 
-    for (const TnSectionKind *known = tn_section_kinds; known->kind != NULL; known++) {
-        if (strcmp(known->kind, kind) != 0)
-            continue;
-        if (named != known->named)
-            return tn_ini_fail(ini, section, NULL, error, "[%s] must be written [%s%s]", section,
-                               kind, known->named ? " NAME" : "");
-        return check_keys(ini, section, known->keys, error);
-    }
-    return refuse_section(ini, section, kind, error);
+    for (const TnSectionKind *known = tn_section_kinds; known->kind != NULL; known++)
+        if (g_str_equal(known->kind, kind))
+            return known;
+    return NULL;
+}
+
+static bool check_section(const TnIni *ini, const char *section, GError **error)
+{
+    const TnSectionKind *known = find_kind(section);
+
+    if (known == NULL)
+        return refuse_section(ini, section, error);
+    if (known->named != (strchr(section, ' ') != NULL))
+        return tn_ini_fail(ini, section, NULL, error, "[%s] must be written [%s%s]", section,
+                           known->kind, known->named ? " NAME" : "");
+    return check_keys(ini, section, known->keys, error);
 }
 
 bool tn_project_check(const TnIni *ini, GError **error)
@@ -139,6 +146,50 @@ void tn_project_free(TnProject *project)
     g_clear_pointer(&project->ini, tn_ini_free);
     g_free(project->folder);
     g_free(project);
+}
+
+/* What follows the key's name in a warning, or NULL. */
+static char *describe_slip(const TnKey *key, const char *value)
+{
+    static const char comment[] = "takes what looks like a comment as part of its value\n"
+                                  "Put the comment on a line of its own.";
+
+    if (key->type == TN_KEY_WORDS)
+        return g_regex_match_simple("^[^'\"#]*\\s;\\s", value, 0, 0) ? g_strdup(comment) : NULL;
+    if (key->text == TN_TEXT_FREE)
+        return NULL;
+    if (key->text == TN_TEXT_SHELL)
+        return g_regex_match_simple("^(\"[^\"]* [^\"]*\"|'[^']* [^']*')$", value, 0, 0)
+            ? g_strdup("is all in quotes, so the shell takes it for one program's name\n"
+                       "Remove them, unless that is meant.")
+            : tn_ini_describe_lookalike(value);
+    if (g_regex_match_simple("^[\"'“‘].*[\"'”’]$", value, 0, 0))
+        return g_strdup("takes its quotes as part of its value\nRemove them: spaces need none.");
+    return g_regex_match_simple("\\s[#;](\\s|\\pL)", value, 0, 0) ? g_strdup(comment) : NULL;
+}
+
+static void warn_of_section(const TnIni *ini, const char *section, const TnKey *keys,
+                            TnEvents *events)
+{
+    if (strchr(section, '"') != NULL)
+        tn_emit_warning(events, "%s:%u: [%s] takes its quotes as part of its name\nRemove them.",
+                        tn_ini_path(ini), tn_ini_line(ini, section, NULL), section);
+    for (const char *const *name = tn_ini_keys(ini, section); *name != NULL; name++)
+        for (const TnKey *key = keys; key->name != NULL; key++) {
+            g_autofree char *slip = is_key_or_repeat(*name, key->name)
+                ? describe_slip(key, tn_ini_get(ini, section, *name))
+                : NULL;
+
+            if (slip != NULL)
+                tn_emit_warning(events, "%s:%u: %s %s", tn_ini_path(ini),
+                                tn_ini_line(ini, section, *name), *name, slip);
+        }
+}
+
+void tn_project_warn(const TnProject *project, TnEvents *events)
+{
+    for (const char *const *section = tn_ini_sections(project->ini); *section != NULL; section++)
+        warn_of_section(project->ini, *section, find_kind(*section)->keys, events);
 }
 
 const char *tn_project_folder(const TnProject *project)

@@ -6,6 +6,7 @@
  * A section is `[kind]` or `[kind NAME]`; here it is named "kind" or "kind NAME". Kinds and keys
  * are in lower case, with `-` between words, however the file spells them. */
 
+#include "base/events.h"
 #include "base/ini.h"
 
 #define TN_PROJECT_FILE "tunan.ini"
@@ -19,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnProject, tn_project_free)
 
 /* The checks of tn_project_load(), for a file that has been parsed. */
 bool tn_project_check(const TnIni *ini, GError **error);
+
+/* Warns of each value that is valid, but likely to be read otherwise than it was meant. */
+void tn_project_warn(const TnProject *project, TnEvents *events);
 
 bool tn_project_has(const TnProject *project, const char *section);
 

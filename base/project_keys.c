@@ -9,7 +9,7 @@ static const TnKey install_keys[] = {
 
 static const TnKey build_keys[] = {
     {"system", TN_KEY_TEXT, "make autotools cmake meson ninja maven"},
-    {"command", TN_KEY_TEXT},
+    {"command", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"directory", TN_KEY_TEXT},
     {"configure", TN_KEY_WORDS},
     {"targets", TN_KEY_WORDS},
@@ -21,7 +21,7 @@ static const TnKey build_keys[] = {
     {"keep-going", TN_KEY_BOOLEAN},
     {"ccache", TN_KEY_BOOLEAN},
     {"distribute", TN_KEY_TEXT, "distcc icecream no"},
-    {"distcc-hosts", TN_KEY_TEXT},
+    {"distcc-hosts", TN_KEY_TEXT, .text = TN_TEXT_FREE},
     {NULL},
 };
 
@@ -64,8 +64,12 @@ static const TnKey jar_keys[] = {
 };
 
 static const TnKey command_keys[] = {
-    {"run", TN_KEY_TEXT},      {"inputs", TN_KEY_WORDS}, {"exclude", TN_KEY_WORDS},
-    {"outputs", TN_KEY_WORDS}, {"needs", TN_KEY_WORDS},  {NULL},
+    {"run", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
+    {"inputs", TN_KEY_WORDS},
+    {"exclude", TN_KEY_WORDS},
+    {"outputs", TN_KEY_WORDS},
+    {"needs", TN_KEY_WORDS},
+    {NULL},
 };
 
 static const TnKey run_keys[] = {
@@ -75,24 +79,24 @@ static const TnKey run_keys[] = {
 };
 
 static const TnKey fdo_keys[] = {
-    {"train", TN_KEY_REPEATED},
-    {"build", TN_KEY_TEXT},
-    {"bench", TN_KEY_TEXT},
-    {"check", TN_KEY_TEXT},
+    {"train", TN_KEY_REPEATED, .text = TN_TEXT_SHELL},
+    {"build", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
+    {"bench", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
+    {"check", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"toolchain", TN_KEY_TEXT},
     {"try", TN_KEY_TEXT},
     {"sampler", TN_KEY_TEXT},
-    {"prepare", TN_KEY_TEXT},
+    {"prepare", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"host", TN_KEY_TEXT},
-    {"mpi", TN_KEY_TEXT},
-    {"metric", TN_KEY_TEXT},
+    {"mpi", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
+    {"metric", TN_KEY_TEXT, .text = TN_TEXT_FREE},
     {"report", TN_KEY_TEXT},
     {"budget", TN_KEY_NUMBER},
     {"tolerance", TN_KEY_NUMBER},
     {"jobs", TN_KEY_COUNT},
     {"profile", TN_KEY_REPEATED},
     {"compare", TN_KEY_REPEATED},
-    {"ignore", TN_KEY_REPEATED},
+    {"ignore", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
     {"higher-is-better", TN_KEY_BOOLEAN},
     {NULL},
 };
@@ -102,9 +106,9 @@ static const TnKey debug_keys[] = {
     {"host", TN_KEY_TEXT},
     {"debugger", TN_KEY_TEXT},
     {"toolchain", TN_KEY_TEXT},
-    {"mpi", TN_KEY_TEXT},
-    {"break", TN_KEY_REPEATED},
-    {"setup", TN_KEY_REPEATED},
+    {"mpi", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
+    {"break", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
+    {"setup", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
     {"cuda", TN_KEY_BOOLEAN},
     {"no-cuda", TN_KEY_BOOLEAN},
     {"memcheck", TN_KEY_BOOLEAN},
@@ -117,7 +121,7 @@ static const TnKey debug_keys[] = {
     {"array-length", TN_KEY_COUNT},
     {"timeout", TN_KEY_NUMBER},
     {"max-hits", TN_KEY_COUNT},
-    {"remote-shell", TN_KEY_TEXT},
+    {"remote-shell", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"ranks-per-debugger", TN_KEY_COUNT},
     {"debugger-timeout", TN_KEY_NUMBER},
     {NULL},

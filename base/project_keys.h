@@ -13,10 +13,18 @@ typedef enum {
     TN_KEY_NUMBER,
 } TnKeyType;
 
+/* Who reads a text, and so what in it is likely to be a slip. */
+typedef enum {
+    TN_TEXT_NAME,  /* a name, a path or a URL */
+    TN_TEXT_SHELL, /* a command line */
+    TN_TEXT_FREE,  /* a pattern, or a debugger's own language */
+} TnTextKind;
+
 typedef struct {
     const char *name;
     TnKeyType type;
     const char *choices; /* NULL, or all that a text may be, with a space between each two */
+    TnTextKind text;
 } TnKey;
 
 typedef struct {

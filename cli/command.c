@@ -143,6 +143,8 @@ int tn_command_main(const TnCommand *command, char **argv)
     tn_catch_interrupts();
     if (parsed && (command->flags & TN_COMMAND_RECORDED))
         recorder = start_recording(command, argv, &context);
+    if (context.project != NULL)
+        tn_project_warn(context.project, context.events);
     if (!parsed || !command->run(&context, &error))
         report_failure(command, &context, &error);
 

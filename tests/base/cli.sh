@@ -43,4 +43,37 @@ test_options_after_the_dashes_reach_the_usual_program() {
     assert_equal "$out" other
 }
 
+# warned_of SECTION LINE TEXT
+warned_of() {
+    printf '[%s]\n%s\n' "$1" "$2" >tunan.ini
+    expect 0 tunan run -- true
+    assert_contains "$err" "$3"
+}
+
+test_a_value_that_would_be_misread_gets_a_warning() {
+    warned_of fdo $'train.2 = ./app \xe2\x80\x9ca b\xe2\x80\x9d' 'tunan.ini:2: train.2 holds U+201C'
+    warned_of 'command c' $'run = echo\xc2\xa0a' 'run holds U+00A0, which only looks like a space'
+    warned_of fdo 'bench = "./app input"' 'bench is all in quotes'
+    warned_of build 'directory = out # ours' 'directory takes what looks like a comment'
+    warned_of run 'command = ./app ; ours' 'command takes what looks like a comment'
+    warned_of build 'directory = "my build"' 'directory takes its quotes as part of its value'
+    warned_of 'program "app"' '' 'tunan.ini:1: [program "app"] takes its quotes'
+}
+
+test_quotes_and_comment_signs_that_are_meant_get_no_warning() {
+    cat >tunan.ini <<'EOF'
+[build]
+directory = build #2/c#
+[run]
+command = sh -c 'a ; b' # a comment ; of a list
+[fdo]
+train = "./my app" "x" ; echo 'done' # a shell's comment
+ignore = "time" # of runs
+[debug]
+break = parse if c == '#' ;
+EOF
+    expect 0 tunan run -- true
+    assert_equal "$err" ''
+}
+
 run_tests "$@"
