@@ -3,13 +3,13 @@
 #include "base/file.h"
 #include "installer/version.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define FORMAT 1
-
-enum {
-    LARGEST_LOCK_FILE = 16 << 20,
-};
+#define EMPTY_LOCK_FILE                                                                            \
+    "# Written by `tunan install`, and meant for version control.\n\n"                             \
+    "[lock]\nformat = " G_STRINGIFY(FORMAT) "\n"
 
 static void free_locked(void *data)
 {
@@ -20,11 +20,11 @@ static void free_locked(void *data)
     g_free(locked);
 }
 
-static void add_locked(TnPins *pins, const char *pin, const TnRelease *release)
+static void add_locked(TnPins *pins, const char *pin, const TnRelease *release, bool saved)
 {
     TnLocked *locked = g_new(TnLocked, 1);
 
-    *locked = (TnLocked){g_strdup(pin), g_new0(TnRelease, 1)};
+    *locked = (TnLocked){g_strdup(pin), g_new0(TnRelease, 1), saved};
     *locked->release = (TnRelease){.name = g_strdup(release->name),
                                    .version = g_strdup(release->version),
                                    .architecture = g_strdup(release->architecture),
@@ -61,7 +61,8 @@ static bool read_entry(TnPins *pins, const TnIni *ini, const char *section, GErr
                                 .version = (char *)version,
                                 .architecture = words[4],
                                 .sha256 = digest,
-                                .exact = digest == NULL ? packages : NULL});
+                                .exact = digest == NULL ? packages : NULL},
+                   true);
     return true;
 }
 
@@ -90,10 +91,13 @@ static char **read_pins(const char *path, GError **error)
         return NULL;
 
     g_auto(GStrv) values = tn_ini_get_all(ini, "install", "toolchains");
+    for (char **value = values; *value != NULL; value++)
+        *strchrnul(*value, '#') = '\0';
+
     g_autofree char *line = g_strjoinv(" ", values);
     g_auto(GStrv) words = g_strsplit_set(line, " \t,\"'", 0);
     g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func(g_free);
-    for (char **word = words; *word != NULL && **word != '#'; word++) {
+    for (char **word = words; *word != NULL; word++) {
         g_autofree char *name = NULL, *version = NULL;
 
         if (**word == '\0')
@@ -187,35 +191,117 @@ void tn_pins_lock(TnPins *pins, const char *pin, const TnRelease *release)
             continue;
         /* The same packages from another mirror are no change. */
         if (!g_str_equal(old->version, release->version) || tn_release_differs(old, release)) {
-            add_locked(pins, pin, release);
+            add_locked(pins, pin, release, false);
             g_ptr_array_remove_index_fast(pins->locked, i);
         }
         return;
     }
-    add_locked(pins, pin, release);
+    add_locked(pins, pin, release, false);
 }
 
-static void print_entry(GString *text, const TnLocked *locked)
+static char *section_of(const TnLocked *locked)
+{
+    return g_strdup_printf("pin %s %s for %s", locked->pin, locked->release->name,
+                           locked->release->architecture);
+}
+
+static const TnLocked *find_section(const TnPins *pins, const char *section)
+{
+    for (guint i = 0; i < pins->locked->len; i++) {
+        g_autofree char *name = section_of(pins->locked->pdata[i]);
+
+        if (g_str_equal(name, section))
+            return pins->locked->pdata[i];
+    }
+    return NULL;
+}
+
+static char *print_entry(const TnLocked *locked, const char *newline)
 {
     const TnRelease *release = locked->release;
+    g_autofree char *section = section_of(locked);
+    GString *text = g_string_new(NULL);
 
-    g_string_append_printf(text, "\n[pin %s %s for %s]\nversion = %s\n", locked->pin, release->name,
-                           release->architecture, release->version);
+    g_string_printf(text, "[%s]%sversion = %s%s", section, newline, release->version, newline);
     if (release->sha256 != NULL)
-        g_string_append_printf(text, "sha256 = %s\n", release->sha256);
+        g_string_append_printf(text, "sha256 = %s%s", release->sha256, newline);
     for (guint i = 0; release->exact != NULL && release->exact[i] != NULL; i++)
-        g_string_append_printf(text, "package.%u = %s\n", i + 1, release->exact[i]);
+        g_string_append_printf(text, "package.%u = %s%s", i + 1, release->exact[i], newline);
+    return g_string_free(text, false);
+}
+
+/* Each keeps its line end. */
+static char **split_lines(const char *text)
+{
+    char **lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; line[0] != NULL && line[1] != NULL; line++) {
+        g_autofree char *bare = *line;
+
+        *line = g_strconcat(bare, "\n", NULL);
+    }
+    return lines;
+}
+
+/* Takes over TEXT. */
+static void replace_line(char **lines, unsigned number, char *text)
+{
+    g_free(lines[number - 1]);
+    lines[number - 1] = text;
+}
+
+/* Puts LOCKED, or with NULL nothing, in the section's place. Comments stay. */
+static void replace_section(char **lines, const TnIni *ini, const char *section,
+                            const TnLocked *locked, const char *newline)
+{
+    unsigned heading = tn_ini_line(ini, section, NULL);
+
+    for (const char *const *key = tn_ini_keys(ini, section); *key != NULL; key++)
+        replace_line(lines, tn_ini_line(ini, section, *key), g_strdup(""));
+    replace_line(lines, heading, locked != NULL ? print_entry(locked, newline) : g_strdup(""));
+    if (locked == NULL && heading > 1 && g_str_equal(lines[heading - 2], newline))
+        replace_line(lines, heading - 1, g_strdup(""));
+}
+
+/* BEFORE, which INI was parsed from, with only the entries that differ touched. */
+static char *revise(const TnPins *pins, const char *before, const TnIni *ini)
+{
+    const char *newline = strstr(before, "\r\n") != NULL ? "\r\n" : "\n";
+    g_auto(GStrv) lines = split_lines(before);
+
+    for (const char *const *section = tn_ini_sections(ini); *section != NULL; section++) {
+        const TnLocked *locked = find_section(pins, *section);
+
+        if (!g_str_equal(*section, "lock") && (locked == NULL || !locked->saved))
+            replace_section(lines, ini, *section, locked, newline);
+    }
+
+    g_autofree char *revised = g_strjoinv("", lines);
+    GString *text = g_string_new(revised);
+    for (guint i = 0; i < pins->locked->len; i++) {
+        g_autofree char *section = section_of(pins->locked->pdata[i]);
+        g_autofree char *entry = print_entry(pins->locked->pdata[i], newline);
+
+        if (tn_ini_line(ini, section, NULL) == 0)
+            g_string_append_printf(text, "%s%s%s", g_str_has_suffix(text->str, "\n") ? "" : newline,
+                                   newline, entry);
+    }
+    return g_string_free(text, false);
 }
 
 bool tn_pins_save(const TnPins *pins, bool *changed, GError **error)
 {
-    g_autofree char *before = tn_read_file(pins->lock_path, LARGEST_LOCK_FILE, NULL, NULL);
-    g_autoptr(GString) text =
-        g_string_new("# Written by `tunan install`, and meant for version control.\n\n"
-                     "[lock]\nformat = " G_STRINGIFY(FORMAT) "\n");
+    /* A link stays a link. */
+    g_autofree char *real = realpath(pins->lock_path, NULL);
+    g_autofree char *before =
+        real != NULL ? tn_read_file(real, TN_INI_LIMIT, NULL, error) : g_strdup(EMPTY_LOCK_FILE);
+    g_autoptr(TnIni) ini =
+        before != NULL ? tn_ini_parse(pins->lock_path, before, strlen(before), error) : NULL;
 
-    for (guint i = 0; i < pins->locked->len; i++)
-        print_entry(text, pins->locked->pdata[i]);
-    *changed = g_strcmp0(before, text->str) != 0;
-    return !*changed || tn_write_file(pins->lock_path, text->str, text->len, error);
+    if (ini == NULL)
+        return false;
+
+    g_autofree char *text = revise(pins, before, ini);
+    *changed = !g_str_equal(before, text);
+    return !*changed || tn_rewrite_file(real ?: pins->lock_path, text, strlen(text), error);
 }

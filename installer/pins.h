@@ -16,6 +16,7 @@
 typedef struct {
     char *pin;          /* as tunan.ini has it; a bundle has an entry for each member */
     TnRelease *release; /* with only a name, a version, an architecture and digests */
+    bool saved;         /* the lock file says just this */
 } TnLocked;
 
 typedef struct {
@@ -41,5 +42,6 @@ char **tn_pins_specs(const TnPins *pins, const char *architecture);
 /* Records what `pin` came to on the release's architecture. */
 void tn_pins_lock(TnPins *pins, const char *pin, const TnRelease *release);
 
-/* Writes the lock file, unless it would not change. */
+/* Writes the entries that have changed, and drops those of pins that are gone. All else in the
+ * lock file stays as it was saved: comments, line ends and permissions. */
 bool tn_pins_save(const TnPins *pins, bool *changed, GError **error);

@@ -131,12 +131,12 @@ test_the_lock_file_reproduces_versions_and_digests() {
     assert_contains "$err" 'pinned in tunan.ini'
     expect 0 tunan install
     assert_contains "$(<tunan.lock)" $'version = 1.1\nsha256 = '"$small_digest"
-    cp tunan.lock first.lock
 
     export TUNAN_HOME=$scratch/colleague
     site_recipe 1.1 1.2
     forget_requests
     sed -i 's/$/\r/' tunan.lock
+    cp tunan.lock first.lock
     expect 0 tunan install --mirror "$http"
     assert_contains "$out" 'site 1.1: installed'
     assert_contains "$out" 'from the lock file'
@@ -149,6 +149,31 @@ test_the_lock_file_reproduces_versions_and_digests() {
     expect 0 tunan install --update
     assert_contains "$(<tunan.lock)" 'version = 1.2'
     assert_equal "$(tunan exec -- printenv CC)" "$(root_of site/1.2)/bin/gcc"
+}
+
+test_a_changed_lock_file_keeps_its_comments_line_ends_mode_and_link() {
+    site_recipe 1.1 2.1 3.1
+    printf '[install]\ntoolchains = site@1 site@2\n' >tunan.ini
+    expect 0 tunan install --download carried
+    sed 's/^version = 1.1/# Held back.\n&/; s/^\[pin site@2/; The next.\n&/' tunan.lock |
+        sed 's/$/\r/' | head -c -2 >real.lock
+    chmod 640 real.lock
+    ln -sf real.lock tunan.lock
+
+    site_recipe 1.1 2.1 2.2 3.1
+    printf '[install]\ntoolchains = site@2 site@3\n' >tunan.ini
+    expect 0 tunan install --download carried --update
+    assert_equal "$(grep -v '^sha256' real.lock | tail -n +4)" "$(printf '%s\r\n' 'format = 1' \
+        '# Held back.' '' '; The next.' "[pin site@2 site for $arch]" 'version = 2.2' '' \
+        "[pin site@3 site for $arch]" 'version = 3.1')"
+    assert_equal "$(stat -c %a real.lock) $(readlink tunan.lock)" '640 real.lock'
+}
+
+test_a_comment_after_some_pins_does_not_hide_the_rest() {
+    site_recipe 1.1 2.1
+    printf '[install]\ntoolchains = site@1 # the old one\ntoolchains.2 = site@2\n' >tunan.ini
+    expect 0 tunan install --download carried
+    assert_equal "$(grep -c '^version' tunan.lock)" 2
 }
 
 test_the_lock_file_refuses_an_archive_that_has_changed() {
