@@ -17,6 +17,23 @@ static void print_commands(FILE *stream, const char *prefix)
     fputs("\nEvery command takes --help, --json and --events.\n", stream);
 }
 
+/* tunan's words for what other tools call NAME, or NULL. */
+static const char *known_as(const char *name)
+{
+    static const char *const pairs[][2] = {
+        {"test", "build test"},       {"check", "build check"},
+        {"clean", "build clean"},     {"make", "build"},
+        {"log", "history"},           {"logs", "history"},
+        {"uninstall", "remove"},      {"update", "install --update"},
+        {"record", "profile record"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (g_str_equal(name, pairs[i][0]))
+            return pairs[i][1];
+    return NULL;
+}
+
 static int refuse(const char *name)
 {
     g_autofree const char **names = g_new0(const char *, tn_command_count + 1);
@@ -24,7 +41,7 @@ static int refuse(const char *name)
     for (size_t i = 0; i < tn_command_count; i++)
         names[i] = tn_commands[i]->name;
 
-    const char *nearest = tn_nearest_spelling(name, names);
+    const char *nearest = known_as(name) ?: tn_nearest_spelling(name, names);
     g_autofree char *message = nearest != NULL
         ? g_strdup_printf("unknown command \"%s\"\nDid you mean `tunan %s`?", name, nearest)
         : g_strdup_printf("unknown command \"%s\"\nSee `tunan --help`.", name);

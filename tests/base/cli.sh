@@ -17,6 +17,10 @@ test_every_command_has_help() {
 test_bad_usage_exits_2_and_says_where_to_look() {
     expect 2 tunan histroy
     assert_contains "$err" "tunan history"
+    expect 2 tunan test
+    assert_contains "$err" "tunan build test"
+    expect 2 tunan log
+    assert_contains "$err" "tunan history"
     expect 2 tunan history --bogus
     assert_contains "$err" "tunan history --help"
     expect 2 tunan history --json --events
