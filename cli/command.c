@@ -118,8 +118,28 @@ static void hint_at_home(GError **error)
         tn_error_hint(error, "If tunan's home can't be written, set TUNAN_HOME to another folder.");
 }
 
+/* The project is the current folder, where other tools would look further up. */
+static void hint_at_project_above(const TnProject *project, GError **error)
+{
+    g_autofree char *folder = g_strdup(tn_project_folder(project));
+
+    for (bool above = false; !g_str_equal(folder, "/"); above = true) {
+        g_autofree char *path = g_build_filename(folder, TN_PROJECT_FILE, NULL);
+        g_autofree char *child = folder;
+
+        folder = g_path_get_dirname(child);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        if (above)
+            tn_error_hint(error, "If you meant the project in %s, pass that to -C.", child);
+        return;
+    }
+}
+
 static void report_failure(const TnCommand *command, TnContext *context, GError **error)
 {
+    if (context->project != NULL && tn_interrupt_signal() == 0)
+        hint_at_project_above(context->project, error);
     if (g_error_matches(*error, TN_ERROR, TN_ERROR_USAGE)) {
         tn_error_hint(error, "See `tunan %s --help`.", command->name);
         context->exit_status = EXIT_USAGE;

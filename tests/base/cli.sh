@@ -47,6 +47,16 @@ test_options_after_the_dashes_reach_the_usual_program() {
     assert_equal "$out" other
 }
 
+test_a_failure_in_a_subfolder_points_at_the_project_above() {
+    mkdir -p src/deep
+    touch tunan.ini
+    expect 1 tunan build -C src/deep
+    assert_contains "$err" "If you meant the project in $PWD,"
+    touch src/deep/tunan.ini
+    expect 1 tunan build -C src/deep
+    [[ $err != *'If you meant'* ]] || fail "$err"
+}
+
 # warned_of SECTION LINE TEXT
 warned_of() {
     printf '[%s]\n%s\n' "$1" "$2" >tunan.ini
