@@ -336,6 +336,7 @@ static bool configure_and_build(Build *build, const TnVariant *variant, GError *
     if ((tree->remote != NULL && !tn_remote_prepare(tree, error))
         || !tn_system_configure(tree, &configured, error))
         return false;
+    build->result->setup_seconds = (double)(g_get_real_time() - build->started) / G_USEC_PER_SEC;
     if (configured == TN_CONFIGURED_NOT_YET) {
         tn_emit_note(tree->events, "Would configure with %s, and then build", tn_tree_system(tree));
         return true;

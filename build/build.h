@@ -76,6 +76,7 @@ typedef struct {
     guint retried;          /* steps with a `fallback` */
     char *program;          /* read it with tn_build_result_program() */
     double seconds;         /* of the whole build, by the wall clock */
+    double setup_seconds;   /* the part of those that configuring took */
 } TnBuildResult;
 
 void tn_build_result_free(TnBuildResult *result);

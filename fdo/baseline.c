@@ -116,8 +116,9 @@ static bool time_build(TnPipeline *pipeline, GError **error)
     g_autofree char *stored = tn_read_file(path, G_ASCII_DTOSTR_BUF_SIZE, NULL, NULL);
     char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-    pipeline->build_seconds =
-        MAX(pipeline->baseline->seconds, stored != NULL ? g_ascii_strtod(stored, NULL) : 0);
+    /* No candidate configures again. */
+    pipeline->build_seconds = MAX(pipeline->baseline->seconds - pipeline->baseline->setup_seconds,
+                                  stored != NULL ? g_ascii_strtod(stored, NULL) : 0);
     g_ascii_dtostr(text, sizeof text, pipeline->build_seconds);
     return tn_write_file(path, text, strlen(text), error);
 }

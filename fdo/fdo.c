@@ -106,11 +106,20 @@ static void set_budget(TnPipeline *pipeline, unsigned methods)
                              * MAX(pipeline->training_seconds, pipeline->timed_seconds));
     pipeline->deadline = pipeline->started + (gint64)(budget * G_USEC_PER_SEC);
 
-    g_autofree char *estimate = tn_format_duration(
-        CLAMP(tn_pipeline_seconds_left(pipeline), 0, tn_methods_seconds(pipeline, methods)));
+    double needed = tn_methods_seconds(pipeline, methods);
+    double left = MAX(tn_pipeline_seconds_left(pipeline), 0);
+    g_autofree char *estimate = tn_format_duration(needed);
+    g_autofree char *remaining = tn_format_duration(left);
     g_autofree char *allowed = tn_format_duration(budget);
-    tn_emit_note(pipeline->events, "The rest should take about %s, in a budget of %s.", estimate,
-                 allowed);
+
+    if (needed <= left)
+        tn_emit_note(pipeline->events, "The rest should take about %s, in a budget of %s.",
+                     estimate, allowed);
+    else
+        tn_emit_note(pipeline->events,
+                     "The rest could use about %s, but %s is left in a budget of %s, so "
+                     "candidates may be skipped or timed less.",
+                     estimate, remaining, allowed);
 }
 
 static bool put_in_tree(const TnPipeline *pipeline, const TnVariant *variant, GError **error)

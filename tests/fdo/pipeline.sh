@@ -171,6 +171,20 @@ test_retraining_on_a_built_tree_remembers_what_a_build_costs() {
     assert_contains "$err" "in a budget of 2 h"
 }
 
+test_configuring_is_no_part_of_what_a_candidate_costs() {
+    new_project
+    mv Makefile Makefile.in
+    printf '#!/bin/sh\nsleep 3\ncp Makefile.in Makefile\n' >configure
+    chmod +x configure
+    expect 0 fdo_favouring no-such-flag --try lto --budget 1
+    assert_contains "$err" "but 0.0 s is left in a budget of 1.0 s"
+
+    local cost
+    cost=$(<"$(find "$TUNAN_HOME" -name build-seconds)")
+    expect 0 tunan history 1 --json
+    assert_json "$cost < (.steps | map(select(.name == \"build\"))[0].seconds + 2.5)"
+}
+
 test_a_function_that_bolt_cannot_move_is_left_in_place() {
     need llvm-bolt-19
     new_project
