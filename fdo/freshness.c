@@ -33,6 +33,13 @@ static char *survey_path(const char *folder)
     return g_build_filename(folder, TN_KEPT_FOLDER, "sources.json", NULL);
 }
 
+static char *digest_path(const char *path)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
+
+    return g_strndup(digest, DIGEST_LENGTH);
+}
+
 static GHashTable *new_file_cache(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -186,7 +193,10 @@ json_t *tn_freshness_survey(const TnSamples *samples, const char *const *binarie
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(passages), hotter_first);
     for (const GList *item = sorted; item != NULL; item = item->next)
         json_array_append_new(functions, passage_json(item->data, cache, compiled_in, folder));
-    return json_pack("{si so}", "version", FORMAT_VERSION, "functions", functions);
+
+    g_autofree char *place = digest_path(compiled_in);
+    return json_pack("{si ss so}", "version", FORMAT_VERSION, "place", place, "functions",
+                     functions);
 }
 
 bool tn_freshness_save(json_t *survey, const char *folder, GError **error)
@@ -292,4 +302,35 @@ void tn_freshness_report(const char *folder, TnEvents *events)
 
         (freshness.match < worth_retraining ? tn_emit_warning : tn_emit_note)(events, "%s", text);
     }
+}
+
+/* Under these flags, a static function's name in the profile depends on its source's path as the
+ * command spells it. */
+static bool depends_on_place(const TnBuildStep *step)
+{
+    return step->source != NULL && g_path_is_absolute(step->source)
+        && strstr(step->command, step->source) != NULL
+        && (strstr(step->command, "-fprofile-use=") != NULL
+            || strstr(step->command, "-funique-internal-linkage-names") != NULL);
+}
+
+void tn_freshness_report_place(const char *folder, const TnBuildResult *build, TnEvents *events)
+{
+    g_autofree char *path = survey_path(folder);
+    g_autoptr(json_t) survey = json_load_file(path, 0, NULL);
+    const char *trained = json_string_value(json_object_get(survey, "place"));
+    g_autofree char *here = digest_path(folder);
+
+    if (trained == NULL || g_str_equal(trained, here))
+        return;
+    for (guint i = 0; i < build->steps->len; i++)
+        if (depends_on_place(build->steps->pdata[i])) {
+            tn_emit_warning(events,
+                            "static functions go without their profile, which was trained in "
+                            "another folder\n"
+                            "This build names its sources by absolute paths, and the compiler "
+                            "finds such functions by those.\n"
+                            "For the whole gain, build at the same path, or run `tunan fdo` here.");
+            return;
+        }
 }

@@ -4,12 +4,15 @@
  * what counts is whether each function's text is the same. tunan-fdo/sources.json lists those
  * that were sampled, inlined ones too:
  *
- *     {"version": 1, "functions": [{"name", "file", "heading", "lines", "digest", "samples"}]}
+ *     {"version": 1, "place": ...,
+ *      "functions": [{"name", "file", "heading", "lines", "digest", "samples"}]}
  *
  * "file" is relative to the project, "heading" is the text of the first line, and "digest" begins
- * the SHA-256 of all "lines" of them. Space at either end of a line doesn't count. */
+ * the SHA-256 of all "lines" of them. Space at either end of a line doesn't count. "place", which
+ * may be missing, begins the SHA-256 of the path at which the project was trained. */
 #pragma once
 
+#include "build/build.h"
 #include "fdo/sample/samples.h"
 
 /* That list, for the sources in FOLDER as they are now, which were in COMPILED_IN when they were
@@ -35,3 +38,6 @@ char *tn_freshness_describe(const TnFreshness *freshness);
 
 /* For a build of the kept variant: says that, if anything has changed. */
 void tn_freshness_report(const char *folder, TnEvents *events);
+
+/* For such a build on this machine: warns if the project's path costs it part of the profile. */
+void tn_freshness_report_place(const char *folder, const TnBuildResult *build, TnEvents *events);

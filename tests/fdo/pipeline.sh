@@ -54,10 +54,26 @@ test_a_committed_winner_builds_elsewhere_with_no_training() {
     mkdir ../clone
     cp -r Makefile ./*.c tunan-fdo ../clone
     TUNAN_HOME=$scratch/other expect 0 tunan build -C ../clone
+    [[ $err != *'another folder'* ]] || fail "$err"
     objcopy -O binary -j .text app ours
     objcopy -O binary -j .text ../clone/app theirs
     cmp ours theirs
     assert_built_with "-fprofile-use=$scratch/clone/tunan-fdo" ../clone/app
+}
+
+test_a_build_by_absolute_paths_says_what_another_checkout_loses() {
+    new_project
+    # shellcheck disable=SC2016 # for make
+    printf '%%.o: %%.c\n\t$(CC) $(CFLAGS) -c $(CURDIR)/$< -o $@\n' >>Makefile
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    mkdir ../clone
+    cp -r Makefile ./*.c tunan-fdo ../clone
+    expect 0 tunan build -C ../clone
+    assert_contains "$err" 'static functions go without their profile'
+    echo >>main.c
+    expect 0 tunan build
+    assert_contains "$out" '1 compiled'
+    [[ $err != *'another folder'* ]] || fail "$err"
 }
 
 test_moved_code_still_matches_the_profile_and_changed_code_does_not() {
