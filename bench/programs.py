@@ -112,5 +112,5 @@ PROGRAMS = {program.name: program for program in [
         make="cmake -B out -DBUILD_TESTING=OFF -DCMAKE_CXX_COMPILER={cxx}"
              " -DCMAKE_CXX_FLAGS='{flags} -DNDEBUG' && cmake --build out -j2 --target ninja",
         training="out/ninja -f {inputs}/train.ninja -t commands | cksum",
-        measurement="out/ninja -f {inputs}/measure.ninja -t compdb compile | cksum"),
+        measurement="out/ninja -C {inputs} -f measure.ninja -t compdb compile | cksum"),
 ]}
