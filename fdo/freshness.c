@@ -310,7 +310,8 @@ static bool depends_on_place(const TnBuildStep *step)
 {
     return step->source != NULL && g_path_is_absolute(step->source)
         && strstr(step->command, step->source) != NULL
-        && (strstr(step->command, "-fprofile-use=") != NULL
+        && ((strstr(step->command, "-fprofile-use=") != NULL
+             && strstr(step->command, TN_CLANG_WITHOUT_FOLDERS) == NULL)
             || strstr(step->command, "-funique-internal-linkage-names") != NULL);
 }
 

@@ -39,5 +39,8 @@ char *tn_freshness_describe(const TnFreshness *freshness);
 /* For a build of the kept variant: says that, if anything has changed. */
 void tn_freshness_report(const char *folder, TnEvents *events);
 
+/* An option of LLVM's, with which instrumented counts don't depend on the project's path. */
+#define TN_CLANG_WITHOUT_FOLDERS "-static-func-full-module-prefix=false"
+
 /* For such a build on this machine: warns if the project's path costs it part of the profile. */
 void tn_freshness_report_place(const char *folder, const TnBuildResult *build, TnEvents *events);

@@ -1,22 +1,29 @@
 /* Exact counts, from a build that the compiler instruments. The two families' run-time
  * libraries don't mix, so in a project that uses both only the busier is instrumented. */
 #include "base/file.h"
-
+#include "fdo/freshness.h"
 #include "fdo/method/method.h"
 
 static const char stage[] = "pgo";
 static const char context_stage[] = "pgo-in-context";
 static const char merged_name[] = "pgo.profdata";
+/* In the stages' keys: counts that name functions in another way would go unused. */
+static const char naming[] = "without folders";
 
-/* GCC names each counts file after its object's path. Without the project's own folder in
- * that, the profile still fits when the project is checked out elsewhere. */
+/* GCC names each counts file after its object's path, and Clang each static function after its
+ * source's. Without the project's own folder in those, the profile still fits when the project is
+ * checked out elsewhere. Clang tells functions of one name apart by their flow graphs. */
 static void add_relative_names(const TnPipeline *pipeline, TnVariant *variant)
 {
-    g_autofree char *flag =
+    const TnCompiler *compiler = pipeline->compilers[0];
+    const char *const for_clang[] = {"-mllvm", TN_CLANG_WITHOUT_FOLDERS, NULL};
+    g_autofree char *for_gcc =
         g_strconcat("-fprofile-prefix-path=", tn_tree_folder(pipeline->tree), NULL);
 
-    if (pipeline->compilers[0]->family == TN_COMPILER_GCC && pipeline->compilers[0]->major >= 11)
-        tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, flag, NULL);
+    if (compiler->family == TN_COMPILER_GCC && compiler->major >= 11)
+        tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, for_gcc, NULL);
+    if (compiler->family == TN_COMPILER_CLANG && tn_compiler_accepts(compiler, for_clang))
+        tn_variant_addv(variant, TN_FOR_CLANG, TN_FLAGS_COMPILE, for_clang);
 }
 
 static bool check_tools(const TnCompiler *compiler, char **merger, GError **error)
@@ -44,7 +51,6 @@ static bool build_instrumented(TnPipeline *pipeline, const TnVariant *base, cons
     g_autofree char *generate = g_strconcat(option, there, NULL);
 
     tn_add_flag(variant, pipeline->compilers[0], generate);
-    add_relative_names(pipeline, variant);
 
     /* Programs that the build itself ran have left counts, which are no training. */
     g_autoptr(TnBuildResult) build = tn_tree_build(pipeline->tree, variant, error);
@@ -99,7 +105,6 @@ static void add_use_flags(const TnPipeline *pipeline, const char *profile, TnVar
         tn_variant_add_fallback(variant, TN_FOR_CLANG, "-fno-profile-use", NULL);
         return;
     }
-    add_relative_names(pipeline, variant);
     /* Threads race on the counters, and a function may have changed since it was trained. */
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, "-fprofile-correction",
                    "-Wno-coverage-mismatch", NULL);
@@ -121,7 +126,9 @@ static bool add_pgo(TnPipeline *pipeline, TnVariant *variant, char **remark, GEr
     if (!check_tools(pipeline->compilers[0], &merger, error))
         return false;
 
-    g_autofree char *folder = tn_stage_open(pipeline, stage, "", &fresh, error);
+    add_relative_names(pipeline, variant);
+
+    g_autofree char *folder = tn_stage_open(pipeline, stage, naming, &fresh, error);
     if (folder == NULL)
         return false;
 
@@ -132,7 +139,7 @@ static bool add_pgo(TnPipeline *pipeline, TnVariant *variant, char **remark, GEr
         && !(build_instrumented(pipeline, variant, "-fprofile-generate=", counts, error)
              && train(pipeline, counts, error)
              && (merger == NULL || merge(pipeline->place, merger, counts, NULL, profile, error))
-             && tn_stage_finish(pipeline, stage, "", error)))
+             && tn_stage_finish(pipeline, stage, naming, error)))
         return false;
     if (pipeline->report->profile == NULL)
         pipeline->report->profile = g_strdup(profile);
@@ -144,7 +151,8 @@ bool tn_pgo_count_in_context(TnPipeline *pipeline, TnVariant *variant, GError **
 {
     g_autofree char *plain = g_build_filename(pipeline->folder, stage, merged_name, NULL);
     /* What is inlined depends on the flags, of which only LTO's vary. */
-    g_autofree char *key = g_strdup_printf("%u", variant->clang.flags[TN_FLAGS_LINK]->len);
+    g_autofree char *key =
+        g_strdup_printf("%s %u", naming, variant->clang.flags[TN_FLAGS_LINK]->len);
     bool fresh = false;
 
     if (!g_ptr_array_find_with_equal_func(variant->inputs, plain, g_str_equal, NULL))

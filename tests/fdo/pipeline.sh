@@ -76,6 +76,22 @@ test_a_build_by_absolute_paths_says_what_another_checkout_loses() {
     [[ $err != *'another folder'* ]] || fail "$err"
 }
 
+test_clangs_counts_fit_another_checkout_of_a_build_by_absolute_paths() {
+    need clang-19 llvm-profdata-19
+    new_project
+    # shellcheck disable=SC2016 # for make
+    printf 'CC = clang-19\nCFLAGS += -grecord-gcc-switches -fno-inline\n%%.o: %%.c\n\t$(CC) $(CFLAGS) -c $(CURDIR)/$< -o $@\n' >>Makefile
+    printf 'static int rare(int n) { return n %% 7 ? n : 3; }\nint unused(int n) { return rare(n); }\n' >>steps.c
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    mkdir ../clone
+    cp -r Makefile ./*.c tunan-fdo ../clone
+    expect 0 tunan build -C ../clone
+    assert_lacks "$err" 'another folder'
+    # Only its count of 0 tells Clang that the function is cold.
+    expect 0 objdump --syms ../clone/steps.o
+    grep -E 'text\.unlikely.* rare$' <<<"$out"
+}
+
 test_moved_code_still_matches_the_profile_and_changed_code_does_not() {
     new_project
     expect 0 fdo_favouring -fprofile-use --try pgo
