@@ -121,21 +121,26 @@ static void test_a_mutated_recipe_or_lock_file_is_refused_or_safe(void)
 static void test_a_compiler_is_known_by_its_answers(void)
 {
     const TnCompiler *gcc = tn_compiler_probe("gcc", NULL);
-    const TnCompiler *clang = tn_compiler_probe("clang", NULL);
     g_autofree char *messages = NULL;
 
     g_assert_true(gcc != NULL && gcc->family == TN_COMPILER_GCC && gcc->major >= 7);
-    g_assert_true(clang != NULL && clang->family == TN_COMPILER_CLANG);
     g_assert_true(g_str_has_prefix(gcc->target, tn_architecture()));
     g_assert_true(tn_compiler_probe("gcc", NULL) == gcc);
     g_assert_null(tn_compiler_probe("no-such-compiler", NULL));
 
     g_assert_true(tn_compiler_accepts(gcc, (const char *[]){"-fipa-pta", NULL}));
-    g_assert_false(tn_compiler_accepts(clang, (const char *[]){"-fno-inline-limit-at-all", NULL}));
-    g_assert_false(tn_compiler_accepts(clang, (const char *[]){"-Wno-such-warning", NULL}));
     g_assert_true(tn_compiler_links(gcc, NULL, NULL));
     g_assert_false(tn_compiler_links(gcc, (const char *[]){"-lno-such-library", NULL}, &messages));
     g_assert_nonnull(strstr(messages, "no-such-library"));
+}
+
+static void test_clang_is_known_and_its_warnings_count_as_refusals(void)
+{
+    const TnCompiler *clang = tn_compiler_probe("clang", NULL);
+
+    g_assert_true(clang != NULL && clang->family == TN_COMPILER_CLANG);
+    g_assert_false(tn_compiler_accepts(clang, (const char *[]){"-fno-inline-limit-at-all", NULL}));
+    g_assert_false(tn_compiler_accepts(clang, (const char *[]){"-Wno-such-warning", NULL}));
 }
 
 static void test_a_tool_is_found_with_the_compilers_prefix_and_suffix(void)
@@ -170,6 +175,7 @@ int main(int argc, char **argv)
     g_test_add_func("/release/mutated", test_a_mutated_receipt_is_refused_or_prints_as_it_reads);
     g_test_add_func("/recipe/mutated", test_a_mutated_recipe_or_lock_file_is_refused_or_safe);
     g_test_add_func("/compiler/answers", test_a_compiler_is_known_by_its_answers);
+    g_test_add_func("/compiler/clang", test_clang_is_known_and_its_warnings_count_as_refusals);
     g_test_add_func("/compiler/tools", test_a_tool_is_found_with_the_compilers_prefix_and_suffix);
     return g_test_run();
 }

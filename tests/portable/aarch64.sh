@@ -8,6 +8,8 @@
 
 tools=("${tarball_tools[@]}" "${machine_tools[@]}" python3 rsync ssh)
 system=$debian_cache/aarch64/guest
+# An emulated sample takes tens of milliseconds, and the program gets as long between two.
+emulated_training='./app 1500000'
 
 fetch_system() {
     local packages
@@ -104,7 +106,9 @@ test_the_unit_tests_pass() {
     need "${tools[@]}"
     ((${#units[@]} > 10))
     for name in "${units[@]}"; do
-        run guest env TUNAN_SOURCE=/opt/source /opt/source/tests/run-unit "/old/opt/tunan/lib/tunan/${name//\//-}"
+        # The guest has GCC alone.
+        run guest env TUNAN_SOURCE=/opt/source /opt/source/tests/run-unit \
+            "/old/opt/tunan/lib/tunan/${name//\//-}" -s /compiler/clang
         [[ $status == 0 && $out == *$'\nok 1 '* ]] || failed+=("$name: $(tail -n 5 <<<"$out") $err")
     done
     ((${#failed[@]} == 0)) || fail "${failed[*]}"
@@ -132,7 +136,7 @@ test_fdo_makes_a_profile_that_gcc_uses() {
     need "${tools[@]}"
     new_project
     sed -i 's/^CFLAGS = /&-fdump-ipa-afdo-details-blocks /' Makefile
-    expect 0 guest tunan fdo --train './app 100000' --try autofdo "${favouring_autofdo[@]}"
+    expect 0 guest tunan fdo --train "$emulated_training" --try autofdo "${favouring_autofdo[@]}"
     assert_json '.kept == "autofdo" and .sampler == "software" and .hottest[0].function == "steps_to_one"'
     expect 0 guest sh -c 'cat steps.c.*.afdo'
     grep -E 'count [1-9][0-9]* \(auto FDO\)' <<<"$out"
@@ -159,7 +163,7 @@ test_it_runs_with_only_glibc_2_28_and_a_shell() {
         /opt/tunan/bin/tunan history --json >history"'
     assert_contains "$err" "HTTP status 404"
     expect 0 guest cat /old/home/user/history
-    assert_json 'map(.status) == ["failed", "done", "done"]'
+    assert_json 'map(.status) == ["done", "done", "failed"]'
 }
 
 test_the_x86_64_tarball_brings_this_host_its_agents() {
@@ -170,7 +174,7 @@ test_the_x86_64_tarball_brings_this_host_its_agents() {
     PATH=$scratch/tarball/bin:$PATH
     tunan host add board guest --ssh-config "$shared/ssh_config"
     at_exit tunan host remove board
-    expect 0 tunan fdo --host board --train './app 100000' --try autofdo "${favouring_autofdo[@]}"
+    expect 0 tunan fdo --host board --train "$emulated_training" --try autofdo "${favouring_autofdo[@]}"
     assert_json '.kept == "autofdo" and .hottest[0].function == "steps_to_one"'
     expect 0 on_guest guest 'find .cache/tunan -type f -name "tunan-*" -exec sha256sum {} +'
     for name in hook.so sample shim stopwatch; do

@@ -20,7 +20,7 @@ set_up() {
     hash "${tarball_tools[@]}" || return 0
     make_tarballs
     debian_unpack "$(uname -m)" "$portable/shell" busybox-static
-    obtain gcc-and-make gcc make
+    obtain gcc-and-make gcc make sysroot_linux-64=2.28
     # Only now, since it shuts off every address but loopback.
     # shellcheck source=../installer/lib.sh
     . "$TUNAN_SOURCE/tests/installer/lib.sh"
