@@ -13,7 +13,8 @@ write_macros() {
     echo "%optflags -O2 -g -grecord-gcc-switches -pipe -fstack-protector-strong -Wall" \
         "-Werror=format-security -Wp,-D_FORTIFY_SOURCE=2 -specs=$PWD/cc1.specs" \
         "-fasynchronous-unwind-tables -fstack-clash-protection" >~/.rpmmacros
-    export LDFLAGS="-Wl,-z,relro -Wl,-z,now -specs=$PWD/ld.specs"
+    # There rpm strips all symbols into a debuginfo package. Debian's leaves the symbol table.
+    export LDFLAGS="-s -Wl,-z,relro -Wl,-z,now -specs=$PWD/ld.specs"
 }
 
 test_it_installs_under_any_prefix_works_and_is_erased_whole() {
