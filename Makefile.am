@@ -26,7 +26,7 @@ AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE \
 	$(HTTP_CFLAGS)))
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wno-format-nonliteral -Wno-unused-parameter -Wno-missing-field-initializers \
-	$(WERROR)
+	$(FALSE_WARNINGS) $(WERROR)
 
 TESTS =
 FULL_TESTS =

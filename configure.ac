@@ -25,6 +25,11 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as er
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
+dnl Up to version 14, Clang calls a variable unused that is there for its clean-up alone.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !__clang__ || __clang_major__ > 14
+#error
+#endif]])], [AC_SUBST([FALSE_WARNINGS], [-Wno-unused-variable])])
+
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.62 jansson >= 2.11])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.24])
 PKG_CHECK_MODULES([ELF], [libelf libdw])

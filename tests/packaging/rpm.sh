@@ -5,14 +5,14 @@
 . "$(dirname "$0")/lib.sh"
 
 # openEuler's flags, with -fPIE and -pie as its spec files for GCC add them.
-write_macros() {
+export_flags() {
     echo '*cc1_options:
 + %{!r:%{!fpie:%{!fPIE:%{!fpic:%{!fPIC:%{!fno-pic:-fPIE}}}}}}' >cc1.specs
     echo '*self_spec:
 + %{!static:%{!shared:%{!r:-pie}}}' >ld.specs
-    echo "%optflags -O2 -g -grecord-gcc-switches -pipe -fstack-protector-strong -Wall" \
-        "-Werror=format-security -Wp,-D_FORTIFY_SOURCE=2 -specs=$PWD/cc1.specs" \
-        "-fasynchronous-unwind-tables -fstack-clash-protection" >~/.rpmmacros
+    export CFLAGS="-O2 -g -grecord-gcc-switches -pipe -fstack-protector-strong -Wall \
+        -Werror=format-security -Wp,-D_FORTIFY_SOURCE=2 -specs=$PWD/cc1.specs \
+        -fasynchronous-unwind-tables -fstack-clash-protection"
     # There rpm strips all symbols into a debuginfo package. Debian's leaves the symbol table.
     export LDFLAGS="-s -Wl,-z,relro -Wl,-z,now -specs=$PWD/ld.specs"
 }
@@ -20,9 +20,9 @@ write_macros() {
 test_it_installs_under_any_prefix_works_and_is_erased_whole() {
     local rpm=(rpm --dbpath "$PWD/database")
     need rpmbuild
-    write_macros
+    export_flags
     make_release rpm RPM_OPTIONS=--nodeps
-    unset LDFLAGS
+    unset CFLAGS LDFLAGS
     "${rpm[@]}" --install --nodeps --prefix "$PWD/usr" release/packages/*/"$release"-*.rpm
     rm -rf release
 
