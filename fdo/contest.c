@@ -214,32 +214,45 @@ static bool try_previous(Contest *contest, GError **error)
                                          : reject(contest, entry.candidate, NULL, error);
 }
 
-/* With WINNER, runs the final too. */
-static bool time_entries(Contest *contest, unsigned *winner, GError **error)
+static bool run_heats(Contest *contest, GError **error)
 {
-    TnEvents *events = contest->pipeline->events;
-
-    contest->runs = 0;
-    if (contest->entries->len > 2) {
-        g_autoptr(TnStep) step = tn_step_begin(events, "heats", "Timing the candidates in turn");
-
-        contest->timing = step;
-        if (!tn_race_heats(contest->race, error) || !tn_step_done(step))
-            return false;
-    }
-
-    const TnCandidate *leader = entry_at(contest, tn_race_leader(contest->race))->candidate;
-    if (winner == NULL || leader == NULL)
+    if (contest->entries->len <= 2)
         return true;
 
     g_autoptr(TnStep) step =
-        tn_step_begin(events, "final", "Timing %s against the baseline", leader->name);
+        tn_step_begin(contest->pipeline->events, "heats", "Timing the candidates in turn");
     contest->timing = step;
     contest->runs = 0;
-    if (!tn_race_final(contest->race, winner, error))
+    return tn_race_heats(contest->race, error) && tn_step_done(step);
+}
+
+/* Sets *WINNER if FINALIST wins. */
+static bool run_final(Contest *contest, unsigned finalist, unsigned *winner, GError **error)
+{
+    const TnCandidate *candidate = entry_at(contest, finalist)->candidate;
+    bool won = false;
+
+    if (candidate == NULL)
+        return true;
+
+    g_autoptr(TnStep) step = tn_step_begin(contest->pipeline->events, "final",
+                                           "Timing %s against the baseline", candidate->name);
+    contest->timing = step;
+    contest->runs = 0;
+    if (!tn_race_final(contest->race, finalist, &won, error))
         return false;
+    if (won)
+        *winner = finalist;
     contest->pipeline->report->out_of_time |= !can_afford(2, contest);
     return tn_step_done(step);
+}
+
+static bool find_winner(Contest *contest, unsigned *winner, GError **error)
+{
+    return run_heats(contest, error)
+        && run_final(contest, tn_race_leader(contest->race), winner, error)
+        && (*winner != TN_RACE_BASELINE
+            || run_final(contest, tn_race_runner_up(contest->race), winner, error));
 }
 
 static bool try_combinations(Contest *contest, unsigned methods, GError **error)
@@ -265,7 +278,7 @@ static bool try_combinations(Contest *contest, unsigned methods, GError **error)
 
 static bool try_bolt(Contest *contest, GError **error)
 {
-    return time_entries(contest, NULL, error)
+    return run_heats(contest, error)
         && try_methods(contest,
                        entry_at(contest, tn_race_leader(contest->race))->methods | TN_METHOD_BOLT,
                        error);
@@ -287,7 +300,7 @@ bool tn_contest_run(TnPipeline *pipeline, unsigned methods, TnVariant **winner, 
     g_array_set_size(contest.entries, 1);
     if (!try_combinations(&contest, methods, error)
         || ((methods & TN_METHOD_BOLT) && !try_bolt(&contest, error))
-        || !try_previous(&contest, error) || !time_entries(&contest, &fastest, error))
+        || !try_previous(&contest, error) || !find_winner(&contest, &fastest, error))
         return false;
 
     for (unsigned i = 1; i < contest.entries->len; i++)

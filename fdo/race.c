@@ -20,7 +20,8 @@ static const double negligible = 1.005;
 
 typedef struct {
     GArray *costs; /* logarithms, by round; NAN where it did not run */
-    bool out;
+    bool out, failed, finalist;
+    unsigned first_final_round;
 } Entrant;
 
 struct TnRace {
@@ -29,7 +30,6 @@ struct TnRace {
     GArray *entrants;
     unsigned rounds;
     unsigned favourite;
-    unsigned finalist, first_final_round;
 };
 
 static Entrant *entrant_at(const TnRace *race, unsigned number)
@@ -62,7 +62,7 @@ void tn_race_free(TnRace *race)
 
 unsigned tn_race_enter(TnRace *race)
 {
-    Entrant entrant = {g_array_new(false, false, sizeof(double)), false};
+    Entrant entrant = {g_array_new(false, false, sizeof(double))};
     const double absent = NAN;
 
     while (entrant.costs->len < race->rounds)
@@ -102,6 +102,7 @@ static bool run_round(TnRace *race, GError **error)
 
         if (!entrant->out && !race->track.measure(order[i], &cost, race->track.data, error))
             return false;
+        entrant->failed |= !entrant->out && isnan(cost);
         entrant->out = isnan(cost);
         cost = log(cost);
         g_array_append_val(entrant->costs, cost);
@@ -182,41 +183,64 @@ static bool is_decided(TnEstimate estimate)
         || (estimate.low > 1 && margin < MAX(0.01, (estimate.speedup - 1) / 3));
 }
 
-static bool run_final_rounds(TnRace *race, GError **error)
+static unsigned final_rounds_of(const TnRace *race, unsigned finalist)
+{
+    return race->rounds - entrant_at(race, finalist)->first_final_round;
+}
+
+static bool run_final_rounds(TnRace *race, unsigned finalist, GError **error)
 {
     for (size_t look = 0; look < G_N_ELEMENTS(looks); look++) {
-        while (race->rounds - race->first_final_round < looks[look]) {
+        while (final_rounds_of(race, finalist) < looks[look]) {
             if (count_running(race) < 2 || !race->track.can_afford(2, race->track.data))
                 return true;
             if (!run_round(race, error))
                 return false;
+            entrant_at(race, finalist)->finalist = true;
         }
-        if (is_decided(tn_race_estimate(race, race->finalist)))
+        if (is_decided(tn_race_estimate(race, finalist)))
             break;
     }
     return true;
 }
 
-bool tn_race_final(TnRace *race, unsigned *winner, GError **error)
+bool tn_race_final(TnRace *race, unsigned finalist, bool *won, GError **error)
 {
-    race->finalist = tn_race_leader(race);
-    race->first_final_round = race->rounds;
+    entrant_at(race, finalist)->first_final_round = race->rounds;
     for (unsigned i = 1; i < race->entrants->len; i++)
-        entrant_at(race, i)->out = i != race->finalist;
-    if (!run_final_rounds(race, error))
+        entrant_at(race, i)->out = i != finalist;
+    if (!run_final_rounds(race, finalist, error))
         return false;
-
-    TnEstimate estimate = tn_race_estimate(race, race->finalist);
-    bool won = count_running(race) == 2 && estimate.low > 1
-        && race->rounds - race->first_final_round >= TN_RACE_FEWEST_ROUNDS;
-    *winner = won ? race->finalist : TN_RACE_BASELINE;
+    *won = count_running(race) == 2 && tn_race_estimate(race, finalist).low > 1
+        && final_rounds_of(race, finalist) >= TN_RACE_FEWEST_ROUNDS;
     return true;
+}
+
+unsigned tn_race_runner_up(const TnRace *race)
+{
+    unsigned best = TN_RACE_BASELINE;
+    double highest = 1;
+
+    if (!race->track.can_afford(2 * looks[0], race->track.data))
+        return best;
+    for (unsigned i = 1; i < race->entrants->len; i++) {
+        TnEstimate estimate = tn_race_estimate(race, i);
+
+        if (!entrant_at(race, i)->failed && !entrant_at(race, i)->finalist
+            && estimate.low > highest) {
+            best = i;
+            highest = estimate.low;
+        }
+    }
+    return best;
 }
 
 TnEstimate tn_race_estimate(const TnRace *race, unsigned entrant)
 {
-    if (entrant == race->finalist && race->rounds > race->first_final_round)
-        return compare(race, entrant, TN_RACE_BASELINE, race->first_final_round,
+    const Entrant *runner = entrant_at(race, entrant);
+
+    if (runner->finalist)
+        return compare(race, entrant, TN_RACE_BASELINE, runner->first_final_round,
                        confidence_of_a_look);
     return compare(race, entrant, TN_RACE_BASELINE, 0, 0.95);
 }

@@ -42,10 +42,14 @@ bool tn_race_heats(TnRace *race, GError **error);
 /* The fastest entrant still in; the baseline only if all others are clearly slower. */
 unsigned tn_race_leader(const TnRace *race);
 
-/* Times the leader against the baseline until the interval decides or time runs out.
- * *WINNER is the baseline unless the whole interval lies above 1. Of entrants that are no
- * faster than the baseline, one wins in at most 5% of races. */
-bool tn_race_final(TnRace *race, unsigned *winner, GError **error);
+/* Times FINALIST against the baseline until the interval decides or time runs out. It has won if
+ * the whole interval lies above 1. With a final for the leader and one for the runner-up, an
+ * entrant that is no faster than the baseline wins in at most 5% of races. */
+bool tn_race_final(TnRace *race, unsigned finalist, bool *won, GError **error);
+
+/* For when the leader has lost its final: the entrant that the heats most surely showed to be
+ * faster than the baseline. The baseline, if there is none or no time. */
+unsigned tn_race_runner_up(const TnRace *race);
 
 /* An entrant's speed-up over the baseline with its 95% interval: from the final alone if it
  * ran there, else from the heats. */

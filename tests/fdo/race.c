@@ -14,6 +14,7 @@ typedef struct {
     unsigned most_runs;
     unsigned failing; /* an entrant that fails, if not 0 */
     unsigned favourite;
+    unsigned flattered; /* an entrant that is a fifth faster in its first runs, if not 0 */
     GRand *random;
     double drift;
     unsigned runs, runs_of[8];
@@ -41,6 +42,8 @@ static bool measure(unsigned entrant, double *cost, void *data, GError **error)
     *cost = exp(machine->drift + normal(machine->random) * machine->noise + spike)
         / machine->speedups[entrant];
     machine->runs++;
+    if (entrant == machine->flattered && entrant != 0 && machine->runs_of[entrant] < 8)
+        *cost /= 1.2;
     if (++machine->runs_of[entrant] > 6 && entrant == machine->failing && entrant != 0)
         *cost = NAN;
     return true;
@@ -61,7 +64,7 @@ static Tally simulate(Machine model)
     for (unsigned seed = 0; seed < RACES; seed++) {
         Machine machine = model;
         g_autoptr(TnRace) race = tn_race_new(&(TnRaceTrack){measure, can_afford, &machine}, seed);
-        unsigned winner = 0;
+        bool won = false;
 
         machine.random = random;
         while (tn_race_enter(race) < model.entrants - 1)
@@ -70,11 +73,14 @@ static Tally simulate(Machine model)
         g_assert_true(tn_race_heats(race, NULL));
 
         unsigned finalist = tn_race_leader(race);
-        g_assert_true(tn_race_final(race, &winner, NULL));
+        unsigned last = finalist;
+        g_assert_true(tn_race_final(race, finalist, &won, NULL));
+        if (!won && (last = tn_race_runner_up(race)) != TN_RACE_BASELINE)
+            g_assert_true(tn_race_final(race, last, &won, NULL));
         g_assert_cmpuint(machine.runs, <=, model.most_runs);
 
         TnEstimate estimate = tn_race_estimate(race, finalist);
-        tally.wins[winner]++;
+        tally.wins[won ? last : TN_RACE_BASELINE]++;
         tally.covered +=
             estimate.low <= model.speedups[finalist] && model.speedups[finalist] <= estimate.high;
         tally.mean_figure += estimate.speedup / RACES;
@@ -137,10 +143,19 @@ static void a_favourite_withstands_luck_but_not_merit(void)
     g_assert_cmpuint(upset.wins[2], >=, RACES * 95 / 100);
 }
 
+static void the_runner_up_wins_when_the_leader_was_only_lucky(void)
+{
+    Tally tally = simulate((Machine){(double[]){1, 1, 1.1}, 3, 0.01, 10000, .flattered = 1});
+
+    g_assert_cmpuint(tally.wins[2], >=, RACES * 70 / 100);
+}
+
 static void an_entrant_that_fails_while_timed_never_wins(void)
 {
     Tally tally = simulate((Machine){(double[]){1, 1.5}, 2, 0.01, 10000, .failing = 1});
 
+    g_assert_cmpuint(tally.wins[1], ==, 0);
+    tally = simulate((Machine){(double[]){1, 1.5, 1.5}, 3, 0.01, 10000, .failing = 1});
     g_assert_cmpuint(tally.wins[1], ==, 0);
 }
 
@@ -154,6 +169,7 @@ int main(int argc, char **argv)
     ADD(the_fastest_wins_and_a_clear_loser_is_dropped_early);
     ADD(the_best_of_many_gets_its_true_figure);
     ADD(a_favourite_withstands_luck_but_not_merit);
+    ADD(the_runner_up_wins_when_the_leader_was_only_lucky);
     ADD(an_entrant_that_fails_while_timed_never_wins);
     return g_test_run();
 }
