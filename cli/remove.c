@@ -21,7 +21,12 @@ static const TnInstalled *choose_one(const GPtrArray *installed, const char *spe
 
     const TnInstalled *chosen = tn_store_choose(installed, name, prefix);
     if (chosen == NULL) {
-        tn_fail_as(error, TN_ERROR_NOT_FOUND, "%s is not installed\nSee `tunan list`.", spec);
+        if (host_name != NULL)
+            tn_fail_as(error, TN_ERROR_NOT_FOUND,
+                       "%s is not installed on %s\nSee `tunan list --host %s`.", spec, host_name,
+                       host_name);
+        else
+            tn_fail_as(error, TN_ERROR_NOT_FOUND, "%s is not installed\nSee `tunan list`.", spec);
         return NULL;
     }
     for (guint i = 0; g_strcmp0(chosen->release->version, prefix) != 0 && i < installed->len; i++) {
@@ -64,6 +69,8 @@ static bool remove_all(TnContext *context, const TnHost *host, const GPtrArray *
                 ? !tn_remote_remove(host, chosen, error)
                 : !discard(chosen, context->events, error) || !tn_defaults_forget(exact, error))
             return tn_error_prefix(error, "%s %s", release->name, release->version);
+        if (host != NULL)
+            g_string_append_printf(text, "%s: ", host_name);
         g_string_append_printf(text, "Removed %s %s\n", release->name, release->version);
         json_array_append_new(removed,
                               json_pack("{ss ss so}", "name", release->name, "version",

@@ -95,6 +95,17 @@ test_one_download_and_one_connection_serve_each_host_whatever_its_shell() {
     assert_equal "$(requests)" ''
 }
 
+test_removing_from_a_host_names_it_and_leaves_this_machine_alone() {
+    sshd_add_host a
+    install_small 0 "$url" && install_small 0 "$url" --host a
+    expect 0 tunan remove small --host a
+    assert_equal "$out" 'a: Removed small 1.0'
+    [[ ! -e $(store_on a)/$arch/small/1.0 ]]
+    assert_installed small
+    expect 1 tunan remove small --host a
+    assert_contains "$err" 'small is not installed on a'
+}
+
 test_hosts_are_served_at_the_same_time() {
     sshd_add_host a ME=a OTHER=b && sshd_add_host b ME=b OTHER=a
     write_recipe meet <<EOF
