@@ -2,7 +2,10 @@
 
 typedef struct {
     const TnSourceFunction *function;
-    TnBody **bodies; /* for each frame; NULL until it proves to have code */
+    const TnFlow *flow;
+    const TnDecoder *decoder;
+    const uint64_t *counts; /* for each span */
+    TnBody **bodies;        /* for each frame; NULL until it proves to have code */
 } Tree;
 
 static const TnSourceSpan *span_at(const TnSourceFunction *function, guint index)
@@ -92,10 +95,61 @@ static void add_span(Tree *tree, const TnSourceSpan *span, uint64_t count, uint6
     }
 }
 
+static guint span_index(const Tree *tree, uint64_t address)
+{
+    return MAX(tn_address_search(tree->function->spans, address + 1), 1) - 1;
+}
+
+static void add_target(Tree *tree, guint span, TnCallTarget target, double share)
+{
+    TnLineCount *line = line_of(tree, span_at(tree->function, span));
+
+    target.count = (uint64_t)((double)target.count * MIN(share, 1) + 0.5);
+    if (line != NULL && target.count > 0)
+        tn_line_add_target(line, &target);
+}
+
+/* LLVM merges calls that end two branches into one, which has no line. What is left of each branch
+ * has its call's line, and jumps or falls into the merged code. Those lines share the target, so
+ * that the next build can promote it. A conditional jump has the line of its test, and gets none.
+ */
+static void add_merged_target(Tree *tree, uint64_t call, TnCallTarget target)
+{
+    guint merged = span_index(tree, call), before = merged;
+    double runs = (double)MAX(tree->counts[merged], 1);
+
+    while (before > 0 && span_at(tree->function, before)->location.line == 0
+           && span_at(tree->function, before - 1)->end == span_at(tree->function, before)->start)
+        before--;
+
+    const TnSourceSpan *located = span_at(tree->function, before);
+    uint64_t start = located->location.line != 0 ? located->end : located->start;
+    bool falls_in = true;
+    for (uint64_t at = located->start; at < call;) {
+        TnInstruction instruction = tn_decode(tree->decoder, at);
+
+        at += instruction.size;
+        if (at >= start
+            && (!tn_instruction_falls_through(&instruction)
+                || instruction.kind == TN_INSTRUCTION_CONDITIONAL_JUMP)) {
+            start = at;
+            falls_in = false;
+        }
+    }
+    if (falls_in)
+        add_target(tree, before, target, (double)tree->counts[before] / runs);
+    for (guint i = 0; i < tree->flow->branches->len; i++) {
+        const TnCount *branch = &g_array_index(tree->flow->branches, TnCount, i);
+
+        if (branch->to >= start && branch->to <= call
+            && tn_decode(tree->decoder, branch->from).kind == TN_INSTRUCTION_JUMP)
+            add_target(tree, span_index(tree, branch->from), target, (double)branch->count / runs);
+    }
+}
+
 static void add_call(Tree *tree, const TnInstruction *call, const TnSymbol *callee, uint64_t count)
 {
-    guint above = tn_address_search(tree->function->spans, call->address + 1);
-    TnLineCount *line = above > 0 ? line_of(tree, span_at(tree->function, above - 1)) : NULL;
+    guint span = span_index(tree, call->address);
     TnCallTarget target = {
         .name = tn_symbol_origin(callee->name),
         .count = MIN(count, TN_COUNT_LIMIT),
@@ -103,20 +157,22 @@ static void add_call(Tree *tree, const TnInstruction *call, const TnSymbol *call
             || call->kind == TN_INSTRUCTION_INDIRECT_JUMP,
     };
 
-    if (line != NULL)
-        tn_line_add_target(line, &target);
+    if (span_at(tree->function, span)->location.line != 0)
+        add_target(tree, span, target, 1);
+    else if (target.indirect)
+        add_merged_target(tree, call->address, target);
 }
 
-static void add_calls(Tree *tree, const TnFlow *flow, const TnEvidence *evidence)
+static void add_calls(Tree *tree, const TnSymbols *symbols)
 {
-    for (guint i = 0; i < flow->branches->len; i++) {
-        const TnCount *branch = &g_array_index(flow->branches, TnCount, i);
-        const TnSymbol *callee = tn_symbols_at(evidence->symbols, branch->to);
+    for (guint i = 0; i < tree->flow->branches->len; i++) {
+        const TnCount *branch = &g_array_index(tree->flow->branches, TnCount, i);
+        const TnSymbol *callee = tn_symbols_at(symbols, branch->to);
 
         if (callee == NULL || callee->address != branch->to)
             continue;
         /* A jump to another function is a tail call; one to our own start or cold part is not. */
-        TnInstruction source = tn_decode(&evidence->decoder, branch->from);
+        TnInstruction source = tn_decode(tree->decoder, branch->from);
         if (tn_instruction_is_call(&source)
             || (source.kind != TN_INSTRUCTION_RETURN
                 && !tn_address_ranges_hold(tree->function->parts, branch->to)))
@@ -130,11 +186,11 @@ TnBody *tn_annotate(const TnSourceFunction *function, const TnFlow *flow,
     g_autofree TnBody **bodies = g_new0(TnBody *, function->frames->len);
     g_autofree uint64_t *weights = NULL;
     g_autofree uint64_t *counts = tn_annotate_spans(function, flow, &evidence->decoder, &weights);
-    Tree tree = {function, bodies};
+    Tree tree = {function, flow, &evidence->decoder, counts, bodies};
 
     bodies[0] = tn_body_new(frame_at(&tree, 0)->name);
     for (guint i = 0; i < function->spans->len; i++)
         add_span(&tree, span_at(function, i), counts[i], weights[i]);
-    add_calls(&tree, flow, evidence);
+    add_calls(&tree, evidence->symbols);
     return bodies[0];
 }

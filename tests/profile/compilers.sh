@@ -25,6 +25,15 @@ test_gcc_promotes_the_indirect_call() {
     grep -Eq 'speculative call step/[0-9]+ => often/' calls.dump || fail "the call was not promoted"
 }
 
+test_clang_promotes_indirect_calls_that_it_had_merged() {
+    local source=$TUNAN_SOURCE/tests/profile/programs/merged.c
+    make_profile clang-19 "$source"
+    assert_equal "$(objdump -d --disassemble=step sampled | grep -cE 'call +\*|blr')" 1
+    expect 0 clang-19 -O2 "${flags[@]}" -Rpass=pgo-icall-prom -c "$source"
+    assert_contains "$err" "Promote indirect call to often with count 750"
+    assert_contains "$err" "Promote indirect call to often with count 250"
+}
+
 test_gcc_finds_a_cxx_function_that_is_local_to_its_file() {
     local source=$TUNAN_SOURCE/tests/profile/programs/shapes.cc
     make_profile g++ "$source"
