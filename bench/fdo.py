@@ -43,7 +43,7 @@ class Subject:
         return f"{Path(self.cc).name}-{shell(f'{self.cc} -dumpversion').strip()}"
 
     def fill(self, folder: Path) -> None:
-        source = cached(f"configured/{self.program.name}", self.program.copy_to)
+        source = cached(f"{self.name}/configured", lambda new: self.program.copy_to(new, self.cc))
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(source, folder, symlinks=True)
 

@@ -26,10 +26,10 @@ class Program:
     measurement: str
     configure: str = "true"
 
-    def copy_to(self, folder: Path) -> None:
-        """Fills an empty folder with the source, configured and ready to build."""
+    def copy_to(self, folder: Path, cc: str = "gcc") -> None:
+        """Fills an empty folder with the source, configured for `cc` and ready to build."""
         shell(f"cp -a {shlex.quote(str(upstream_source(self.package)))}/. .", folder)
-        shell(self.configure, folder)
+        shell(self.configure.format(cc=cc), folder)
 
     def build_command(self, cc: str, flags: str = "-O2") -> str:
         cxx = re.sub(r"(clang|g)(?:cc)?(-[\d.]+)?$", r"\1++\2", cc)
@@ -79,7 +79,7 @@ def _make_inputs(folder: Path) -> None:
 PROGRAMS = {program.name: program for program in [
     Program(
         "sqlite", "sqlite3", "sqlite3",
-        configure="./configure --disable-shared --disable-tcl --disable-readline"
+        configure="./configure CC={cc} --disable-shared --disable-tcl --disable-readline"
                   " && make sqlite3.c shell.c",
         make="make sqlite3 CC={cc} CFLAGS='{flags}'",
         training="./sqlite3 <{workloads}/train.sql",
@@ -103,7 +103,7 @@ PROGRAMS = {program.name: program for program in [
         measurement="./duk {workloads}/measure.js"),
     Program(
         "mawk", "mawk", "mawk",
-        configure="./configure",
+        configure="./configure CC={cc}",
         make="make -j2 mawk CC={cc} CFLAGS='{flags}'",
         training="./mawk -f {workloads}/train.awk {inputs}/train.txt {inputs}/train.c",
         measurement="./mawk -f {workloads}/measure.awk {inputs}/measure.txt {inputs}/measure.c"),
