@@ -136,17 +136,6 @@ bool tn_profile_format_probe(const TnCompiler *compiler, TnProfileFormat *format
 }
 
 /* Adds flags that older compilers lack, all or none. */
-#define ADD_IF_ACCEPTED(flags, compiler, ...)                                                      \
-    add_if_accepted(flags, compiler, (const char *const[]){__VA_ARGS__, NULL})
-
-static void add_if_accepted(GPtrArray *flags, const TnCompiler *compiler, const char *const *wanted)
-{
-    if (!tn_compiler_accepts(compiler, wanted))
-        return;
-    for (; *wanted != NULL; wanted++)
-        g_ptr_array_add(flags, g_strdup(*wanted));
-}
-
 static GPtrArray *sampling_flags(const TnCompiler *compiler)
 {
     GPtrArray *flags = g_ptr_array_new();
@@ -176,9 +165,8 @@ char **tn_profile_use_flags(const TnCompiler *compiler, const char *path)
     GPtrArray *flags = sampling_flags(compiler);
 
     g_ptr_array_add(flags, profile_flag(compiler->family, path));
-    if (compiler->family == TN_COMPILER_CLANG)
-        ADD_IF_ACCEPTED(flags, compiler, "-mllvm", "-sample-profile-use-profi");
-    else if (compiler->major >= 16)
-        ADD_IF_ACCEPTED(flags, compiler, "-fprofile-partial-training");
+    if (compiler->family == TN_COMPILER_GCC && compiler->major >= 16
+        && tn_compiler_accepts(compiler, (const char *const[]){"-fprofile-partial-training", NULL}))
+        g_ptr_array_add(flags, g_strdup("-fprofile-partial-training"));
     return finish(flags);
 }

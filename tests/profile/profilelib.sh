@@ -57,7 +57,7 @@ make_profile() {
     local compiler=$1 source=$2
     need "$compiler"
     expect 0 tunan profile convert --control --toolchain "$compiler" -o control --json
-    mapfile -t flags < <(jq -r '.flags[] | select(test("profile-use|sample-use|auto-profile|mllvm|partial") | not)' <<<"$out")
+    mapfile -t flags < <(jq -r '.flags[] | select(test("profile-use|sample-use|auto-profile|partial") | not)' <<<"$out")
     "$compiler" -O2 "${flags[@]}" -fPIE -c "$source" -o sampled.o
     g++ sampled.o -o sampled
     count "${@:3}" sampled.rec ./sampled
