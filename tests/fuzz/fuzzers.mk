@@ -8,7 +8,7 @@ CPPFLAGS := -I$(top) -D_GNU_SOURCE $(shell pkg-config --cflags $(packages))
 CFLAGS = -std=gnu11 -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDLIBS := $(shell pkg-config --libs $(packages)) -lm
 
-base = base/error base/events base/file base/interrupt
+base = tests/fuzz/interned base/error base/events base/file base/interrupt
 samples = $(addprefix fdo/sample/,address_space counts input load perf_choice perf_data perf_header \
 	perf_queue perf_record perf_stream perf_tally recording_read recording_write samples spe)
 shim = tests/fuzz/arena $(addprefix agent/shim/,files text tools)
