@@ -135,7 +135,6 @@ bool tn_profile_format_probe(const TnCompiler *compiler, TnProfileFormat *format
     return found;
 }
 
-/* Adds flags that older compilers lack, all or none. */
 static GPtrArray *sampling_flags(const TnCompiler *compiler)
 {
     GPtrArray *flags = g_ptr_array_new();
