@@ -140,10 +140,24 @@ static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const 
         stop->breakpoint = breakpoint->id;
 }
 
+/* A thread that meets a breakpoint just as we interrupt it has two reasons, and ours is first. */
+static const char *reason_of(const TnMiValue *results)
+{
+    const char *reason = tn_mi_text(results, "reason");
+
+    if (g_strcmp0(tn_mi_text(results, "signal-name"), "0") != 0)
+        return reason;
+    TN_MI_FOREACH(member, results) {
+        if (g_strcmp0(member->name, "reason") == 0)
+            reason = member->text;
+    }
+    return reason;
+}
+
 static void on_stopped(TnGdbBackend *backend, const TnMiValue *results)
 {
     TnGdbThread *thread = find_thread(backend, tn_mi_number(results, "thread-id", 0));
-    const char *reason = tn_mi_text(results, "reason");
+    const char *reason = reason_of(results);
 
     if (g_strcmp0(reason, "exited-signalled") == 0 && backend->last_ended != NULL) {
         backend->last_ended->signal = g_strdup(tn_mi_text(results, "signal-name"));

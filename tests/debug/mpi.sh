@@ -156,6 +156,20 @@ test_every_openmp_thread_of_every_rank_is_reported() {
     assert_json '.breakpoints[0].hits == 4 and ([.stops[] | [.ranks, .locals[0].value]] | sort) == [["0-1", "0"], ["0-1", "1"]]'
 }
 
+# That race can't be arranged, so every hit is reworded as gdb words such a one.
+test_a_hit_counts_though_the_thread_was_being_interrupted() {
+    use_mpi openmpi
+    mkdir bin
+    cat >bin/gdb <<EOF
+#!/usr/bin/env bash
+exec $(command -v gdb) "\$@" > >(sed -u '/in_thread/s/^\*stopped,/&reason="signal-received",signal-name="0",/')
+EOF
+    chmod +x bin/gdb
+    PATH=$PWD/bin:$PATH expect 0 tunan debug --batch --json --mpi "$mpirun -n 2" --break in_thread \
+        -- ./job threads
+    assert_json '.breakpoints[0].hits == 4'
+}
+
 test_a_pending_breakpoint_lands_in_a_plugin() {
     use_mpi mpich
     gcc -g -shared -fPIC "$programs/plugin.c" -o plugin.so
