@@ -67,7 +67,9 @@ static bool decode(TnCpu *cpu, Decoded *decoded, const uint8_t *bytes, size_t si
 {
     TnX86Instruction instruction;
 
-    if (!tn_x86_decode(bytes, size, &instruction))
+    /* Without AVX-512, widening the stubs would break all that follow. */
+    if (!tn_x86_decode(bytes, size, &instruction)
+        || (instruction.vector_size == 64 && !__builtin_cpu_supports("avx512f")))
         return false;
     if (tn_stubs_full(&cpu->stubs) || (instruction.vector_size == 64 && !cpu->whole_vectors)) {
         cpu->whole_vectors |= instruction.vector_size == 64;
