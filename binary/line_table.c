@@ -278,7 +278,7 @@ static void run_program(TnCursor *cursor, const Header *header, GArray *runs)
 static GArray *find_sequences(const GArray *runs)
 {
     GArray *sequences = g_array_new(FALSE, FALSE, sizeof(Sequence));
-    const TnLineRun *run = &g_array_index(runs, TnLineRun, 0);
+    const TnLineRun *run = (void *)runs->data;
 
     for (guint first = 0, end = 1; end <= runs->len; end++)
         if (end == runs->len || run[end].start != run[end - 1].end) {
@@ -315,7 +315,7 @@ void tn_line_table_free(TnLineTable *table)
 
 TnLineRun tn_line_table_at(const TnLineTable *table, uint64_t address)
 {
-    const Sequence *sequences = &g_array_index(table->sequences, Sequence, 0);
+    const Sequence *sequences = (void *)table->sequences->data;
     guint above = tn_address_search(table->sequences, address + 1);
 
     if (above == 0 || address >= sequences[above - 1].end)

@@ -102,7 +102,7 @@ static void append_file(GString *text, const TnListedLine *lines, const TnListed
 
 static json_t *describe_lines(GString *text, const GArray *listed, TnEvents *events)
 {
-    const TnListedLine *lines = &g_array_index(listed, TnListedLine, 0);
+    const TnListedLine *lines = (void *)listed->data;
     json_t *list = json_array();
 
     for (guint i = 0, first = 0; i < listed->len; i++) {

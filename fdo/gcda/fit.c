@@ -73,7 +73,7 @@ static void add_block(TnNetwork *network, guint block, const TnPull *pull, const
 
 static void add_blocks(TnNetwork *network, const TnGraph *graph, const GArray *pulls)
 {
-    const TnPull *next = &g_array_index(pulls, TnPull, 0);
+    const TnPull *next = (void *)pulls->data;
     const TnPull *end = next + pulls->len;
 
     for (guint block = 0; block < graph->block_count; block++) {

@@ -241,7 +241,7 @@ TnPulls *tn_pulls_new(const TnGraph *graph, const TnFunctionLines *function)
     result->pulls = g_array_new(FALSE, FALSE, sizeof(TnPull));
     result->forks = g_new0(TnFork, graph->block_count);
     for (guint start = 0, end = 0; start < occurrences->len; start = end) {
-        const Occurrence *all = &g_array_index(occurrences, Occurrence, 0);
+        const Occurrence *all = (void *)occurrences->data;
 
         while (end < occurrences->len && all[end].runs == all[start].runs)
             end++;

@@ -262,7 +262,7 @@ static TnBounds bound_column(const Sighting **cursor, const Sighting *end)
 /* A line counts as its hottest statement. */
 static void credit(GArray *sightings)
 {
-    const Sighting *next = &g_array_index(sightings, Sighting, 0);
+    const Sighting *next = (void *)sightings->data;
     const Sighting *end = next + sightings->len;
 
     while (next < end) {

@@ -92,7 +92,7 @@ static void collect_addresses(GHashTable *binaries, const TnOverview *overview,
 static void name_addresses(void *binary, void *data, void *unused)
 {
     Names *names = data;
-    uint64_t *addresses = &g_array_index(names->addresses, uint64_t, 0);
+    uint64_t *addresses = (void *)names->addresses->data;
     guint distinct = 0;
 
     tn_address_sort(names->addresses);
@@ -154,7 +154,7 @@ static void clear_stack(void *stack)
 
 static void join_repeats(GArray *folded)
 {
-    TnFoldedStack *stacks = &g_array_index(folded, TnFoldedStack, 0);
+    TnFoldedStack *stacks = (void *)folded->data;
     guint kept = 0;
 
     g_array_sort(folded, compare_stacks);
