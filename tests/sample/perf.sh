@@ -175,6 +175,7 @@ test_arm_spe_by_context_by_switch_and_by_task() {
 }
 
 test_memory_stays_flat_with_ten_times_the_samples() {
+    export ASAN_OPTIONS=quarantine_size_mb=0 # which would hold on to what is freed
     read -r small few < <("$tool" service 50 | "$tool" peak -)
     read -r large many < <("$tool" service 500 | "$tool" peak -)
     assert_equal "$few $many" "50000 500000"

@@ -8,7 +8,7 @@ here=$TUNAN_SOURCE/tests/sampler
 # build_foresee COMPILER FLAG...: the flags are for the exercises alone.
 build_foresee() {
     need "$1"
-    "$@" -D_GNU_SOURCE -I"$TUNAN_SOURCE" -c "$here/exercises.c"
+    "$@" ${TUNAN_LINKER:+-DSANITIZED} -D_GNU_SOURCE -I"$TUNAN_SOURCE" -c "$here/exercises.c"
     gcc -O1 -D_GNU_SOURCE -I"$TUNAN_SOURCE" -c "$here/foresee.c"
     # A sanitized archive needs its own compiler's runtime.
     ${TUNAN_LINKER:-gcc} foresee.o exercises.o "$TUNAN_BUILD/agent/sampler/libsampler.a" -lm \

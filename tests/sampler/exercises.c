@@ -9,6 +9,12 @@
 #include <string.h>
 #include <time.h>
 
+#ifdef SANITIZED
+#include <dlfcn.h>
+/* ASan's own makes a system call, which would end an exercise early. */
+#define longjmp ((void (*)(jmp_buf, int))dlsym(RTLD_NEXT, "longjmp"))
+#endif
+
 #define LENGTH 1000
 
 static uint64_t mix(uint64_t hash, uint64_t value)
