@@ -62,9 +62,9 @@ EXTRA_DIST += $(shell cd '$(top_srcdir)' && { test -e .git && git ls-files $(who
 	find $(whole_folders) -type f; } 2>/dev/null)
 EXTRA_DIST += $(wildcard $(addprefix $(top_srcdir)/tests/,packages */packages */packages-full))
 
-# What the tests download is kept until distclean.
+# What tests and scripts download or build in these folders is kept until distclean.
 distclean-local:
-	rm -rf test-cache test-compilers mypy
+	rm -rf fuzz mypy portable test-cache test-compilers
 
 # Runs those of FILES that are tests, or their sources.
 check-files:
