@@ -35,6 +35,8 @@ include base/local.am
 include agent/shim/local.am
 include agent/sampler/local.am
 include agent/rank/local.am
+include agent/run/local.am
+include agent/link/local.am
 include binary/local.am
 include db/local.am
 include installer/local.am

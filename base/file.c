@@ -4,8 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -143,6 +146,111 @@ bool tn_copy_file(const char *from, const char *to, GError **error)
                         error);
 }
 
+static bool make_parent(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    return access(parent, F_OK) == 0 || tn_make_folders(parent, error);
+}
+
+/* Leaves errno set, and no file at TO unless one was there. */
+static bool clone_content(const char *from, const char *to, mode_t mode)
+{
+    tn_autofd int source = open(from, O_RDONLY | O_CLOEXEC);
+    tn_autofd int target =
+        source >= 0 ? open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+
+    if (target < 0)
+        return false;
+
+    ssize_t sent = ioctl(target, FICLONE, source) != 0;
+    while (sent > 0)
+        sent = sendfile(target, source, NULL, 1 << 30);
+    if (sent == 0 && fchmod(target, mode & 07777) == 0 && close(tn_steal_fd(&target)) == 0)
+        return true;
+
+    int cause = errno;
+    unlink(to);
+    errno = cause;
+    return false;
+}
+
+bool tn_clone_file(const char *from, const char *to, GError **error)
+{
+    struct stat status;
+
+    if (lstat(from, &status) != 0)
+        return tn_fail_errno(error, "cannot read %s", from);
+    if (!make_parent(to, error))
+        return false;
+
+    g_autofree char *target = S_ISLNK(status.st_mode) ? g_file_read_link(from, NULL) : NULL;
+    bool made = target != NULL     ? symlink(target, to) == 0
+        : S_ISFIFO(status.st_mode) ? mkfifo(to, status.st_mode & 0777) == 0
+                                   : clone_content(from, to, status.st_mode);
+    /* root may be working in another user's tree. */
+    if (made && geteuid() == 0 && status.st_uid != 0)
+        (void)!lchown(to, status.st_uid, status.st_gid);
+    return (made
+            && utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim},
+                         AT_SYMLINK_NOFOLLOW)
+                == 0)
+        || tn_fail_errno(error, "cannot copy %s to %s", from, to);
+}
+
+bool tn_clone_tree(const char *from, const char *to, GError **error)
+{
+    struct stat status;
+
+    if (lstat(from, &status) != 0 || !S_ISDIR(status.st_mode))
+        return tn_clone_file(from, to, error);
+
+    g_autoptr(GPtrArray) names = tn_make_folders(to, error) ? tn_list_folder(from, error) : NULL;
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *inner_from = g_build_filename(from, names->pdata[i], NULL);
+        g_autofree char *inner_to = g_build_filename(to, names->pdata[i], NULL);
+
+        if (!tn_clone_tree(inner_from, inner_to, error))
+            return false;
+    }
+    return names != NULL;
+}
+
+bool tn_move_file(const char *from, const char *to, GError **error)
+{
+    g_autofree char *aside = g_strdup_printf("%s.%08x", to, g_random_int());
+
+    if (!make_parent(to, error))
+        return false;
+    if (rename(from, to) == 0)
+        return true;
+
+    bool crosses = errno == EXDEV;
+    if (crosses && !tn_clone_file(from, aside, error))
+        return false;
+    return (crosses && rename(aside, to) == 0 && unlink(from) == 0)
+        || tn_fail_errno(error, "cannot move %s to %s", from, to);
+}
+
+/* Some file systems can't sync a folder, and need not. */
+static bool sync_by(int (*call)(int fd), const char *path, GError **error)
+{
+    tn_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    return (fd >= 0 && (call(fd) == 0 || errno == EINVAL))
+        || tn_fail_errno(error, "cannot write %s to disk", path);
+}
+
+bool tn_sync(const char *path, GError **error)
+{
+    return sync_by(fsync, path, error);
+}
+
+bool tn_sync_file_system(const char *path, GError **error)
+{
+    return sync_by(syncfs, path, error);
+}
+
 char *tn_file_digest(const char *path, GError **error)
 {
     mode_t mode = 0;
@@ -155,7 +263,7 @@ char *tn_file_digest(const char *path, GError **error)
                                        g_mapped_file_get_length(file));
 }
 
-static int compare_names(const void *left, const void *right)
+int tn_compare_strings(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -170,7 +278,7 @@ GPtrArray *tn_list_folder(const char *path, GError **error)
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder)) != NULL;)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, tn_compare_strings);
     return names;
 }
 
@@ -221,4 +329,29 @@ const char *tn_path_within(const char *folder, const char *path)
     size_t length = strlen(folder);
 
     return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : path;
+}
+
+char *tn_relative_path(const char *folder, const char *path)
+{
+    g_autofree char *from = g_build_filename(folder, "/", NULL);
+    GString *way = g_string_new(NULL);
+    size_t common = 0;
+
+    for (size_t i = 0; from[i] == path[i] && from[i] != '\0'; i++)
+        if (from[i] == '/')
+            common = i + 1;
+    for (const char *next = from + common; *next != '\0'; next++)
+        if (*next == '/')
+            g_string_append(way, "../");
+    return g_string_free(g_string_append(way, path + common), false);
+}
+
+bool tn_remove_tree_whole(const char *path, GError **error)
+{
+    g_autofree char *aside = g_strconcat(path, ".old", NULL);
+
+    return tn_remove_tree(aside, error)
+        && (rename(path, aside) == 0 || errno == ENOENT
+            || tn_fail_errno(error, "cannot remove %s", path))
+        && tn_remove_tree(aside, error);
 }

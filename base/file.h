@@ -30,12 +30,32 @@ bool tn_rewrite_file(const char *path, const void *data, size_t size, GError **e
 /* Likewise for a copy of FROM, which keeps its permissions but not its times. */
 bool tn_copy_file(const char *from, const char *to, GError **error);
 
+/* Makes TO, which must not exist, a copy of the file, link or FIFO at FROM, with its permissions
+ * and times. Where the file system can, the two share their blocks. Folders above TO are made. */
+bool tn_clone_file(const char *from, const char *to, GError **error);
+
+/* The same for a file, or a folder with all below it. */
+bool tn_clone_tree(const char *from, const char *to, GError **error);
+
+/* Renames FROM over TO, making the folders above that, and across file systems too. */
+bool tn_move_file(const char *from, const char *to, GError **error);
+
+/* Has a file or a folder, or all that waits for its file system, written to disk. */
+bool tn_sync(const char *path, GError **error);
+bool tn_sync_file_system(const char *path, GError **error);
+
 /* The SHA-256 of a file's content, in hexadecimal. */
 char *tn_file_digest(const char *path, GError **error);
 
 /* Removes a file or a folder with all below it, read-only folders too, following
  * no link. A path that does not exist is no error. */
 bool tn_remove_tree(const char *path, GError **error);
+
+/* Likewise, but first renames it to PATH.old, so that a part of it is never found at PATH. */
+bool tn_remove_tree_whole(const char *path, GError **error);
+
+/* For qsort() and g_ptr_array_sort(), of an array of strings. */
+int tn_compare_strings(const void *left, const void *right);
 
 /* The names in a folder, sorted. */
 GPtrArray *tn_list_folder(const char *path, GError **error);
@@ -49,3 +69,6 @@ int tn_lock_file(const char *path, void (*waiting)(void *data), void *data, GErr
 
 /* PATH relative to FOLDER if it lies below it, else PATH itself. Both are absolute. */
 const char *tn_path_within(const char *folder, const char *path);
+
+/* The way from FOLDER to PATH, through ".." where need be. Both are absolute and canonical. */
+char *tn_relative_path(const char *folder, const char *path);

@@ -97,6 +97,7 @@ static const TnKey fdo_keys[] = {
     {"profile", TN_KEY_REPEATED},
     {"compare", TN_KEY_REPEATED},
     {"ignore", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
+    {"ignore-file", TN_KEY_REPEATED},
     {"higher-is-better", TN_KEY_BOOLEAN},
     {NULL},
 };

@@ -1,4 +1,4 @@
-/* Decodes instructions as far as control flow needs: their size, and where they go next. */
+/* Decodes instructions for their size, where they go next, and how they round. */
 #pragma once
 
 #include "binary/elf.h"
@@ -15,11 +15,20 @@ typedef enum {
     TN_INSTRUCTION_TRAP,
 } TnInstructionKind;
 
+/* Of floating-point numbers, and only where the CPU could fuse them. */
+typedef enum {
+    TN_ARITHMETIC_NONE = 0,
+    TN_ARITHMETIC_ADD = 1 << 0, /* or subtract */
+    TN_ARITHMETIC_MULTIPLY = 1 << 1,
+    TN_ARITHMETIC_FUSED = 1 << 2,
+} TnArithmetic;
+
 typedef struct {
     uint64_t address;
     uint64_t target; /* of a direct jump or call */
     unsigned size;
     TnInstructionKind kind;
+    TnArithmetic arithmetic;
 } TnInstruction;
 
 static inline bool tn_instruction_is_call(const TnInstruction *instruction)

@@ -106,9 +106,22 @@ static bool takes_immediate(unsigned map, uint8_t opcode)
         || (opcode >= 0xc4 && opcode <= 0xc6);
 }
 
+/* Map 2 has the fused instructions, map 3 AMD's old ones, and maps 5 and 6 those of half precision.
+ */
+static TnArithmetic arithmetic_of(unsigned map, uint8_t opcode)
+{
+    if ((map == 1 || map == 5) && opcode == 0x59)
+        return TN_ARITHMETIC_MULTIPLY;
+    if ((map == 1 || map == 5) && (opcode == 0x58 || opcode == 0x5c || opcode == 0xd0))
+        return TN_ARITHMETIC_ADD;
+    if ((map == 2 || map == 6) && opcode >= 0x96 && opcode <= 0xbf && (opcode & 0xf) >= 6)
+        return TN_ARITHMETIC_FUSED;
+    return map == 3 && (opcode & 0xe8) == 0x68 ? TN_ARITHMETIC_FUSED : TN_ARITHMETIC_NONE;
+}
+
 /* The size of an AVX or AVX-512 instruction, or 0. Capstone 4 lacks many of them, and one
  * mistake would put the rest of the function out of step. None of them branches. */
-static unsigned vector_size(const uint8_t *code, size_t size)
+static unsigned vector_size(const uint8_t *code, size_t size, TnArithmetic *arithmetic)
 {
     uint8_t bytes[LONGEST_INSTRUCTION] = {0};
 
@@ -119,6 +132,7 @@ static unsigned vector_size(const uint8_t *code, size_t size)
     unsigned map = bytes[0] == VEX2 ? 1 : bytes[1] & 7;
     uint8_t opcode = bytes[prefix];
 
+    *arithmetic = arithmetic_of(map, opcode);
     if (map == 1 && opcode == 0x77) /* vzeroupper and vzeroall have no operands */
         return prefix + 1;
     return prefix + 1 + operand_size(&bytes[prefix + 1]) + takes_immediate(map, opcode);
@@ -154,7 +168,7 @@ static bool decode(const uint8_t *code, size_t size, TnInstruction *instruction)
     State *state = thread_state();
     uint64_t address = instruction->address;
 
-    instruction->size = vector_size(code, size);
+    instruction->size = vector_size(code, size, &instruction->arithmetic);
     if (instruction->size > 0)
         return instruction->size <= size;
     if (!capstone.decode(state->handle, &code, &size, &address, state->decoded))

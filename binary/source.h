@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *file;      /* where it is defined; may be NULL */
+    const char *unit;      /* the name of its compilation unit, likewise */
     const char *directory; /* where it was compiled, which relative files start from; may be NULL */
     GArray *parts;         /* of TnAddressRange; the function is entered at the first one's start */
     GArray *frames;        /* of TnInlineFrame; the first is the function */

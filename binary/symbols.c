@@ -111,6 +111,45 @@ static size_t origin_length(const char *name)
     return strlen(name);
 }
 
+static TnCursor value_of(Elf *elf, const GElf_Sym *symbol)
+{
+    Elf_Scn *section = elf_getscn(elf, symbol->st_shndx);
+    Elf_Data *data = elf_rawdata(section, NULL);
+    GElf_Shdr header;
+
+    if (data == NULL || data->d_buf == NULL || gelf_getshdr(section, &header) == NULL)
+        return (TnCursor){.overrun = true};
+
+    TnCursor content = tn_cursor(data->d_buf, data->d_size);
+    tn_cursor_take(&content, symbol->st_value - header.sh_addr);
+    return tn_cursor_slice(&content, symbol->st_size);
+}
+
+void tn_variables_visit(const TnElf *elf, const char *prefix,
+                        void (*visit)(const char *name, TnCursor value, size_t pointer_size,
+                                      void *data),
+                        void *data)
+{
+    Elf *file = tn_elf_descriptor(elf);
+    Elf_Scn *table = tn_elf_section(elf, ".symtab");
+    Elf_Data *symbols = elf_getdata(table, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+
+    if (gelf_getshdr(table, &header) == NULL)
+        return;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol) != NULL; i++) {
+        const char *name = elf_strptr(file, header.sh_link, symbol.st_name);
+
+        if (name == NULL || !g_str_has_prefix(name, prefix))
+            continue;
+
+        TnCursor value = value_of(file, &symbol);
+        if (!value.overrun)
+            visit(name, value, gelf_getclass(file) == ELFCLASS32 ? 4 : 8, data);
+    }
+}
+
 const char *tn_symbol_origin(const char *name)
 {
     size_t length = origin_length(name);

@@ -1,6 +1,7 @@
 /* The functions that a binary's symbol table defines. */
 #pragma once
 
+#include "base/cursor.h"
 #include "binary/elf.h"
 
 typedef struct {
@@ -22,6 +23,12 @@ const TnSymbol *tn_symbols_at(const TnSymbols *symbols, uint64_t address);
 
 /* The function called `name`, or NULL. Takes time in proportion to the table. */
 const TnSymbol *tn_symbols_find(const TnSymbols *symbols, const char *name);
+
+/* Calls `visit` with the first value of each initialised variable whose name has that prefix. */
+void tn_variables_visit(const TnElf *elf, const char *prefix,
+                        void (*visit)(const char *name, TnCursor value, size_t pointer_size,
+                                      void *data),
+                        void *data);
 
 /* An interned copy of `name` without what marks a clone made late in compiling: "foo" for
  * "foo.part.0", "foo.isra.0.cold" or "foo.llvm.17". Suffixes that a compiler has already added

@@ -257,6 +257,7 @@ void tn_unit_read_function(const TnDwarfUnit *unit, Dwarf_Die *die, TnSourceFunc
     if (outermost.declaration_line == 0)
         outermost.declaration_line = opening.first_line;
     function->file = g_intern_string(tn_line_table_file(unit->lines, opening.first_file));
+    function->unit = dwarf_diename((Dwarf_Die *)&unit->root);
     function->directory = unit->directory;
     g_array_set_size(function->frames, 0);
     g_array_set_size(function->spans, 0);

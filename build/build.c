@@ -5,10 +5,14 @@
 #include "build/ageing.h"
 #include "build/census.h"
 #include "build/journal.h"
-#include "build/record.h"
+#include "build/reach.h"
 #include "build/remote.h"
 #include "build/session.h"
+#include "build/site.h"
+#include "build/stand_in.h"
+#include "build/store.h"
 #include "build/system.h"
+#include "build/targets.h"
 
 typedef struct {
     TnTree *tree;
@@ -50,6 +54,17 @@ static void choose_binutils(const TnTree *tree, TnPlan *plan)
         plan->strip = tn_compiler_find_tool(compiler, "strip");
 }
 
+static guint digest_goals(const TnTree *tree)
+{
+    const TnWords *parts[] = {tree->command, tree->targets, tree->variables};
+    guint digest = g_str_hash(tree->directory);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        for (const char *const *word = tn_words_argv(parts[i]); *word != NULL; word++)
+            digest = digest * 31 + g_str_hash(*word);
+    return digest;
+}
+
 static TnPlan *make_plan(const TnTree *tree, const TnVariant *variant, TnConfigured configured,
                          GError **error)
 {
@@ -63,12 +78,20 @@ static TnPlan *make_plan(const TnTree *tree, const TnVariant *variant, TnConfigu
 
     if (variant != NULL)
         tn_variant_merge(whole, variant);
-    plan = tn_plan_new(whole, substitutes ? tree->toolchain : NULL, error);
+    plan = tn_plan_new(whole, tree->folder, substitutes ? tree->toolchain : NULL, error);
     if (plan == NULL)
         return NULL;
     plan->launcher = tn_words_argv(tree->launcher);
     plan->colour = tree->colour;
     plan->remote = tree->remote != NULL;
+    plan->project = tn_site_folder(tree);
+    plan->intermediates = tree->remote != NULL
+        ? g_build_filename(tree->remote->folder, TN_TARGETS_FOLDER, TN_INTERMEDIATES_FOLDER, NULL)
+        : tn_tree_own_path(tree, TN_INTERMEDIATES_FOLDER);
+    plan->remake_all = tree->remake_all;
+    plan->in_workspace = tree->in_workspace && tree->remote == NULL;
+    plan->seen_as = tree->seen_as;
+    g_snprintf(plan->goals, sizeof plan->goals, "%x", digest_goals(tree));
     choose_binutils(tree, plan);
     return plan;
 }
@@ -89,7 +112,7 @@ static void judge(const Build *build)
     TnTree *tree = build->tree;
     bool switches = strcmp(tree->ledger->state, build->plan->identity) != 0;
 
-    build->plan->reuse = switches;
+    build->plan->reuse = switches && !tree->remake_all;
     if (tn_judge_entries(tree->ledger, build->plan) > 0 && tree->explain && tree->dry_run)
         explain_dry_run(tree);
     if (switches && !tree->dry_run)
@@ -107,7 +130,8 @@ static void conclude(const Build *build)
 static bool prepare(Build *build, GError **error)
 {
     TnTree *tree = build->tree;
-    bool varies = tn_plan_changes_commands(build->plan) || *tree->ledger->state != '\0';
+    bool varies =
+        tn_plan_changes_commands(build->plan) || *tree->ledger->state != '\0' || tree->remake_all;
 
     if (strcmp(tree->ledger->state, build->plan->identity) != 0)
         tn_ledger_complete(&tree->ledger);
@@ -115,10 +139,10 @@ static bool prepare(Build *build, GError **error)
     if (varies && tree->system != TN_SYSTEM_TARGETS)
         build->census = tn_census_before(tree);
     judge(build);
-    return tn_age_stale(tree->ledger, error);
+    return tn_age_stale(tree, error);
 }
 
-static bool run_pass(Build *build, GError **error)
+static bool run_system(Build *build, GError **error)
 {
     TnTree *tree = build->tree;
     bool built = tn_session_run(tree, build->plan, build->result, error);
@@ -130,130 +154,6 @@ static bool run_pass(Build *build, GError **error)
         tn_ledger_refresh(tree->ledger);
     tn_judge_entries(tree->ledger, build->plan);
     return built;
-}
-
-static bool is_linked(const TnEntry *entry)
-{
-    return tn_entry_exists(entry) && tn_entry_kind(entry) != TN_OUTPUT_OBJECT;
-}
-
-/* Adds the stale objects that went into something which this variant has otherwise made. */
-static void find_stale_inputs(const Build *build, const TnEntry *entry, GPtrArray *stubborn)
-{
-    g_autofree char *why_stale = tn_plan_why_stale(build->plan, entry);
-    const char *cursor = entry->record, *path;
-
-    while (why_stale == NULL && (path = tn_record_next(&cursor, "input")) != NULL) {
-        TnEntry *input = tn_ledger_find(build->tree->ledger, path);
-
-        if (input != NULL && input->origin == TN_ORIGIN_RECORDED && input->why_stale != NULL
-            && tn_entry_exists(input) && !g_ptr_array_find(stubborn, input, NULL))
-            g_ptr_array_add(stubborn, input);
-    }
-}
-
-static bool made_now(const Build *build, const TnEntry *entry)
-{
-    return g_ascii_strtoll(tn_record_value(entry->record, "started"), NULL, 10) >= build->started;
-}
-
-/* Stale outputs that an old time stamp did not get remade, though this build seems to be about
- * them. Most that stay stale are not: they belong to other targets. */
-static GPtrArray *find_stubborn(const Build *build)
-{
-    const TnLedger *ledger = build->tree->ledger;
-    GPtrArray *stubborn = g_ptr_array_new();
-    bool any_current = false;
-
-    for (guint i = 0; i < ledger->entries->len; i++) {
-        const TnEntry *entry = ledger->entries->pdata[i];
-
-        if (!is_linked(entry))
-            continue;
-        any_current |= entry->why_stale == NULL;
-        if (entry->why_stale != NULL && made_now(build, entry))
-            find_stale_inputs(build, entry, stubborn);
-    }
-    if (any_current || stubborn->len > 0 || build->tree->targets->len > 0)
-        return stubborn;
-    for (guint i = 0; i < ledger->entries->len; i++) {
-        TnEntry *entry = ledger->entries->pdata[i];
-
-        if (is_linked(entry) && tn_entry_kind(entry) != TN_OUTPUT_ARCHIVE)
-            g_ptr_array_add(stubborn, entry);
-    }
-    return stubborn;
-}
-
-/* A rule with no prerequisites runs only if its target is missing. */
-static bool insist(Build *build, GError **error)
-{
-    TnTree *tree = build->tree;
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GPtrArray) stubborn = NULL;
-
-    g_hash_table_unref(build->census);
-    build->census = tn_census_before(tree);
-    tn_judge_entries(tree->ledger, build->plan);
-    stubborn = find_stubborn(build);
-    if (stubborn->len == 0) {
-        tn_undo_ageing(tree->ledger);
-        return true;
-    }
-    if (!tn_age_stale(tree->ledger, error) || !tn_set_aside(tree->ledger, stubborn, error))
-        return false;
-    if (run_pass(build, &failure))
-        return true;
-    if (g_error_matches(failure, TN_ERROR, TN_ERROR_INTERRUPTED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    tn_emit_note(tree->events, "That was a try without files that no rule makes; they are back");
-    return run_pass(build, error);
-}
-
-static bool has_current_program(const TnLedger *ledger)
-{
-    for (guint i = 0; i < ledger->entries->len; i++) {
-        const TnEntry *entry = ledger->entries->pdata[i];
-
-        if (is_linked(entry) && entry->why_stale == NULL)
-            return true;
-    }
-    return false;
-}
-
-/* Insisting runs the command again, which only make is known to bear and to need. */
-static bool runs_make(const TnTree *tree)
-{
-    g_autofree char *line = g_strjoinv(" ", (char **)tn_words_argv(tree->command));
-
-    return tree->system == TN_SYSTEM_COMMAND
-        ? g_regex_match_simple("\\bg?make\\b", line, G_REGEX_RAW, 0)
-        : tree->system != TN_SYSTEM_MAVEN;
-}
-
-static bool needs_insisting(const Build *build)
-{
-    g_autoptr(GPtrArray) stubborn = NULL;
-
-    if (build->census == NULL || build->tree->dry_run || !runs_make(build->tree))
-        return false;
-    stubborn = find_stubborn(build);
-    return stubborn->len > 0
-        || (g_hash_table_size(build->census) > 0 && !has_current_program(build->tree->ledger));
-}
-
-static void warn_of_stubborn(const Build *build)
-{
-    g_autoptr(GPtrArray) stubborn = find_stubborn(build);
-
-    for (guint i = 0; i < stubborn->len; i++) {
-        const TnEntry *entry = stubborn->pdata[i];
-
-        tn_emit_warning(build->tree->events, "the build has no rule that remakes %s, though %s",
-                        tn_tree_show(build->tree, entry->path), entry->why_stale);
-    }
 }
 
 static void settle(const TnTree *tree)
@@ -274,19 +174,17 @@ static void settle(const TnTree *tree)
 static bool build_here(Build *build, GError **error)
 {
     TnTree *tree = build->tree;
-    g_autofree char *store = tn_tree_own_path(tree, "store");
-    bool built;
 
     /* Storing costs a little, so a project that never changes variant goes without. */
-    if (build->plan->variant->name != NULL || g_file_test(store, G_FILE_TEST_EXISTS))
-        build->plan->store = store;
-    built = prepare(build, error) && run_pass(build, error);
-    if (built && needs_insisting(build)) {
-        built = insist(build, error);
-        warn_of_stubborn(build);
-    }
-    build->plan->store = NULL;
-    tn_undo_ageing(tree->ledger);
+    if (build->plan->variant->name != NULL || g_file_test(tree->store, G_FILE_TEST_EXISTS))
+        build->plan->store = tree->store;
+
+    bool built = prepare(build, error) && run_system(build, error)
+        && (build->census == NULL || tree->dry_run
+            || tn_check_reach(tree, build->plan, build->started, error));
+    tn_undo_ageing(tree);
+    if (built && !tree->dry_run)
+        tn_note_jdk(tree);
     if (built) {
         conclude(build);
         settle(tree);

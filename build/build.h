@@ -4,7 +4,7 @@
  *
  * Each compile and link passes through a shim that adds the variant's flags and records it.
  * Before a build, the outputs that another variant made are given an old time stamp, so that the
- * build system remakes them itself; nothing is deleted. Where a variant made an output before
+ * build system remakes them itself (build/ageing.h). Where a variant made an output before
  * from the same inputs, the shim puts that back in place of compiling. */
 
 #include <glib.h>
@@ -32,6 +32,14 @@ typedef struct {
     bool colour;      /* have the compilers colour their messages */
     bool brief;       /* a result's `outputs` need only have what was remade, which is quicker */
     bool ignore_kept; /* don't default to the kept variant's toolchain and command */
+    bool lock_only;   /* open it just to keep other builds out, and to mend a killed one */
+    bool remake_all;  /* even what is up to date, so that all of it is recorded */
+
+    /* For a build in a copy of a project, which has a state of its own (build/transfer.h). */
+    const char *state_folder;
+    const char *store;   /* the project's own folder of stored outputs */
+    const char *seen_as; /* the project's path, for debug information, if the copy has another */
+    TnMirror *mirror;    /* open, for `host`; it stays the caller's */
 } TnBuildOptions;
 
 typedef enum {
@@ -87,6 +95,9 @@ const char *tn_build_result_program(const TnBuildResult *result);
 
 typedef struct TnTree TnTree;
 
+/* Names the tree that an ancestor process holds, which this one would wait for in vain. */
+#define TN_HOLDER_VARIABLE "TUNAN_HOLDS_TREE"
+
 /* Reads tunan.ini, finds the build system and the toolchain, and takes the tree's lock, waiting
  * with a message while another tunan holds it. `events` must outlive the tree. */
 TnTree *tn_tree_open(const TnBuildOptions *options, TnEvents *events, GError **error);
@@ -100,13 +111,16 @@ const char *tn_tree_folder(const TnTree *tree);
  * subfolder "build" is the engine's; keep files of your own in another. */
 const char *tn_tree_state_folder(const TnTree *tree);
 
+/* Where the build system runs: absolute. It may not exist yet, and may be outside the project. */
+char *tn_tree_build_folder(const TnTree *tree);
+
 /* NULL where the project's own compilers serve; so is its name as it was spelled. */
 const TnToolchain *tn_tree_toolchain(const TnTree *tree);
 const char *tn_tree_toolchain_spec(const TnTree *tree);
 
 /* The project's copy on the host of the options, or NULL. The outputs of a build there have the
  * paths that they have here, to which all but objects are copied; compilers have the host's. A
- * variant's inputs are sent along, and a swap takes place on both sides. */
+ * variant's inputs are sent along. */
 const TnMirror *tn_tree_mirror(const TnTree *tree);
 
 /* The kept variant; NULL if there is none, or if the options ask for a preset, another
@@ -124,21 +138,20 @@ TnBuildResult *tn_tree_build(TnTree *tree, const TnVariant *variant, GError **er
 /* After tn_tree_build() failed: the steps that it ran, with no outputs. Belongs to the tree. */
 const TnBuildResult *tn_tree_failed_build(const TnTree *tree);
 
+/* Whether tunan saw the file at `path` made, as it is in `copy`. */
+bool tn_tree_has_record(const TnTree *tree, const char *path, const char *copy);
+
 /* Writes compile_commands.json in the project's folder, unless another program's is there. */
 bool tn_tree_write_compile_commands(TnTree *tree, GError **error);
 
-/* Copies of the programs and libraries of one build. They last until freed. */
-typedef struct TnSnapshot TnSnapshot;
+/* The folder, outside the project in `folder`, that holds its state. It may not exist yet. */
+char *tn_project_state_folder(const char *folder);
 
-/* Call it straight after the build that gave `result`. */
-TnSnapshot *tn_tree_snapshot(TnTree *tree, const TnBuildResult *result, GError **error);
-void tn_snapshot_free(TnSnapshot *snapshot);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnSnapshot, tn_snapshot_free)
+/* Below it: the copies of the files that tunan replaced with no record of them, by day and time. */
+#define TN_REPLACED_FOLDER "replaced"
 
-/* The path of the snapshot's copy of the output at `path`, or NULL. */
-const char *tn_snapshot_file(const TnSnapshot *snapshot, const char *path);
+/* Also below it: the optimiser's workspaces, which it holds NAME.lock for. */
+#define TN_LAB_FOLDER "lab"
 
-/* Puts the snapshot's files at their usual paths, with no build system run: for timed runs. make
- * sees an up-to-date tree, but objects stay as they are; so end with tn_tree_build() of the
- * variant that is to stay, which compiles nothing that this variant compiled before. */
-bool tn_tree_swap_in(TnTree *tree, const TnSnapshot *snapshot, GError **error);
+/* The path of the folder for the files that are replaced now. */
+char *tn_replaced_folder(const char *state_folder);

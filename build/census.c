@@ -69,7 +69,8 @@ static void read_source_names(Audit *audit, const TnPlan *plan)
  * if the file names some, and a shim saw none of them. */
 static char *find_escaped_source(Audit *audit, const TnPlan *plan, const char *path)
 {
-    g_autoptr(GPtrArray) names = tn_sources_named_in(path);
+    g_auto(TnMarks) marks = tn_read_marks(path);
+    const GPtrArray *names = marks.sources;
     const char *escaped = NULL;
 
     if (names->len > 0 && audit->sources == NULL)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "build/scan.h"
 
 static TnTarget *find_library(const GPtrArray *targets, const TnTarget *user, const char *name)
@@ -154,15 +155,9 @@ bool tn_targets_connect(const TnTree *tree, const GPtrArray *targets, GError **e
 char *tn_way_between(const TnTree *tree, const char *from, const char *to)
 {
     g_autofree char *from_path = tn_tree_path(tree, from), *to_path = tn_tree_path(tree, to);
-    GString *way = g_string_new(NULL);
-    size_t common = 0;
+    g_autofree char *folder = g_path_get_dirname(from_path);
+    g_autofree char *way = tn_relative_path(folder, to_path);
+    const char *name = strrchr(way, '/');
 
-    for (size_t i = 0; from_path[i] == to_path[i] && from_path[i] != '\0'; i++)
-        if (from_path[i] == '/')
-            common = i;
-    for (const char *next = from_path + common + 1; *next != '\0'; next++)
-        if (*next == '/')
-            g_string_append(way, "/..");
-    g_string_append_len(way, to_path + common, strrchr(to_path, '/') - to_path - (gssize)common);
-    return g_string_free(way, FALSE);
+    return name != NULL ? g_strdup_printf("/%.*s", (int)(name - way), way) : g_strdup("");
 }

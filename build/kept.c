@@ -1,7 +1,14 @@
 /* The kept variant's file:
  *
- *   [variant]       format = 1, name, toolchain, host, build-command, post-link, keep-symbols,
- * inputs [gcc], [clang]  default, compile, link, fallback.N
+ *   [variant]       format = 2, name, toolchain, toolchain-id, host, build-command, post-link,
+ *                   keep-symbols, inputs
+ *   [gcc], [clang]  default, compile, intermediate, link, fallback.N
+ *   [unit N]        source, family, default, compile, intermediate
+ *
+ * Format 1 is the same without toolchain-id, intermediate and units.
+ *
+ * No path of one machine is written. A toolchain that was given by its path is written as its
+ * file's name, with a digest of the path as toolchain-id; tunan's home has the path under that.
  *
  * Lists are words in a shell's quoting. `inputs` names files beside this one. @PROJECT@ stands for
  * the project's folder. The other values have C's backslash escapes. */
@@ -12,17 +19,19 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/home.h"
 #include "base/ini.h"
 #include "base/process.h"
 
-#define FORMAT 1
+#define FORMAT 2
 #define PLACEHOLDER "@PROJECT@"
 
-static const char *const kind_keys[TN_FLAGS_KINDS] = {"default", "compile", "link"};
+static const char *const kind_keys[TN_FLAGS_KINDS] = {"default", "compile", "intermediate", "link"};
 
-static void write_text(GString *file, const char *key, const char *text)
+static void write_text(GString *file, const char *key, const char *text, const char *folder)
 {
-    g_autofree char *escaped = text != NULL ? g_strescape(text, "\"") : NULL;
+    g_autofree char *relative = text != NULL ? tn_replace_path(text, folder, PLACEHOLDER) : NULL;
+    g_autofree char *escaped = text != NULL ? g_strescape(relative, "\"") : NULL;
 
     if (escaped != NULL)
         g_string_append_printf(file, "%s = %s\n", key, escaped);
@@ -42,10 +51,8 @@ static void write_words(GString *file, const char *key, char *const *words, guin
     g_string_append_printf(file, "%s = %s\n", key, line);
 }
 
-static void write_family(GString *file, const char *name, const TnFamilyFlags *family,
-                         const char *folder)
+static void write_flags(GString *file, const TnFamilyFlags *family, const char *folder)
 {
-    g_string_append_printf(file, "\n[%s]\n", name);
     for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
         write_words(file, kind_keys[kind], (char **)family->flags[kind]->pdata,
                     family->flags[kind]->len, folder);
@@ -57,44 +64,64 @@ static void write_family(GString *file, const char *name, const TnFamilyFlags *f
     }
 }
 
-static bool write_variant(const TnVariant *variant, GPtrArray *names, const char *folder,
-                          GError **error)
+/* NULL where the toolchain is no path of this machine alone. */
+static char *toolchain_id(const char *toolchain, const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, TN_KEPT_FILE, NULL);
-    g_autoptr(GString) file = g_string_new(
+    if (toolchain == NULL || !g_path_is_absolute(toolchain)
+        || tn_path_within(folder, toolchain) != toolchain)
+        return NULL;
+
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, toolchain, -1);
+    return g_strndup(digest, 16);
+}
+
+static char *toolchain_note(const char *id)
+{
+    g_autofree char *name = g_strconcat("compiler-paths/", id, NULL);
+
+    return tn_home_path(TN_HOME_DATA, name);
+}
+
+static bool note_toolchain(const char *toolchain, const char *project, GError **error)
+{
+    g_autofree char *id = toolchain_id(toolchain, project);
+    g_autofree char *path = id != NULL ? toolchain_note(id) : NULL;
+    g_autofree char *parent = id != NULL ? g_path_get_dirname(path) : NULL;
+
+    return id == NULL
+        || (tn_make_folders(parent, error)
+            && tn_write_file(path, toolchain, strlen(toolchain), error));
+}
+
+static char *format_variant(const TnVariant *variant, GPtrArray *names, const char *folder)
+{
+    GString *file = g_string_new(
         "# What `tunan build` adds to this project's commands. Commit it with the files beside "
         "it;\n"
         "# `tunan fdo --reset` removes them.\n[variant]\nformat = " G_STRINGIFY(FORMAT) "\n");
+    g_autofree char *id = toolchain_id(variant->toolchain, folder);
 
-    write_text(file, "name", variant->name);
-    write_text(file, "toolchain", variant->toolchain);
-    write_text(file, "host", variant->host);
-    write_text(file, "build-command", variant->build_command);
-    write_text(file, "post-link", variant->post_link);
-    write_text(file, "keep-symbols", variant->keep_symbols ? "yes" : NULL);
+    write_text(file, "name", variant->name, folder);
+    write_text(file, "toolchain",
+               id != NULL ? strrchr(variant->toolchain, '/') + 1 : variant->toolchain, folder);
+    write_text(file, "toolchain-id", id, folder);
+    write_text(file, "host", variant->host, folder);
+    write_text(file, "build-command", variant->build_command, folder);
+    write_text(file, "post-link", variant->post_link, PLACEHOLDER);
+    write_text(file, "keep-symbols", variant->keep_symbols ? "yes" : NULL, folder);
     write_words(file, "inputs", (char **)names->pdata, names->len, folder);
-    write_family(file, "gcc", &variant->gcc, folder);
-    write_family(file, "clang", &variant->clang, folder);
-    return tn_write_file(path, file->str, file->len, error);
-}
+    write_flags(g_string_append(file, "\n[gcc]\n"), &variant->gcc, folder);
+    write_flags(g_string_append(file, "\n[clang]\n"), &variant->clang, folder);
+    for (guint i = 0; i < variant->units->len; i++) {
+        const TnUnitFlags *unit = variant->units->pdata[i];
+        g_autofree char *way = tn_relative_path(folder, unit->source);
 
-static bool copy_input(const char *from, const char *to, GError **error)
-{
-    g_autoptr(GPtrArray) names = NULL;
-
-    if (!g_file_test(from, G_FILE_TEST_IS_DIR))
-        return tn_copy_file(from, to, error);
-    names = tn_list_folder(from, error);
-    if (names == NULL || !tn_make_folders(to, error))
-        return false;
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *inner_from = g_build_filename(from, names->pdata[i], NULL);
-        g_autofree char *inner_to = g_build_filename(to, names->pdata[i], NULL);
-
-        if (!copy_input(inner_from, inner_to, error))
-            return false;
+        g_string_append_printf(file, "\n[unit %u]\n", i + 1);
+        write_text(file, "source", way, folder);
+        write_text(file, "family", unit->family == TN_FOR_GCC ? "gcc" : "clang", folder);
+        write_flags(file, &unit->flags, folder);
     }
-    return true;
+    return g_string_free(file, FALSE);
 }
 
 static GPtrArray *name_inputs(const TnVariant *variant)
@@ -112,15 +139,18 @@ static GPtrArray *name_inputs(const TnVariant *variant)
 }
 
 /* The inputs may be the old kept variant's own, so they are copied aside before that goes. */
-static bool stage_inputs(const TnVariant *variant, GPtrArray *names, const char *staging,
-                         GError **error)
+static bool stage_inputs(const TnVariant *variant, GPtrArray *names, char *staging, GError **error)
 {
-    if (!tn_remove_tree(staging, error) || !tn_make_folders(staging, error))
+    g_autofree char *parent = g_path_get_dirname(staging);
+
+    if (!tn_make_folders(parent, error))
         return false;
+    if (g_mkdtemp(staging) == NULL)
+        return tn_fail_errno(error, "cannot make %s", staging);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *copy = g_build_filename(staging, names->pdata[i], NULL);
 
-        if (!copy_input(variant->inputs->pdata[i], copy, error))
+        if (!tn_clone_tree(variant->inputs->pdata[i], copy, error))
             return false;
     }
     return true;
@@ -142,29 +172,58 @@ static void move_input(TnVariant **variant, const char *from, const char *to)
     *variant = tn_variant_move_input(old, from, to);
 }
 
-bool tn_variant_save_kept(const TnVariant *variant, const char *folder, GError **error)
+char *tn_variant_text(const TnVariant *variant, const char *project)
 {
-    g_autofree char *staging = g_build_filename(folder, TN_KEPT_FOLDER, ".new", NULL);
     g_autoptr(TnVariant) relative = tn_variant_copy(variant, variant->name);
     g_autoptr(GPtrArray) names = name_inputs(variant);
 
-    if (!stage_inputs(variant, names, staging, error) || !tn_variant_remove_kept(folder, error))
-        return false;
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *to = g_build_filename(PLACEHOLDER, TN_KEPT_FOLDER, names->pdata[i], NULL);
 
-        if (!place_input(staging, folder, names->pdata[i], error))
-            return false;
         move_input(&relative, variant->inputs->pdata[i], to);
     }
-    return tn_remove_tree(staging, error) && write_variant(relative, names, folder, error);
+    return format_variant(relative, names, project);
 }
 
-static char *read_text(const TnIni *ini, const char *key)
+bool tn_variant_save_kept(const TnVariant *variant, const char *project, const char *folder,
+                          GError **error)
 {
-    const char *text = tn_ini_get(ini, "variant", key);
+    g_autofree char *staging = g_build_filename(folder, TN_KEPT_FOLDER, ".XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, TN_KEPT_FILE, NULL);
+    g_autofree char *text = tn_variant_text(variant, project);
+    g_autoptr(GPtrArray) names = name_inputs(variant);
+
+    if (!note_toolchain(variant->toolchain, project, error)
+        || !stage_inputs(variant, names, staging, error) || !tn_variant_remove_kept(folder, error))
+        return false;
+    for (guint i = 0; i < names->len; i++)
+        if (!place_input(staging, folder, names->pdata[i], error))
+            return false;
+    return tn_remove_tree(staging, error) && tn_write_file(path, text, strlen(text), error);
+}
+
+static char *read_text(const TnIni *ini, const char *section, const char *key)
+{
+    const char *text = tn_ini_get(ini, section, key);
 
     return text != NULL && *text != '\0' ? g_strcompress(text) : NULL;
+}
+
+static char *read_setting(const TnIni *ini, const char *key, const char *folder)
+{
+    g_autofree char *text = read_text(ini, "variant", key);
+
+    return text != NULL ? tn_replace_path(text, PLACEHOLDER, folder) : NULL;
+}
+
+/* In another home, the name is looked for on PATH. */
+static char *read_toolchain(const TnIni *ini, const char *folder)
+{
+    const char *id = tn_ini_get(ini, "variant", "toolchain-id");
+    g_autofree char *note = id != NULL && strchr(id, '/') == NULL ? toolchain_note(id) : NULL;
+
+    return (note != NULL ? tn_read_file(note, PATH_MAX, NULL, NULL) : NULL)
+        ?: read_setting(ini, "toolchain", folder);
 }
 
 static char **read_flags(const TnIni *ini, const char *section, const char *key, const char *folder,
@@ -183,13 +242,16 @@ static char **read_flags(const TnIni *ini, const char *section, const char *key,
 static bool read_family(const TnIni *ini, const char *section, TnFamilyFlags *family,
                         const char *folder, GError **error)
 {
-    static const char *const known[] = {"default", "compile", "link", "fallback.*", NULL};
+    static const char *const known[] = {"default",    "compile", "intermediate", "link",
+                                        "fallback.*", "source",  "family",       NULL};
 
     if (!tn_ini_check_keys(ini, section, known, error))
         return false;
     for (const char *const *key = tn_ini_keys(ini, section); *key != NULL; key++) {
-        g_auto(GStrv) flags = read_flags(ini, section, *key, folder, error);
+        if (g_str_equal(*key, "source"))
+            continue;
 
+        g_auto(GStrv) flags = read_flags(ini, section, *key, folder, error);
         if (flags == NULL)
             return false;
         if (g_str_has_prefix(*key, "fallback"))
@@ -197,6 +259,26 @@ static bool read_family(const TnIni *ini, const char *section, TnFamilyFlags *fa
         for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
             for (char **flag = flags; *flag != NULL && strcmp(*key, kind_keys[kind]) == 0; flag++)
                 g_ptr_array_add(family->flags[kind], g_strdup(*flag));
+    }
+    return true;
+}
+
+/* Before the families, whose flags a new unit would start with. */
+static bool read_units(const TnIni *ini, TnVariant *variant, const char *folder, GError **error)
+{
+    for (const char *const *section = tn_ini_sections(ini); *section != NULL; section++) {
+        if (!g_str_has_prefix(*section, "unit "))
+            continue;
+
+        g_autofree char *source = read_text(ini, *section, "source");
+        if (source == NULL)
+            return tn_ini_fail(ini, *section, NULL, error, "[%s] has no source", *section);
+
+        g_autofree char *path = g_canonicalize_filename(source, folder);
+        bool is_clang = g_strcmp0(tn_ini_get(ini, *section, "family"), "clang") == 0;
+        TnUnitFlags *unit = tn_variant_unit(variant, is_clang ? TN_FOR_CLANG : TN_FOR_GCC, path);
+        if (!read_family(ini, *section, &unit->flags, folder, error))
+            return false;
     }
     return true;
 }
@@ -233,23 +315,25 @@ static bool read_inputs(const TnIni *ini, TnVariant **variant, const char *folde
 
 static bool read_variant(const TnIni *ini, TnVariant **variant, const char *folder, GError **error)
 {
-    static const char *const known[] = {"format",       "name",          "toolchain",
-                                        "host",         "build-command", "post-link",
-                                        "keep-symbols", "inputs",        NULL};
+    static const char *const known[] = {"format",        "name",      "toolchain",    "host",
+                                        "build-command", "post-link", "keep-symbols", "inputs",
+                                        "toolchain-id",  NULL};
     int format = 0;
 
     if (!tn_ini_get_int(ini, "variant", "format", &format, error))
         return false;
-    if (format != FORMAT)
+    if (format < 1 || format > FORMAT)
         return tn_ini_fail(ini, "variant", "format", error,
-                           "the format is %d, and this tunan reads format %d", format, FORMAT);
-    (*variant)->name = read_text(ini, "name") ?: g_strdup("kept");
-    (*variant)->toolchain = read_text(ini, "toolchain");
-    (*variant)->host = read_text(ini, "host");
-    (*variant)->build_command = read_text(ini, "build-command");
-    (*variant)->post_link = read_text(ini, "post-link");
+                           "the format is %d, and this tunan reads up to format %d", format,
+                           FORMAT);
+    (*variant)->name = read_text(ini, "variant", "name") ?: g_strdup("kept");
+    (*variant)->toolchain = read_toolchain(ini, folder);
+    (*variant)->host = read_text(ini, "variant", "host");
+    (*variant)->build_command = read_setting(ini, "build-command", folder);
+    (*variant)->post_link = read_text(ini, "variant", "post-link");
     return tn_ini_check_keys(ini, "variant", known, error)
         && tn_ini_get_bool(ini, "variant", "keep-symbols", &(*variant)->keep_symbols, error)
+        && read_units(ini, *variant, folder, error)
         && read_family(ini, "gcc", &(*variant)->gcc, folder, error)
         && read_family(ini, "clang", &(*variant)->clang, folder, error)
         && read_inputs(ini, variant, folder, error);

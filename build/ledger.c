@@ -14,7 +14,7 @@
 static const char end_record[] = "end=yes\0";
 
 static const char *const kind_names[] = {"object", "program", "shared", "archive"};
-static const char *const origin_names[] = {"recorded", "derived", "unknown"};
+static const char *const origin_names[] = {"recorded", "derived", "unknown", "stand-in"};
 
 static int index_of(const char *name, const char *const *names, int count)
 {
@@ -49,10 +49,8 @@ static TnEntry *insert(TnLedger *ledger, TnEntry fields)
     TnEntry *old = tn_ledger_find(ledger, fields.path), *entry = g_new(TnEntry, 1);
 
     *entry = fields;
-    if (old != NULL) {
+    if (old != NULL)
         old->removed = true;
-        entry->aside = old->aside;
-    }
     g_hash_table_replace(ledger->by_path, (char *)entry->path, entry);
     g_ptr_array_add(ledger->entries, entry);
     return entry;
@@ -72,7 +70,8 @@ static void read_entry(TnLedger *ledger, const char *own, const char *record)
                .mark = *mark != '\0' ? mark : NULL,
                .edited = strchr(flags, 'e') != NULL,
                .aged = strchr(flags, 'a') != NULL,
-               .aside = strchr(flags, 's') != NULL,
+               .copied = strchr(flags, 'c') != NULL,
+               .taken = strchr(flags, 't') != NULL,
            });
 }
 
@@ -159,8 +158,8 @@ void tn_ledger_complete(TnLedger **ledger)
 
 static void write_entry(GString *bytes, const TnEntry *entry)
 {
-    char flags[] = {entry->edited ? 'e' : '-', entry->aged ? 'a' : '-', entry->aside ? 's' : '-',
-                    0};
+    char flags[] = {entry->edited ? 'e' : '-', entry->aged ? 'a' : '-', entry->copied ? 'c' : '-',
+                    entry->taken ? 't' : '-', 0};
 
     tn_record_put(bytes, "path", entry->path);
     tn_record_put(bytes, "origin", origin_names[entry->origin]);
@@ -267,6 +266,7 @@ TnEntry *tn_ledger_add(TnLedger *ledger, const char *path, const char *record, T
                                                           (gssize)tn_record_size(record)),
                       .origin = origin,
                       .stamp = tn_ledger_keep(ledger, stamp),
+                      .remade = true,
                   });
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     TN_ORIGIN_RECORDED, /* a shim saw it made */
     TN_ORIGIN_DERIVED,  /* a build made it by other means, such as cp */
     TN_ORIGIN_UNKNOWN,  /* it has an entry only while it is aged */
+    TN_ORIGIN_STAND_IN, /* likewise: see build/stand_in.h */
 } TnOrigin;
 
 /* The strings belong to the ledger. */
@@ -29,10 +30,12 @@ typedef struct {
     const char *mark;  /* NULL, or why it is no longer what the record says */
     bool edited;       /* something else has changed it, such as plain make */
     bool aged;         /* its true time is the one in `stamp` */
-    bool aside;        /* it may have been renamed out of the way */
+    bool copied;       /* before it was aged */
+    bool taken;        /* it was then removed, since its rule heeds no time */
 
     /* Not saved. */
     bool removed;
+    bool remade; /* by a build of this process */
     const char *why_stale;
 } TnEntry;
 

@@ -11,8 +11,8 @@
 static const char open_script[] =
     "root=${XDG_CACHE_HOME:-$HOME/.cache}/tunan/builds/$1\n"
     "mkdir -p \"$root\" && cd \"$root\" || exit\n"
-    "command -v rsync >/dev/null || { echo 'rsync is not installed there' >&2; exit 1; }\n"
-    "token=; [ ! -f token ] || read -r token <token\n"
+    "command -v rsync >/dev/null || { echo 'rsync is not installed there' >&2; exit 1; "
+    "}\n" TN_MIRROR_RESTORE_SCRIPT "token=; [ ! -f token ] || read -r token <token\n"
     "if [ \"$token\" = \"$2\" ] && [ -d tree ]; then echo kept; else\n"
     "    rm -rf ./* && mkdir tree && echo \"$3\" >token && echo new || exit\n"
     "fi\n"
@@ -28,12 +28,18 @@ static const char watched_script[] =
 static const char noted_script[] = "PATH=${1:+$1:}$PATH; file=$2; shift 2; echo $$ >\"$file\"\n"
                                    "trap : INT; \"$@\"; status=$?; rm -f \"$file\"; exit $status";
 
+char *tn_mirror_state_folder(const TnHost *host, const char *project_state)
+{
+    g_autofree char *name = g_uri_escape_string(host->name, NULL, FALSE);
+
+    return g_strconcat(project_state, "/build/host-", name, NULL);
+}
+
 static char *state_folder(const TnHost *host, const char *project)
 {
     g_autofree char *state = tn_project_state_folder(project);
-    g_autofree char *name = g_uri_escape_string(host->name, NULL, FALSE);
 
-    return g_strconcat(state, "/build/host-", name, NULL);
+    return tn_mirror_state_folder(host, state);
 }
 
 /* The token and the folder, a line each. */
@@ -57,7 +63,7 @@ char *tn_mirror_folder(const TnHost *host, const char *project)
 
 static bool forget_state(const TnMirror *mirror, GError **error)
 {
-    g_autofree char *sent = g_build_filename(mirror->state, "sent", NULL);
+    g_autofree char *sent = g_build_filename(mirror->state, "sources", NULL);
     g_autofree char *ledger = g_build_filename(mirror->state, "ledger", NULL);
     g_autofree char *path = g_build_filename(mirror->state, "place", NULL);
     g_autofree char *note = g_strconcat(mirror->token, "\n", mirror->folder, NULL);
@@ -217,6 +223,22 @@ bool tn_mirror_rsync(const TnMirror *mirror, const char *const *options, const c
         g_string_append_c(g_string_append(g_string_append(list, "./"), *names), '\0');
     tn_words_add(argv, "--", from, to, NULL);
     return run_with_input(mirror, tn_words_argv(argv), list, output, error);
+}
+
+/* rsync writes a byte that it won't print as \# and three octal digits. */
+char *tn_rsync_unescape(const char *name)
+{
+    GString *plain = g_string_new(NULL);
+
+    while (*name != '\0') {
+        bool escaped = g_str_has_prefix(name, "\\#") && strspn(name + 2, "01234567") >= 3;
+
+        g_string_append_c(
+            plain,
+            escaped ? (char)((name[2] - '0') * 64 + (name[3] - '0') * 8 + name[4] - '0') : *name);
+        name += escaped ? 5 : 1;
+    }
+    return g_string_free(plain, FALSE);
 }
 
 static const char *const copy_options[] = {"-rlpc", "--delete", NULL};

@@ -25,6 +25,14 @@ TnMirror *tn_mirror_open(const TnHost *host, const char *project, TnEvents *even
 void tn_mirror_free(TnMirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnMirror, tn_mirror_free)
 
+/* While the optimiser works in the project's copy, `saved` in the root holds what that held. This
+ * puts it back. Opening a mirror does too, in case the optimiser was killed. */
+#define TN_MIRROR_RESTORE_SCRIPT                                                                   \
+    "if [ -d saved ]; then rm -rf tree && mv saved tree; fi; rm -rf images\n"
+
+/* A mirror's `state`, within the state folder of its project. */
+char *tn_mirror_state_folder(const TnHost *host, const char *project_state);
+
 /* Lets other processes open it. After this, only tn_mirror_run() may be used. */
 void tn_mirror_unlock(TnMirror *mirror);
 
@@ -57,8 +65,11 @@ bool tn_mirror_script(const TnMirror *mirror, const char *script, GString *outpu
 void tn_script_for_each(GString *script, const char *command, const char *const *paths);
 
 /* Gives files the time stamp TN_SHIM_AGED_TIME. */
-#define TN_AGE_COMMAND "TZ=UTC0 touch -c -t 197001010000.01"
+#define TN_AGE_COMMAND "env TZ=UTC0 touch -c -t 197001010000.01"
 
-/* For the files of build/: rsync with `options`, for `names` (NULL: no list) below `from`. */
+/* rsync with `options`, for `names` (NULL: no list) below `from`. */
 bool tn_mirror_rsync(const TnMirror *mirror, const char *const *options, const char *const *names,
                      const char *from, const char *to, GString *output, GError **error);
+
+/* The name that rsync printed as `name`. */
+char *tn_rsync_unescape(const char *name);

@@ -57,20 +57,34 @@ static void put_flags(GString *bytes, const char *key, const GPtrArray *flags)
         tn_record_put(bytes, key, flags->pdata[i]);
 }
 
+typedef enum {
+    STEP_ORDINARY_COMPILE,
+    STEP_COMPILE,
+    STEP_LINK,
+} Step;
+
+/* A variant in which each input's path has given way to a mark, and the digests of their content.
+ */
+typedef struct {
+    TnVariant *variant;
+    GPtrArray *contents;
+} Marked;
+
 /* All that a step adds, in a form that is only good for comparing. */
-static GString *describe_step(const TnVariant *variant, int family, bool links)
+static GString *describe_step(const TnVariant *variant, const TnFamilyFlags *flags, Step step)
 {
-    const TnFamilyFlags *flags = family_flags(variant, family);
     GString *description = g_string_new(NULL);
 
-    if (links) {
+    if (step == STEP_LINK) {
         put_flags(description, "link", flags->flags[TN_FLAGS_LINK]);
         tn_record_put(description, "post-link", variant->post_link);
         tn_record_put(description, "keep-symbols", variant->keep_symbols ? "" : NULL);
-    } else {
-        put_flags(description, "default", flags->flags[TN_FLAGS_DEFAULT]);
-        put_flags(description, "compile", flags->flags[TN_FLAGS_COMPILE]);
+        return description;
     }
+    put_flags(description, "default", flags->flags[TN_FLAGS_DEFAULT]);
+    put_flags(description, "compile", flags->flags[TN_FLAGS_COMPILE]);
+    if (step == STEP_COMPILE)
+        put_flags(description, "intermediate", flags->flags[TN_FLAGS_INTERMEDIATE]);
     return description;
 }
 
@@ -81,8 +95,9 @@ static bool mentions(const GString *description, const char *mark)
 
 static bool is_mentioned_anywhere(const TnVariant *marked, const char *mark)
 {
-    for (int step = 0; step < 4; step++) {
-        g_autoptr(GString) description = describe_step(marked, step / 2, step % 2);
+    for (int i = 0; i < 4; i++) {
+        g_autoptr(GString) description =
+            describe_step(marked, family_flags(marked, i / 2), i % 2 ? STEP_LINK : STEP_COMPILE);
 
         if (mentions(description, mark))
             return true;
@@ -90,45 +105,86 @@ static bool is_mentioned_anywhere(const TnVariant *marked, const char *mark)
     return false;
 }
 
-/* In `marked`, each input's path has given way to a mark; `contents` has their digests. */
-static TnStepPlan plan_step(const TnVariant *marked, GPtrArray *contents, int family, bool links)
+static TnStepPlan plan_step(const Marked *marked, const TnFamilyFlags *family, Step step)
 {
-    g_autoptr(GString) flags = describe_step(marked, family, links);
+    g_autoptr(GString) flags = describe_step(marked->variant, family, step);
     g_autoptr(GString) read = g_string_new(NULL);
     g_autofree char *flags_digest = short_digest(flags);
     g_autofree char *read_digest = NULL;
 
-    for (guint i = 0; i < contents->len; i++)
-        if (mentions(flags, marked->inputs->pdata[i])
-            || !is_mentioned_anywhere(marked, marked->inputs->pdata[i]))
-            g_string_append(read, contents->pdata[i]);
+    for (guint i = 0; i < marked->contents->len; i++) {
+        const char *mark = marked->variant->inputs->pdata[i];
+
+        if (mentions(flags, mark) || !is_mentioned_anywhere(marked->variant, mark))
+            g_string_append(read, marked->contents->pdata[i]);
+    }
     if (flags->len == 0 && read->len == 0)
         return (TnStepPlan){g_strdup(""), false};
     read_digest = short_digest(read);
     return (TnStepPlan){g_strconcat(flags_digest, ".", read_digest, NULL), read->len > 0};
 }
 
-static bool plan_steps(TnPlan *plan, GError **error)
+static TnCompilePlan plan_compile(const Marked *marked, const TnFamilyFlags *flags)
 {
-    g_autoptr(TnVariant) marked = tn_variant_copy(plan->variant, NULL);
+    return (TnCompilePlan){plan_step(marked, flags, STEP_COMPILE),
+                           plan_step(marked, flags, STEP_ORDINARY_COMPILE)};
+}
+
+static void clear_compile(TnCompilePlan *compile)
+{
+    g_free(compile->whole.identity);
+    g_free(compile->ordinary.identity);
+}
+
+static void clear_unit(void *data)
+{
+    TnUnitPlan *unit = data;
+
+    g_free(unit->source);
+    clear_compile(&unit->compile);
+}
+
+static bool plan_steps(TnPlan *plan, const char *folder, GError **error)
+{
+    g_autoptr(TnVariant) variant = tn_variant_copy(plan->variant, NULL);
     g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(g_free);
 
     for (guint i = 0; i < plan->variant->inputs->len; i++) {
         const char *path = plan->variant->inputs->pdata[i];
         g_autofree char *mark = g_strdup_printf(INPUT_MARK "%u" INPUT_MARK, i);
         g_autoptr(GString) content = g_string_new(NULL);
-        g_autoptr(TnVariant) unmarked = g_steal_pointer(&marked);
+        g_autoptr(TnVariant) unmarked = g_steal_pointer(&variant);
 
         if (!describe_content(path, content, error))
             return false;
         g_ptr_array_add(contents, short_digest(content));
-        marked = tn_variant_move_input(unmarked, path, mark);
+        variant = tn_variant_move_input(unmarked, path, mark);
     }
+
+    g_autoptr(TnVariant) anywhere = tn_variant_move_input(variant, folder, INPUT_MARK);
+    const Marked marked = {anywhere, contents};
     for (int family = 0; family < 2; family++) {
-        plan->compile[family] = plan_step(marked, contents, family, false);
-        plan->link[family] = plan_step(marked, contents, family, true);
+        plan->compile[family] = plan_compile(&marked, family_flags(anywhere, family));
+        plan->link[family] = plan_step(&marked, family_flags(anywhere, family), STEP_LINK);
+    }
+    for (guint i = 0; i < variant->units->len; i++) {
+        const TnUnitFlags *unit = variant->units->pdata[i];
+        const TnUnitFlags *same = anywhere->units->pdata[i];
+        TnUnitPlan planned = {g_strdup(unit->source), plan_compile(&marked, &same->flags)};
+
+        g_array_append_val(plan->units, planned);
     }
     return true;
+}
+
+static const TnUnitPlan *unit_at(const TnPlan *plan, guint index)
+{
+    return &g_array_index(plan->units, TnUnitPlan, index);
+}
+
+static int family_of_unit(const TnPlan *plan, guint index)
+{
+    return ((const TnUnitFlags *)plan->variant->units->pdata[index])->family == TN_FOR_CLANG;
 }
 
 static char *whole_identity(const TnPlan *plan)
@@ -138,8 +194,11 @@ static char *whole_identity(const TnPlan *plan)
     if (!tn_plan_changes_commands(plan))
         return g_strdup("");
     for (int family = 0; family < 2; family++)
-        g_string_append_printf(parts, "%s %s ", plan->compile[family].identity,
+        g_string_append_printf(parts, "%s %s ", plan->compile[family].whole.identity,
                                plan->link[family].identity);
+    for (guint i = 0; i < plan->units->len; i++)
+        g_string_append_printf(parts, "%s %s ", strrchr(unit_at(plan, i)->source, '/'),
+                               unit_at(plan, i)->compile.whole.identity);
     if (plan->toolchain != NULL) {
         tn_record_put(parts, "c", plan->toolchain->cc);
         tn_record_put(parts, "fortran", plan->toolchain->fc);
@@ -155,15 +214,18 @@ static void free_known_compiler(void *data)
     g_free(known);
 }
 
-TnPlan *tn_plan_new(const TnVariant *variant, const TnToolchain *toolchain, GError **error)
+TnPlan *tn_plan_new(const TnVariant *variant, const char *folder, const TnToolchain *toolchain,
+                    GError **error)
 {
     g_autoptr(TnPlan) plan = g_new0(TnPlan, 1);
 
     plan->variant = tn_variant_copy(variant, variant->name);
+    plan->units = g_array_new(FALSE, FALSE, sizeof(TnUnitPlan));
+    g_array_set_clear_func(plan->units, clear_unit);
     plan->compilers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_known_compiler);
     if (toolchain != NULL && (toolchain->cc || toolchain->cxx || toolchain->fc))
         plan->toolchain = toolchain;
-    if (!plan_steps(plan, error))
+    if (!plan_steps(plan, folder, error))
         return NULL;
     plan->identity = whole_identity(plan);
     return g_steal_pointer(&plan);
@@ -172,7 +234,7 @@ TnPlan *tn_plan_new(const TnVariant *variant, const TnToolchain *toolchain, GErr
 void tn_plan_free(TnPlan *plan)
 {
     for (int family = 0; family < 2; family++) {
-        g_free(plan->compile[family].identity);
+        clear_compile(&plan->compile[family]);
         g_free(plan->link[family].identity);
     }
     tn_variant_free(plan->variant);
@@ -180,6 +242,8 @@ void tn_plan_free(TnPlan *plan)
     g_free(plan->identity);
     g_free(plan->archiver);
     g_free(plan->strip);
+    g_free(plan->intermediates);
+    g_array_unref(plan->units);
     g_free(plan);
 }
 
@@ -188,32 +252,53 @@ bool tn_plan_changes_commands(const TnPlan *plan)
     return plan->toolchain != NULL || !tn_variant_is_plain(plan->variant);
 }
 
-static const char *family_key(char key[static 64], int family, const char *name)
+static const char *scoped(char key[static 64], const char *scope, const char *name)
 {
-    g_snprintf(key, 64, "%s.%s", family_names[family], name);
+    g_snprintf(key, 64, "%s.%s", scope, name);
     return key;
+}
+
+static void put_compile(GString *bytes, const char *scope, const TnFamilyFlags *flags,
+                        const TnCompilePlan *compile)
+{
+    char key[64];
+
+    put_flags(bytes, scoped(key, scope, "default"), flags->flags[TN_FLAGS_DEFAULT]);
+    put_flags(bytes, scoped(key, scope, "compile"), flags->flags[TN_FLAGS_COMPILE]);
+    put_flags(bytes, scoped(key, scope, "intermediate"), flags->flags[TN_FLAGS_INTERMEDIATE]);
+    tn_record_put(bytes, scoped(key, scope, "compile.identity"), compile->whole.identity);
+    tn_record_put(bytes, scoped(key, scope, "ordinary.identity"), compile->ordinary.identity);
+    if (compile->whole.reads_input)
+        tn_record_put(bytes, scoped(key, scope, "compile.reads"), "");
 }
 
 static void put_family(GString *bytes, const TnPlan *plan, int family)
 {
     const TnFamilyFlags *flags = family_flags(plan->variant, family);
+    const char *scope = family_names[family];
     char key[64];
 
-    put_flags(bytes, family_key(key, family, "default"), flags->flags[TN_FLAGS_DEFAULT]);
-    put_flags(bytes, family_key(key, family, "compile"), flags->flags[TN_FLAGS_COMPILE]);
-    put_flags(bytes, family_key(key, family, "link"), flags->flags[TN_FLAGS_LINK]);
+    put_compile(bytes, scope, flags, &plan->compile[family]);
+    put_flags(bytes, scoped(key, scope, "link"), flags->flags[TN_FLAGS_LINK]);
     for (guint i = 0; i < flags->fallbacks->len; i++) {
         g_autofree char *name = g_strdup_printf("fallback.%u", i);
 
-        tn_record_put_all(bytes, family_key(key, family, name), flags->fallbacks->pdata[i]);
+        tn_record_put_all(bytes, scoped(key, scope, name), flags->fallbacks->pdata[i]);
     }
-    tn_record_put(bytes, family_key(key, family, "compile.identity"),
-                  plan->compile[family].identity);
-    tn_record_put(bytes, family_key(key, family, "link.identity"), plan->link[family].identity);
-    if (plan->compile[family].reads_input)
-        tn_record_put(bytes, family_key(key, family, "compile.reads"), "");
+    tn_record_put(bytes, scoped(key, scope, "link.identity"), plan->link[family].identity);
     if (plan->link[family].reads_input)
-        tn_record_put(bytes, family_key(key, family, "link.reads"), "");
+        tn_record_put(bytes, scoped(key, scope, "link.reads"), "");
+}
+
+static void put_unit(GString *bytes, const TnPlan *plan, guint index)
+{
+    const TnUnitFlags *unit = plan->variant->units->pdata[index];
+    g_autofree char *scope = g_strdup_printf("unit.%u", index);
+    char key[64];
+
+    tn_record_put(bytes, scoped(key, scope, "source"), unit->source);
+    tn_record_put(bytes, scoped(key, scope, "family"), family_names[family_of_unit(plan, index)]);
+    put_compile(bytes, scope, &unit->flags, &unit_at(plan, index)->compile);
 }
 
 GString *tn_plan_bytes(const TnPlan *plan, const char *hook)
@@ -235,6 +320,13 @@ GString *tn_plan_bytes(const TnPlan *plan, const char *hook)
     tn_record_put_all(bytes, "launcher", plan->launcher);
     put_family(bytes, plan, 0);
     put_family(bytes, plan, 1);
+    for (guint i = 0; i < plan->units->len; i++)
+        put_unit(bytes, plan, i);
+    tn_record_put(bytes, "project", plan->project);
+    tn_record_put(bytes, "seen-as", plan->seen_as);
+    tn_record_put(bytes, "goals", plan->goals);
+    tn_record_put(bytes, "intermediates", plan->intermediates);
+    tn_record_put(bytes, "in-workspace", plan->in_workspace ? "" : NULL);
     tn_record_put(bytes, "post-link", plan->variant->post_link);
     tn_record_put(bytes, "store", plan->store);
     tn_record_put(bytes, "keep-symbols", plan->variant->keep_symbols ? "" : NULL);
@@ -307,6 +399,19 @@ static bool have_same_flags(const char *left, const char *right)
     return *left == *right;
 }
 
+static const TnCompilePlan *compile_plan_for(const TnPlan *plan, int family, const char *record)
+{
+    for (guint i = 0; i < plan->units->len; i++) {
+        const char *cursor = record, *source;
+
+        while (family_of_unit(plan, i) == family
+               && (source = tn_record_next(&cursor, "source")) != NULL)
+            if (strcmp(source, unit_at(plan, i)->source) == 0)
+                return &unit_at(plan, i)->compile;
+    }
+    return &plan->compile[family];
+}
+
 static char *why_flags_differ(const TnPlan *plan, const char *record)
 {
     const char *family_name = tn_record_value(record, "family");
@@ -320,7 +425,7 @@ static char *why_flags_differ(const TnPlan *plan, const char *record)
     g_strlcpy(wanted, family_name, sizeof wanted);
     if (g_str_has_prefix(step, "compile")) {
         g_strlcat(wanted, "-", sizeof wanted);
-        g_strlcat(wanted, plan->compile[family].identity, sizeof wanted);
+        g_strlcat(wanted, compile_plan_for(plan, family, record)->whole.identity, sizeof wanted);
     }
     if (g_str_has_suffix(step, "link")) {
         g_strlcat(wanted, "-", sizeof wanted);
@@ -339,7 +444,7 @@ char *tn_plan_why_stale(const TnPlan *plan, const TnEntry *entry)
 {
     if (entry->mark != NULL)
         return g_strdup(entry->mark);
-    if (entry->origin == TN_ORIGIN_UNKNOWN)
+    if (entry->origin == TN_ORIGIN_UNKNOWN || entry->origin == TN_ORIGIN_STAND_IN)
         return g_strdup("tunan has no record of how it was made");
     if (entry->edited && tn_plan_changes_commands(plan))
         return g_strdup("it was changed outside tunan");
@@ -347,6 +452,13 @@ char *tn_plan_why_stale(const TnPlan *plan, const TnEntry *entry)
         return tn_record_is(entry->record, "identity", plan->identity)
             ? NULL
             : g_strdup("it was derived from another variant's output");
+    if (plan->remake_all && !entry->remade)
+        return g_strdup("all is being remade");
+    return tn_plan_why_different(plan, entry);
+}
+
+char *tn_plan_why_different(const TnPlan *plan, const TnEntry *entry)
+{
     if (tn_entry_kind(entry) == TN_OUTPUT_ARCHIVE && tn_record_is(entry->record, "compiler", ""))
         return NULL;
     return why_compiler_differs(plan, entry->record) ?: why_flags_differ(plan, entry->record);

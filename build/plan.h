@@ -13,23 +13,41 @@ typedef struct {
 } TnStepPlan;
 
 typedef struct {
+    TnStepPlan whole;
+    TnStepPlan ordinary; /* without the flags for intermediate code */
+} TnCompilePlan;
+
+typedef struct {
+    char *source; /* as the ledger has it */
+    TnCompilePlan compile;
+} TnUnitPlan;
+
+typedef struct {
     TnVariant *variant;
-    const TnToolchain *toolchain;   /* whose compilers take the place of the project's; or NULL */
-    TnStepPlan compile[2], link[2]; /* for GCC, then Clang */
-    char *identity;                 /* of the whole; "" if it changes nothing */
+    const TnToolchain *toolchain; /* whose compilers take the place of the project's; or NULL */
+    TnCompilePlan compile[2];     /* for GCC, then Clang */
+    TnStepPlan link[2];
+    GArray *units;  /* of TnUnitPlan, one for each of the variant's */
+    char *identity; /* of the whole; "" if it changes nothing */
 
     /* Set by the caller. */
     const char *const *launcher;
     char *archiver, *strip;
     const char *store; /* NULL to store nothing */
-    bool reuse, colour;
+    const char *project, *seen_as;
+    char *intermediates;
+    char goals[12];
+    bool remake_all;
+    bool reuse, colour, in_workspace;
     bool remote; /* the compilers are another host's */
 
     GHashTable *compilers; /* what is known of each, by path */
 } TnPlan;
 
-/* Reads the variant's inputs. The toolchain must outlive the plan. */
-TnPlan *tn_plan_new(const TnVariant *variant, const TnToolchain *toolchain, GError **error);
+/* Reads the variant's inputs. The toolchain must outlive the plan. Its identities don't depend on
+ * where the project's `folder` is. */
+TnPlan *tn_plan_new(const TnVariant *variant, const char *folder, const TnToolchain *toolchain,
+                    GError **error);
 void tn_plan_free(TnPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnPlan, tn_plan_free)
 
@@ -41,3 +59,6 @@ GString *tn_plan_bytes(const TnPlan *plan, const char *hook);
 /* Why this plan would make the entry differently, as in "the flags changed"; or NULL. It does not
  * look at what the entry was made from. */
 char *tn_plan_why_stale(const TnPlan *plan, const TnEntry *entry);
+
+/* The same for a recorded entry, but only for its compiler's or its flags' sake. */
+char *tn_plan_why_different(const TnPlan *plan, const TnEntry *entry);

@@ -7,22 +7,6 @@
 #include "build/record.h"
 #include "build/scan.h"
 
-/* rsync writes a byte that it won't print as \# and three octal digits. */
-static char *unescape(const char *name)
-{
-    GString *plain = g_string_new(NULL);
-
-    while (*name != '\0') {
-        bool escaped = g_str_has_prefix(name, "\\#") && strspn(name + 2, "01234567") >= 3;
-
-        g_string_append_c(
-            plain,
-            escaped ? (char)((name[2] - '0') * 64 + (name[3] - '0') * 8 + name[4] - '0') : *name);
-        name += escaped ? 5 : 1;
-    }
-    return g_string_free(plain, FALSE);
-}
-
 /* Maps each file's name to its kind and mode, as in "f rwxr-xr-x". The host needs no `find`: this
  * is what rsync would copy to a folder that does not exist. */
 static GHashTable *list_files(const TnMirror *mirror, GError **error)
@@ -45,7 +29,7 @@ static GHashTable *list_files(const TnMirror *mirror, GError **error)
 
         if (g_strv_length(parts) == 3 && strchr(">c", parts[0][0]) != NULL && strlen(parts[0]) > 8
             && parts[0][1] != 'd')
-            g_hash_table_insert(files, unescape(parts[2]),
+            g_hash_table_insert(files, tn_rsync_unescape(parts[2]),
                                 g_strdup_printf("%c %s", parts[0][1], parts[1]));
     }
     return files;

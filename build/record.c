@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "build/variant.h"
+
 const char *tn_record_take(const char **next, const char *end)
 {
     const char *record = *next;
@@ -81,4 +83,16 @@ void tn_record_put_all(GString *bytes, const char *key, const char *const *value
 void tn_record_close(GString *bytes)
 {
     g_string_append_c(bytes, '\0');
+}
+
+GString *tn_records_replace_path(const char *bytes, size_t size, const char *from, const char *to)
+{
+    GString *replaced = g_string_sized_new(size);
+
+    for (const char *field = bytes; field < bytes + size; field += strlen(field) + 1) {
+        g_autofree char *mapped = tn_replace_path(field, from, to);
+
+        g_string_append_len(replaced, mapped, (gssize)strlen(mapped) + 1);
+    }
+    return replaced;
 }

@@ -25,3 +25,6 @@ char **tn_record_values(const char *record, const char *key);
 void tn_record_put(GString *bytes, const char *key, const char *value);
 void tn_record_put_all(GString *bytes, const char *key, const char *const *values);
 void tn_record_close(GString *bytes);
+
+/* A copy of whole records, with the path `from` changed to `to` in every field. */
+GString *tn_records_replace_path(const char *bytes, size_t size, const char *from, const char *to);

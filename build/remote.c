@@ -5,12 +5,12 @@
 #include "base/agents.h"
 #include "base/file.h"
 #include "base/home.h"
-#include "build/ageing.h"
 #include "build/glob.h"
 #include "build/journal.h"
 #include "build/record.h"
 #include "build/session.h"
 #include "build/site.h"
+#include "build/stand_in.h"
 #include "build/store.h"
 #include "build/system.h"
 
@@ -23,7 +23,7 @@ static const char compile_script[] =
     "shim=agent/shim\n"
     "compile -shared -fPIC -fvisibility=hidden -o tunan-hook.so $shim/hook.c $shim/tools.c -ldl\n"
     "rm $shim/hook.c\n"
-    "compile -c $shim/*.c\n"
+    "compile -c $shim/*.c agent/trace/*.c\n"
     "compile -o tunan-shim ./*.o\n"
     "compile -o tunan-graph agent/graph/*.c files.o text.o tools.o\n"
     ": >\"ready-$1\"\n";
@@ -77,8 +77,9 @@ static bool compile_helpers(const TnTree *tree, const char *share, const TnWords
         (const char *[]){digest, tree->toolchain ? tree->toolchain->cc : NULL, NULL});
     g_string_append(script, compile_script);
     return tn_mirror_script(mirror,
-                            "rm -rf helpers; mkdir -p helpers/agent/shim helpers/agent/graph", NULL,
-                            error)
+                            "rm -rf helpers\nfor part in shim graph trace; do mkdir -p "
+                            "helpers/agent/$part; done",
+                            NULL, error)
         && tn_mirror_rsync(mirror, (const char *[]){"-L", "--no-implied-dirs", NULL},
                            tn_words_argv(names), share, to, NULL, error)
         && tn_mirror_script(mirror, script->str, NULL, error) && tn_step_done(step);
@@ -107,6 +108,7 @@ static bool ensure_helpers(const TnTree *tree, GError **error)
 
     tn_expand_pattern(share, "agent/shim/*.[ch]", names);
     tn_expand_pattern(share, "agent/graph/*.[ch]", names);
+    tn_expand_pattern(share, "agent/trace/*.[ch]", names);
     digest = digest_files(share, names, error);
     if (digest == NULL)
         return false;
@@ -118,19 +120,6 @@ static bool ensure_helpers(const TnTree *tree, GError **error)
 
     return carried != NULL ? send_helpers(tree, carried, ready, error)
                            : compile_helpers(tree, share, names, digest, error);
-}
-
-static GString *localise(const TnTree *tree, const GString *journal)
-{
-    GString *local = g_string_new(NULL);
-
-    for (const char *field = journal->str; field < journal->str + journal->len;
-         field += strlen(field) + 1) {
-        g_autofree char *mapped = tn_replace_path(field, tree->remote->folder, tree->folder);
-
-        g_string_append_len(local, mapped, (gssize)strlen(mapped) + 1);
-    }
-    return local;
 }
 
 static void add_removal(const TnTree *tree, GString *script, const TnWords *paths)
@@ -157,7 +146,7 @@ static bool close_sessions(TnTree *tree, TnBuildResult *result, GError **error)
         return false;
     if (journal->len == 0 && result == NULL)
         return true;
-    local = localise(tree, journal);
+    local = tn_records_replace_path(journal->str, journal->len, tree->remote->folder, tree->folder);
     unfinished = tn_journal_apply(tree, local->str, local->len, result);
     add_removal(tree, script, unfinished);
     g_string_append(
@@ -231,6 +220,10 @@ static void add_stale_removal(const TnTree *tree, GString *script)
         tn_words_add(stale, entry->path, NULL);
     }
     add_removal(tree, script, stale);
+    if (stale->len > 0 && tree->system == TN_SYSTEM_CMAKE)
+        g_string_append(script,
+                        "find tree -path '*-stamp/*-build' -type f -exec " TN_AGE_COMMAND
+                        " {} + || :\n");
 }
 
 static void add_session(GString *script, const TnPlan *plan, const char *session,

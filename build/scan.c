@@ -198,18 +198,48 @@ static void collect_sources(Elf *elf, Elf_Scn *table, size_t strings, GPtrArray 
     }
 }
 
-GPtrArray *tn_sources_named_in(const char *path)
+static void collect_marks(Elf *elf, GPtrArray *sources, GString *compilers)
 {
-    tn_autofd int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Elf) elf = open_elf(descriptor);
     Elf_Scn *section = NULL;
     GElf_Shdr header;
+    size_t names = 0;
 
-    while (elf != NULL && (section = elf_nextscn(elf, section)) != NULL)
-        if (gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_SYMTAB)
-            collect_sources(elf, section, header.sh_link, names);
-    return names;
+    elf_getshdrstrndx(elf, &names);
+    while ((section = elf_nextscn(elf, section)) != NULL
+           && gelf_getshdr(section, &header) != NULL) {
+        bool is_comment = g_strcmp0(elf_strptr(elf, names, header.sh_name), ".comment") == 0;
+        const Elf_Data *text = is_comment ? elf_getdata(section, NULL) : NULL;
+
+        if (header.sh_type == SHT_SYMTAB)
+            collect_sources(elf, section, header.sh_link, sources);
+        for (size_t i = 0; text != NULL && text->d_buf != NULL && i < text->d_size; i++)
+            g_string_append_c(compilers, ((const char *)text->d_buf)[i] ?: '\n');
+    }
+}
+
+TnMarks tn_read_marks(const char *path)
+{
+    tn_autofd int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
+    GString *compilers = g_string_new(NULL);
+    g_autoptr(Elf) elf = open_elf(descriptor);
+
+    if (elf_kind(elf) == ELF_K_ELF)
+        collect_marks(elf, sources, compilers);
+    for (Elf_Cmd next = ELF_C_READ; elf_kind(elf) == ELF_K_AR && next != ELF_C_NULL;) {
+        g_autoptr(Elf) member = elf_begin(descriptor, next, elf);
+
+        if (elf_kind(member) == ELF_K_ELF)
+            collect_marks(member, sources, compilers);
+        next = elf_next(member);
+    }
+    return (TnMarks){elf_kind(elf) == ELF_K_ELF, sources, g_string_free(compilers, FALSE)};
+}
+
+void tn_marks_clear(TnMarks *marks)
+{
+    g_ptr_array_unref(marks->sources);
+    g_free(marks->compilers);
 }
 
 char *tn_java_class_of(const char *path)

@@ -18,8 +18,16 @@ GPtrArray *tn_scan_for_products(const char *folder);
 /* Whether the file's content is an object, a program or a library, and which. */
 bool tn_sniff_product(const char *path, TnOutputKind *kind);
 
-/* The base names of the C, C++, Fortran and CUDA sources in an ELF file's symbol table. */
-GPtrArray *tn_sources_named_in(const char *path);
+/* What compilers leave in an ELF file, or in the members of an archive. */
+typedef struct {
+    bool is_elf;
+    GPtrArray *sources; /* base names of those in C, C++, Fortran and CUDA */
+    char *compilers;    /* their names and versions, as text */
+} TnMarks;
+
+TnMarks tn_read_marks(const char *path);
+void tn_marks_clear(TnMarks *marks);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnMarks, tn_marks_clear)
 
 /* "c", "c++", "fortran", "cuda", "assembler" or "java" by the suffix; else NULL. */
 const char *tn_source_language(const char *path);

@@ -138,7 +138,7 @@ static bool finish(TnTree *tree, const char *folder, TnBuildResult *result, GErr
         for (guint i = 0; i < unfinished->len; i++)
             g_unlink(tn_words_argv(unfinished)[i]);
     }
-    tn_undo_ageing(tree->ledger);
+    tn_undo_ageing(tree);
     return tn_ledger_save(tree->ledger, error) && tn_remove_tree(folder, error);
 }
 
@@ -168,6 +168,6 @@ bool tn_session_recover(TnTree *tree, GError **error)
         if (g_str_has_prefix(names->pdata[i], SESSION_PREFIX) && !finish(tree, folder, NULL, error))
             return false;
     }
-    tn_undo_ageing(tree->ledger);
+    tn_undo_ageing(tree);
     return names != NULL;
 }

@@ -3,8 +3,9 @@
  *   project               the machine that used it last, a newline, and the project's path
  *   build/lock            held by whoever has the tree open
  *   build/store/NAME/     a variant's outputs (agent/shim/store.h)
- *   build/snapshots/      left by a run that was killed
- *   fdo/                  the last training: stages, each with a stamp, and the report */
+ *   fdo/                  the last training's artefacts, and the report
+ *   lab/, lab.lock        the optimiser's workspaces (fdo/lab/guardian.h)
+ *   replaced/DAY/         copies of the user's files */
 
 #include "build/sweep.h"
 
@@ -17,6 +18,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "build/build.h"
 
 #define NOTE "project"
 #define REPORT "report.html"
@@ -30,7 +32,7 @@ typedef struct {
 typedef struct {
     const TnSweepBounds *bounds;
     TnEvents *events;
-    GArray *variants, *profiles, *projects; /* of Item */
+    GArray *variants, *profiles, *copies, *projects; /* of Item */
 } Sweep;
 
 static char *read_note(const char *state)
@@ -62,15 +64,33 @@ static bool project_is_gone(const char *state)
         && errno == ENOENT;
 }
 
-/* False if a tunan holds it. With no lock file there is no holder, and `*fd` is -1. */
-static bool try_lock(const Sweep *sweep, const char *state, int *fd)
+/* With no lock file there is no holder, and `*fd` is -1. */
+static bool try_one_lock(const Sweep *sweep, const char *state, const char *name, int *fd)
 {
-    g_autofree char *path = g_build_filename(state, "build", "lock", NULL);
+    g_autofree char *path = g_build_filename(state, name, NULL);
     bool looks = sweep->bounds->dry_run;
     struct flock lock = {.l_type = looks ? F_RDLCK : F_WRLCK, .l_whence = SEEK_SET};
 
     *fd = open(path, (looks ? O_RDONLY : O_RDWR) | O_CLOEXEC);
     return *fd >= 0 ? fcntl(*fd, F_OFD_SETLK, &lock) == 0 : errno == ENOENT;
+}
+
+typedef struct {
+    int tree, lab;
+} Locks;
+
+static void unlock(Locks *locks)
+{
+    tn_close(&locks->tree);
+    tn_close(&locks->lab);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Locks, unlock)
+
+/* False if a tunan holds either. */
+static bool try_lock(const Sweep *sweep, const char *state, Locks *locks)
+{
+    return try_one_lock(sweep, state, "build/lock", &locks->tree)
+        && try_one_lock(sweep, state, TN_LAB_FOLDER ".lock", &locks->lab);
 }
 
 static void measure(const char *path, const char *spared, Item *item)
@@ -110,11 +130,47 @@ static Item *add_item(GArray *items, const char *state, const char *below, const
     return &g_array_index(items, Item, items->len - 1);
 }
 
+static void add_each_below(GArray *items, const char *state, const char *folder)
+{
+    g_autofree char *path = g_build_filename(state, folder, NULL);
+    g_autoptr(GPtrArray) names = tn_list_folder(path, NULL);
+
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *below = g_build_filename(folder, names->pdata[i], NULL);
+
+        add_item(items, state, below, NULL);
+    }
+}
+
+/* A dead lab that has something to undo is the project's only way back. */
+static void add_dead_lab(const Sweep *sweep, const char *state)
+{
+    g_autofree char *undo = g_build_filename(state, TN_LAB_FOLDER, "undo", NULL);
+    Item *lab =
+        access(undo, F_OK) != 0 ? add_item(sweep->variants, state, TN_LAB_FOLDER, NULL) : NULL;
+
+    if (lab != NULL)
+        lab->written = 0;
+}
+
+/* A copy has the time of its original, so its age is its folder's. */
+static void add_replaced(const Sweep *sweep, const char *state)
+{
+    guint first = sweep->copies->len;
+    struct stat status;
+
+    add_each_below(sweep->copies, state, TN_REPLACED_FOLDER);
+    for (guint i = first; i < sweep->copies->len; i++) {
+        Item *item = &g_array_index(sweep->copies, Item, i);
+
+        if (lstat(item->path, &status) == 0)
+            item->written = status.st_mtim.tv_sec * G_USEC_PER_SEC;
+    }
+}
+
 static void survey_project(const Sweep *sweep, const char *state)
 {
-    g_autofree char *store = g_build_filename(state, "build", "store", NULL);
-    g_autoptr(GPtrArray) names = tn_list_folder(store, NULL);
-    tn_autofd int lock = -1;
+    g_auto(Locks) lock = {-1, -1};
 
     if (!try_lock(sweep, state, &lock)) {
         const char *cause = errno == EAGAIN ? "a tunan is at work there" : g_strerror(errno);
@@ -124,34 +180,23 @@ static void survey_project(const Sweep *sweep, const char *state)
                      note != NULL && strchr(note, '\n') ? strchr(note, '\n') + 1 : state, cause);
         return;
     }
-    for (guint i = 0; names != NULL && i < names->len; i++) {
-        g_autofree char *below = g_build_filename("build", "store", names->pdata[i], NULL);
-
-        add_item(sweep->variants, state, below, NULL);
-    }
+    add_each_below(sweep->variants, state, "build/store");
+    add_dead_lab(sweep, state);
+    add_replaced(sweep, state);
     add_item(sweep->profiles, state, "fdo", REPORT);
     if (project_is_gone(state))
         add_item(sweep->projects, state, NULL, NULL);
-
-    Item *snapshots = add_item(sweep->variants, state, "build/snapshots", NULL);
-    if (snapshots != NULL)
-        snapshots->written = 0;
 }
 
-/* The stamps go first, so that a stage which is half removed is never taken for a whole one. */
 static bool remove_training(const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) names = tn_list_folder(folder, NULL);
 
-    for (int pass = 0; names != NULL && pass < 2; pass++) {
-        for (guint i = 0; i < names->len; i++) {
-            g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-            bool goes =
-                pass == 0 ? g_str_has_suffix(path, ".stamp") : strcmp(names->pdata[i], REPORT) != 0;
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
 
-            if (goes && !tn_remove_tree(path, error))
-                return false;
-        }
+        if (strcmp(names->pdata[i], REPORT) != 0 && !tn_remove_tree_whole(path, error))
+            return false;
     }
     return true;
 }
@@ -177,7 +222,7 @@ static bool hold_to(const Sweep *sweep, GArray *items, guint64 most,
     g_array_sort(items, newest_first);
     for (guint i = 0; i < items->len; i++) {
         const Item *item = &g_array_index(items, Item, i);
-        tn_autofd int lock = -1;
+        g_auto(Locks) lock = {-1, -1};
 
         seen += item->bytes;
         if ((seen <= most && !is_old(sweep, item)) || !try_lock(sweep, item->state, &lock))
@@ -194,13 +239,13 @@ static bool forget_projects(const Sweep *sweep, unsigned *count, GError **error)
 {
     for (guint i = 0; i < sweep->projects->len; i++) {
         const Item *item = &g_array_index(sweep->projects, Item, i);
-        tn_autofd int lock = -1;
+        g_auto(Locks) lock = {-1, -1};
 
         if (!is_old(sweep, item) || !try_lock(sweep, item->state, &lock)
             || !project_is_gone(item->state))
             continue;
         /* NFS keeps an open file's folder from being removed. */
-        tn_close(&lock);
+        unlock(&lock);
         if (!sweep->bounds->dry_run && !tn_remove_tree(item->path, error))
             return false;
         ++*count;
@@ -230,7 +275,8 @@ bool tn_sweep_projects(const TnSweepBounds *bounds, TnSwept *swept, TnEvents *ev
     g_autofree char *folder = tn_home_path(TN_HOME_DATA, "projects");
     g_autoptr(GPtrArray) names = tn_list_folder(folder, NULL);
     g_autoptr(GArray) variants = new_items(), profiles = new_items(), projects = new_items();
-    const Sweep sweep = {bounds, events, variants, profiles, projects};
+    g_autoptr(GArray) copies = new_items();
+    const Sweep sweep = {bounds, events, variants, profiles, copies, projects};
 
     for (guint i = 0; names != NULL && i < names->len; i++) {
         g_autofree char *state = g_build_filename(folder, names->pdata[i], NULL);
@@ -241,5 +287,6 @@ bool tn_sweep_projects(const TnSweepBounds *bounds, TnSwept *swept, TnEvents *ev
                    error)
         && hold_to(&sweep, profiles, bounds->profile_bytes, remove_training, &swept->profile_bytes,
                    error)
+        && hold_to(&sweep, copies, G_MAXUINT64, tn_remove_tree, &swept->variant_bytes, error)
         && forget_projects(&sweep, &swept->projects, error);
 }

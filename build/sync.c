@@ -1,4 +1,4 @@
-/* Keeping a mirror's sources up to date. The file `sent` has a record {name, stamp} for each. */
+/* Keeping a mirror's sources up to date. The file `sources` has a record {name, stamp} for each. */
 
 #include "build/mirror.h"
 
@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/tee/key.h"
+#include "build/provenance.h"
 #include "build/record.h"
 #include "build/scan.h"
 #include "build/targets.h"
@@ -22,12 +23,13 @@ typedef struct {
     TnWords *paths;     /* absolute; a folder before what it holds */
     GHashTable *stamps; /* by relative name, of what belongs there */
     const char *key;    /* a security application's, which never leaves this machine; or NULL */
+    TnProvenance *provenance;
 } Sync;
 
 GHashTable *tn_mirror_sources(const TnMirror *mirror)
 {
     GHashTable *sent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree char *path = g_build_filename(mirror->state, "sent", NULL);
+    g_autofree char *path = g_build_filename(mirror->state, "sources", NULL);
     g_autofree char *bytes = NULL;
     const char *record;
     gsize size;
@@ -48,7 +50,7 @@ static void put_source(void *name, void *stamp, void *bytes)
 
 static bool save_sources(const Sync *sync, GError **error)
 {
-    g_autofree char *path = g_build_filename(sync->mirror->state, "sent", NULL);
+    g_autofree char *path = g_build_filename(sync->mirror->state, "sources", NULL);
     g_autoptr(GString) bytes = g_string_new(NULL);
 
     g_hash_table_foreach(sync->stamps, put_source, bytes);
@@ -95,13 +97,14 @@ static bool was_made_by_a_build(const Sync *sync, const char *path)
     static const char *const names[] = {
         "config.status", "config.log",  "libtool",  "CMakeCache.txt",        "cmake_install.cmake",
         ".ninja_log",    ".ninja_deps", "stamp-h1", "compile_commands.json", NULL};
-    static const char *const beside_objects[] = {".o", ".d", ".lo", ".mod", NULL};
+    static const char *const beside_objects[] = {".d", ".lo", ".mod", NULL};
     const char *name = strrchr(path, '/') + 1, *suffix = strrchr(name, '.') ?: "";
     g_autofree char *stem = stem_of(name);
 
     return tn_ledger_find(sync->here, path) != NULL || tn_ledger_find(sync->there, path) != NULL
         || g_strv_contains(names, name) || (sync->configured && exists_with(path, ".in"))
         || (sync->configured && (strcmp(suffix, ".la") == 0 || strcmp(suffix, ".lo") == 0))
+        || (strcmp(suffix, ".o") == 0 && tn_provenance_is_product(sync->provenance, path))
         || (g_strv_contains(beside_objects, suffix) && g_hash_table_contains(sync->stems, stem));
 }
 
@@ -156,7 +159,7 @@ static bool remove_vanished(const Sync *sync, GHashTable *sent, GError **error)
     return tn_mirror_script(sync->mirror, script->str, NULL, error);
 }
 
-/* A library may be a vendor's, or plain make's. With an old time, it is remade if it can be. */
+/* A library that plain make left gets an old time, so that it is remade. A vendor's does not. */
 static bool age_compiled_files(const Sync *sync, const TnWords *names, GError **error)
 {
     g_autoptr(TnWords) paths = tn_words_new(NULL);
@@ -165,9 +168,8 @@ static bool age_compiled_files(const Sync *sync, const TnWords *names, GError **
     for (const char *const *name = tn_words_argv(names); *name != NULL; name++) {
         g_autofree char *here = g_build_filename(sync->mirror->project, *name, NULL);
         g_autofree char *there = path_there(sync, *name);
-        TnOutputKind kind;
 
-        if (tn_source_language(*name) == NULL && tn_sniff_product(here, &kind))
+        if (tn_source_language(*name) == NULL && tn_provenance_is_product(sync->provenance, here))
             tn_words_add(paths, there, NULL);
     }
     tn_script_for_each(script, TN_AGE_COMMAND, tn_words_argv(paths));
@@ -228,9 +230,10 @@ bool tn_mirror_sync(TnMirror *mirror, GError **error)
     g_autoptr(TnProject) project = tn_project_load(mirror->project, error);
     g_autofree char *named_key = project != NULL ? tn_tee_key_path(project) : NULL;
     g_autofree char *key = named_key != NULL ? realpath(named_key, NULL) : NULL;
+    g_autoptr(TnProvenance) provenance = tn_provenance_new(mirror->project, NULL);
 
     return project != NULL
         && synchronise(&(Sync){mirror, here, there, exists_with(mirror->project, "/config.status"),
-                               stems, paths, stamps, key},
+                               stems, paths, stamps, key, provenance},
                        error);
 }

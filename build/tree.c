@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/home.h"
@@ -15,9 +16,6 @@
 #include "build/store.h"
 #include "build/sweep.h"
 #include "build/system.h"
-
-/* Names the tree that an ancestor process holds, which this one would wait for in vain. */
-#define HOLDER_VARIABLE "TUNAN_HOLDS_TREE"
 
 char *tn_tree_own_path(const TnTree *tree, const char *name)
 {
@@ -58,6 +56,14 @@ char *tn_project_state_folder(const char *folder)
     return g_build_filename(projects, key, NULL);
 }
 
+char *tn_replaced_folder(const char *state_folder)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *name = g_date_time_format(now, "%F-%H%M%S");
+
+    return g_strdup_printf("%s/" TN_REPLACED_FOLDER "/%s-%d", state_folder, name, getpid());
+}
+
 static void announce_wait(void *data)
 {
     const TnTree *tree = data;
@@ -86,25 +92,27 @@ static bool lock_folder(TnTree *tree, GError **error)
     return true;
 }
 
-static bool take_locks(TnTree *tree, GError **error)
+static bool take_locks(TnTree *tree, const TnBuildOptions *options, GError **error)
 {
     g_autofree char *lock = NULL;
 
-    if (g_strcmp0(g_getenv(HOLDER_VARIABLE), tree->folder) == 0)
+    if (!tree->in_workspace && g_strcmp0(g_getenv(TN_HOLDER_VARIABLE), tree->folder) == 0)
         return tn_fail(error,
                        "tunan was run from within its own build of %s\n"
                        "Have the build's commands call make or the compiler directly.",
                        tree->folder);
-    tree->state_folder = tn_project_state_folder(tree->folder);
+    tree->state_folder = g_strdup(options->state_folder) ?: tn_project_state_folder(tree->folder);
     tree->own_folder = g_build_filename(tree->state_folder, "build", NULL);
+    tree->store = g_strdup(options->store) ?: tn_tree_own_path(tree, "store");
     lock = tn_tree_own_path(tree, "lock");
-    if (!tn_make_folders(tree->own_folder, error) || !lock_folder(tree, error))
+    if (!tn_make_folders(tree->own_folder, error)
+        || (!tree->in_workspace && !lock_folder(tree, error)))
         return false;
     tree->state_lock = tn_lock_file(lock, announce_wait, tree, error);
     if (tree->state_lock < 0)
         return false;
     tn_sweep_note_use(tree->state_folder, tree->folder);
-    return g_setenv(HOLDER_VARIABLE, tree->folder, TRUE);
+    return g_setenv(TN_HOLDER_VARIABLE, tree->folder, TRUE);
 }
 
 static const char *setting(const TnTree *tree, const char *key)
@@ -225,14 +233,15 @@ static bool open_ledger(TnTree *tree, const TnBuildOptions *options, GError **er
     return tn_session_recover(tree, error);
 }
 
-static bool open_mirror(TnTree *tree, const TnHost *host, GError **error)
+static bool open_mirror(TnTree *tree, const TnBuildOptions *options, GError **error)
 {
+    const TnHost *host = options->host;
     g_autofree char *path = NULL;
 
     if (host == NULL)
         return true;
     tree->host = host;
-    tree->remote = tn_mirror_open(host, tree->folder, tree->events, error);
+    tree->remote = options->mirror ?: tn_mirror_open(host, tree->folder, tree->events, error);
     if (tree->remote == NULL)
         return false;
     path = g_build_filename(tree->remote->state, "ledger", NULL);
@@ -263,6 +272,10 @@ static TnTree *new_tree(const TnBuildOptions *options, TnProject *project, TnEve
         .dry_run = options->dry_run,
         .explain = options->explain,
         .colour = options->colour,
+        .lock_only = options->lock_only,
+        .remake_all = options->remake_all,
+        .seen_as = g_strdup(options->seen_as),
+        .in_workspace = options->state_folder != NULL,
     };
     return tree;
 }
@@ -272,12 +285,14 @@ TnTree *tn_tree_open(const TnBuildOptions *options, TnEvents *events, GError **e
     TnProject *project = tn_project_load(options->folder, error);
     g_autoptr(TnTree) tree = project != NULL ? new_tree(options, project, events) : NULL;
 
-    if (tree == NULL || !take_locks(tree, error) || !load_kept(tree, options, error))
+    if (tree == NULL || !take_locks(tree, options, error) || !load_kept(tree, options, error))
         return NULL;
     take_goals(tree, options);
-    if (!tn_system_detect(tree, error) || !open_ledger(tree, options, error)
-        || !open_mirror(tree, options->host, error) || !choose_toolchain(tree, options, error)
-        || !choose_launcher(tree, error) || !tn_preset_load(tree, options->preset, error))
+    if (!tn_system_detect(tree, error) || !open_ledger(tree, options, error))
+        return NULL;
+    if (!options->lock_only
+        && (!open_mirror(tree, options, error) || !choose_toolchain(tree, options, error)
+            || !choose_launcher(tree, error) || !tn_preset_load(tree, options->preset, error)))
         return NULL;
     return g_steal_pointer(&tree);
 }
@@ -285,15 +300,17 @@ TnTree *tn_tree_open(const TnBuildOptions *options, TnEvents *events, GError **e
 void tn_tree_close(TnTree *tree)
 {
     if (tree->state_lock >= 0) {
-        tn_store_tidy(tree);
-        g_unsetenv(HOLDER_VARIABLE);
+        if (!tree->lock_only)
+            tn_store_tidy(tree);
+        g_unsetenv(TN_HOLDER_VARIABLE);
     }
     tn_close(&tree->state_lock);
     tn_close(&tree->folder_lock);
     g_clear_pointer(&tree->failed, tn_build_result_free);
     g_clear_pointer(&tree->ledger, tn_ledger_free);
     g_clear_pointer(&tree->ledger_here, tn_ledger_free);
-    g_clear_pointer(&tree->remote, tn_mirror_free);
+    if (!tree->in_workspace)
+        g_clear_pointer(&tree->remote, tn_mirror_free);
     g_clear_pointer(&tree->toolchain, tn_toolchain_free);
     tn_variant_free(tree->preset);
     tn_variant_free(tree->kept);
@@ -308,6 +325,8 @@ void tn_tree_close(TnTree *tree)
     g_free(tree->machine);
     g_free(tree->target);
     g_free(tree->directory);
+    g_free(tree->seen_as);
+    g_free(tree->store);
     g_free(tree->own_folder);
     g_free(tree->state_folder);
     tn_project_free(tree->project);
@@ -322,6 +341,11 @@ const char *tn_tree_folder(const TnTree *tree)
 const char *tn_tree_state_folder(const TnTree *tree)
 {
     return tree->state_folder;
+}
+
+char *tn_tree_build_folder(const TnTree *tree)
+{
+    return tn_tree_path(tree, tree->directory);
 }
 
 const TnToolchain *tn_tree_toolchain(const TnTree *tree)
@@ -342,6 +366,13 @@ const TnMirror *tn_tree_mirror(const TnTree *tree)
 const TnVariant *tn_tree_kept(const TnTree *tree)
 {
     return tree->kept;
+}
+
+bool tn_tree_has_record(const TnTree *tree, const char *path, const char *copy)
+{
+    const TnEntry *entry = tn_ledger_find(tree->ledger, path);
+
+    return entry != NULL && !entry->edited && strcmp(entry->stamp, tn_stamp(copy).text) == 0;
 }
 
 const TnBuildResult *tn_tree_failed_build(const TnTree *tree)

@@ -35,7 +35,10 @@ struct TnTree {
     TnWords *launcher;    /* ccache, distcc or icecc */
     TnWords *environment; /* NAME=VALUE for the launcher */
     int jobs;
-    bool keep_going, dry_run, explain, colour;
+    bool keep_going, dry_run, explain, colour, lock_only, remake_all;
+    bool in_workspace;
+    char *seen_as;
+    char *store; /* the folder of stored outputs */
 
     char *toolchain_spec;
     TnToolchain *toolchain;
@@ -66,7 +69,6 @@ const char *tn_tree_show(const TnTree *tree, const char *path);
 
 /* A name for the state of the project in `folder`, fit for any file system and any shell. */
 char *tn_project_key(const char *folder);
-char *tn_project_state_folder(const char *folder);
 
 /* The compiler that stands for the project's in a check: the toolchain's, else the one that
  * compiled last, else $CC or cc. NULL if there is none. */

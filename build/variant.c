@@ -17,6 +17,32 @@ static void clear_family(TnFamilyFlags *family)
     g_ptr_array_unref(family->fallbacks);
 }
 
+static void free_unit(void *data)
+{
+    TnUnitFlags *unit = data;
+
+    clear_family(&unit->flags);
+    g_free(unit->source);
+    g_free(unit);
+}
+
+static const TnFamilyFlags *family_of(const TnVariant *variant, TnFamilies family)
+{
+    return family == TN_FOR_GCC ? &variant->gcc : &variant->clang;
+}
+
+static void append_flags(GPtrArray *flags, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        g_ptr_array_add(flags, g_strdup(more->pdata[i]));
+}
+
+static void merge_compiles(TnFamilyFlags *family, const TnFamilyFlags *other)
+{
+    for (int kind = 0; kind < TN_FLAGS_LINK; kind++)
+        append_flags(family->flags[kind], other->flags[kind]);
+}
+
 TnVariant *tn_variant_new(const char *name)
 {
     TnVariant *variant = g_new0(TnVariant, 1);
@@ -24,6 +50,7 @@ TnVariant *tn_variant_new(const char *name)
     variant->name = g_strdup(name);
     init_family(&variant->gcc);
     init_family(&variant->clang);
+    variant->units = g_ptr_array_new_with_free_func(free_unit);
     variant->inputs = g_ptr_array_new_with_free_func(g_free);
     return variant;
 }
@@ -45,6 +72,7 @@ void tn_variant_free(TnVariant *variant)
         return;
     clear_family(&variant->gcc);
     clear_family(&variant->clang);
+    g_ptr_array_unref(variant->units);
     g_ptr_array_unref(variant->inputs);
     g_free(variant->name);
     g_free(variant->post_link);
@@ -62,7 +90,38 @@ void tn_variant_addv(TnVariant *variant, TnFamilies families, TnFlagKind kind,
             g_ptr_array_add(variant->gcc.flags[kind], g_strdup(*flags));
         if (families & TN_FOR_CLANG)
             g_ptr_array_add(variant->clang.flags[kind], g_strdup(*flags));
+        for (guint i = 0; kind != TN_FLAGS_LINK && i < variant->units->len; i++) {
+            TnUnitFlags *unit = variant->units->pdata[i];
+
+            if (families & unit->family)
+                g_ptr_array_add(unit->flags.flags[kind], g_strdup(*flags));
+        }
     }
+}
+
+static TnUnitFlags *find_unit(const TnVariant *variant, TnFamilies family, const char *path)
+{
+    for (guint i = 0; i < variant->units->len; i++) {
+        TnUnitFlags *unit = variant->units->pdata[i];
+
+        if (unit->family == family && strcmp(unit->source, path) == 0)
+            return unit;
+    }
+    return NULL;
+}
+
+TnUnitFlags *tn_variant_unit(TnVariant *variant, TnFamilies family, const char *path)
+{
+    TnUnitFlags *unit = find_unit(variant, family, path);
+
+    if (unit == NULL) {
+        unit = g_new(TnUnitFlags, 1);
+        *unit = (TnUnitFlags){g_strdup(path), family};
+        init_family(&unit->flags);
+        merge_compiles(&unit->flags, family_of(variant, family));
+        g_ptr_array_add(variant->units, unit);
+    }
+    return unit;
 }
 
 static char **collect(va_list arguments)
@@ -110,15 +169,30 @@ void tn_variant_add_input(TnVariant *variant, const char *path)
 
 static void merge_family(TnFamilyFlags *family, const TnFamilyFlags *other)
 {
-    for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
-        for (guint i = 0; i < other->flags[kind]->len; i++)
-            g_ptr_array_add(family->flags[kind], g_strdup(other->flags[kind]->pdata[i]));
+    merge_compiles(family, other);
+    append_flags(family->flags[TN_FLAGS_LINK], other->flags[TN_FLAGS_LINK]);
     for (guint i = 0; i < other->fallbacks->len; i++)
         g_ptr_array_add(family->fallbacks, g_strdupv(other->fallbacks->pdata[i]));
 }
 
+static void merge_units(TnVariant *variant, const TnVariant *other)
+{
+    for (guint i = 0; i < other->units->len; i++) {
+        const TnUnitFlags *unit = other->units->pdata[i];
+
+        tn_variant_unit(variant, unit->family, unit->source);
+    }
+    for (guint i = 0; i < variant->units->len; i++) {
+        TnUnitFlags *unit = variant->units->pdata[i];
+        const TnUnitFlags *same = find_unit(other, unit->family, unit->source);
+
+        merge_compiles(&unit->flags, same != NULL ? &same->flags : family_of(other, unit->family));
+    }
+}
+
 void tn_variant_merge(TnVariant *variant, const TnVariant *other)
 {
+    merge_units(variant, other);
     merge_family(&variant->gcc, &other->gcc);
     merge_family(&variant->clang, &other->clang);
     for (guint i = 0; i < other->inputs->len; i++)
@@ -135,7 +209,8 @@ bool tn_variant_is_plain(const TnVariant *variant)
     for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
         if (variant->gcc.flags[kind]->len > 0 || variant->clang.flags[kind]->len > 0)
             return false;
-    return variant->inputs->len == 0 && variant->post_link == NULL && !variant->keep_symbols;
+    return variant->units->len == 0 && variant->inputs->len == 0 && variant->post_link == NULL
+        && !variant->keep_symbols;
 }
 
 /* Whether `place` is in the middle of a longer path, and not behind an option such as -I. */
@@ -187,6 +262,12 @@ TnVariant *tn_variant_move_input(const TnVariant *variant, const char *from, con
 
     move_in_family(&moved->gcc, from, to);
     move_in_family(&moved->clang, from, to);
+    for (guint i = 0; i < moved->units->len; i++) {
+        TnUnitFlags *unit = moved->units->pdata[i];
+
+        replace_in(&unit->source, from, to);
+        move_in_family(&unit->flags, from, to);
+    }
     for (guint i = 0; i < moved->inputs->len; i++)
         replace_in((char **)&moved->inputs->pdata[i], from, to);
     if (moved->post_link != NULL) {

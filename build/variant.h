@@ -14,7 +14,9 @@ typedef enum {
 typedef enum {
     TN_FLAGS_DEFAULT, /* compiles; before the project's flags, which therefore win */
     TN_FLAGS_COMPILE, /* compiles; after the project's flags */
-    TN_FLAGS_LINK,    /* links; after the project's flags. A one-step command gets all three. */
+    /* Has each source compiled a second time, with these too, for links alone: agent/shim/lto.h. */
+    TN_FLAGS_INTERMEDIATE,
+    TN_FLAGS_LINK, /* links; after the project's flags. A one-step command gets all four. */
     TN_FLAGS_KINDS,
 } TnFlagKind;
 
@@ -23,15 +25,24 @@ typedef struct {
     GPtrArray *fallbacks;             /* of GStrv, in the order they are tried */
 } TnFamilyFlags;
 
+/* The compiles of one source get these flags in place of their family's. */
+typedef struct {
+    char *source; /* absolute */
+    TnFamilies family;
+    TnFamilyFlags flags; /* it has none for links, and no fallbacks */
+} TnUnitFlags;
+
 typedef struct {
     char *name; /* for messages only; NULL for the project as it is */
     TnFamilyFlags gcc, clang;
+    GPtrArray *units;  /* of TnUnitFlags */
     GPtrArray *inputs; /* of char *: absolute paths */
 
     /* A shell command line run after each link, in the link's folder, with the output's absolute
-     * path as $1 and "program" or "shared" as $2. It changes that file in place or renames
-     * another over it. If it fails, so does the link. An input's path must stand
-     * in it as a word, bare or as g_shell_quote() gives it. NULL for none. */
+     * path as $1, "program" or "shared" as $2, and the compiler's in TUNAN_LINKER. It changes that
+     * file in place or renames another over it; a link that strips does so afterwards. If it fails,
+     * so does the link. An input's path must stand in it as a word, bare or as g_shell_quote()
+     * gives it. NULL for none. */
     char *post_link;
 
     /* Drops -s from links and makes `strip` leave files as they are. */
@@ -49,11 +60,14 @@ TnVariant *tn_variant_copy(const TnVariant *variant, const char *name);
 void tn_variant_free(TnVariant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnVariant, tn_variant_free)
 
-/* Appends flags, one argument each. */
+/* Appends flags, one argument each, for the units too. */
 void tn_variant_add(TnVariant *variant, TnFamilies families, TnFlagKind kind,
                     ...) G_GNUC_NULL_TERMINATED;
 void tn_variant_addv(TnVariant *variant, TnFamilies families, TnFlagKind kind,
                      const char *const *flags);
+
+/* The flags of the source at `path`, under one family. A new unit starts with the family's. */
+TnUnitFlags *tn_variant_unit(TnVariant *variant, TnFamilies family, const char *path);
 
 /* Adds one more attempt for a compile or link that crashes the compiler: the same command with
  * these flags at its end. Attempts don't add up. */
@@ -83,9 +97,14 @@ TnVariant *tn_variant_move_input(const TnVariant *variant, const char *from, con
 #define TN_KEPT_FOLDER "tunan-fdo"
 #define TN_KEPT_FILE TN_KEPT_FOLDER "/variant.ini"
 
-/* Makes `variant` the kept one of the project in `folder` (absolute), in place of any other. Its
- * identity stays the same, so a tree that holds it has nothing to remake. */
-bool tn_variant_save_kept(const TnVariant *variant, const char *folder, GError **error);
+/* Makes `variant`, of the project in `project`, the kept one in `folder`, which is that or a copy
+ * of it. Both are absolute. Its identity stays the same, so a tree that holds it has nothing to
+ * remake. */
+bool tn_variant_save_kept(const TnVariant *variant, const char *project, const char *folder,
+                          GError **error);
+
+/* What that would write in TN_KEPT_FILE. */
+char *tn_variant_text(const TnVariant *variant, const char *project);
 
 /* Sets `*variant` to the kept variant, or to NULL if there is none. Its `inputs` are the copies. */
 bool tn_variant_load_kept(const char *folder, TnVariant **variant, GError **error);

@@ -1,7 +1,8 @@
 #include "build/words.h"
 
 #include <stdarg.h>
-#include <string.h>
+
+#include "base/file.h"
 
 static void clear_word(void *word)
 {
@@ -65,12 +66,7 @@ const char *const *tn_words_argv(const TnWords *words)
     return (const char *const *)(void *)words->data;
 }
 
-static int compare(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 void tn_words_sort(TnWords *words)
 {
-    g_array_sort(words, compare);
+    g_array_sort(words, tn_compare_strings);
 }

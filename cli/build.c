@@ -6,7 +6,7 @@
 #include "build/system.h"
 #include "build/tee/package.h"
 #include "cli/build_host.h"
-#include "fdo/freshness.h"
+#include "fdo/winner/freshness.h"
 
 static int jobs;
 static gboolean keep_going, dry_run, explain;

@@ -4,7 +4,7 @@
 #include "base/home.h"
 #include "db/hosts.h"
 #include "debug/launch/access.h"
-#include "fdo/method/method.h"
+#include "fdo/artefact/layout.h"
 #include "fdo/profile/format.h"
 #include "fdo/sample/record.h"
 #include "installer/jobs.h"

@@ -7,6 +7,7 @@
 #include "cli/render.h"
 #include "db/hosts.h"
 #include "db/runs.h"
+#include "fdo/lab/guardian.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -165,6 +166,8 @@ int tn_command_main(const TnCommand *command, char **argv)
         recorder = start_recording(command, argv, &context);
     if (context.project != NULL)
         tn_project_warn(context.project, context.events);
+    if (parsed && context.project != NULL)
+        parsed = tn_guard_mend(tn_project_folder(context.project), context.events, &error);
     if (!parsed || !command->run(&context, &error))
         report_failure(command, &context, &error);
 

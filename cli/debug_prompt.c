@@ -49,17 +49,17 @@ static guint count_stops(const TnSession *session)
     return count;
 }
 
-/* With PATIENCE of 0, waits for every rank in focus. */
-static bool await_focus(Prompt *prompt, double patience, GError **error)
+/* With TIMEOUT of 0, waits for every rank in focus. */
+static bool await_focus(Prompt *prompt, double timeout, GError **error)
 {
     TnSession *session = prompt->console.session;
     gint64 deadline = TN_NO_DEADLINE;
     guint stops = 0;
 
     do {
-        if (patience > 0 && count_stops(session) > stops) {
+        if (timeout > 0 && count_stops(session) > stops) {
             stops = count_stops(session);
-            deadline = tn_deadline(patience);
+            deadline = tn_deadline(timeout);
         }
     } while (tn_session_any(session, prompt->console.focus, TN_DEBUGGEE_RUNNING)
              && session->failure == NULL && tn_poll_until(deadline));
@@ -80,7 +80,7 @@ static bool execute(Prompt *prompt, const char *line, GError **error)
     TnSession *session = prompt->console.session;
     g_autoptr(TnRanks) stopped = tn_session_ranks(session, NULL, TN_DEBUGGEE_STOPPED);
     g_autoptr(GString) answer = g_string_new(NULL);
-    double patience =
+    double timeout =
         tn_line_editor_is_terminal(prompt->editor) ? STRAGGLER_SECONDS : SCRIPT_STRAGGLER_SECONDS;
 
     if (strcmp(line, "wait") == 0)
@@ -100,7 +100,7 @@ static bool execute(Prompt *prompt, const char *line, GError **error)
     if (!resumed && !announce(prompt, error))
         return false;
     say(answer);
-    return !resumed || await_focus(prompt, patience, error);
+    return !resumed || await_focus(prompt, timeout, error);
 }
 
 /* Only what ends the session is passed up. */

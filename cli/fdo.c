@@ -1,8 +1,8 @@
 #include "fdo/fdo.h"
 #include "build/variant.h"
 #include "cli/build_host.h"
-#include "fdo/export.h"
-#include "fdo/freshness.h"
+#include "fdo/winner/export.h"
+#include "fdo/winner/freshness.h"
 
 static TnFdoOptions fdo;
 static gboolean reset, export, status;
@@ -33,9 +33,11 @@ static const GOptionEntry project_options[] = {
     {"higher-is-better", 0, 0, G_OPTION_ARG_NONE, &fdo.higher_is_better,
      "The figure is a throughput, not a latency", NULL},
     {"compare", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.compare,
-     "A result file that must not change; may repeat", "FILE"},
+     "A result file that every run must write; may repeat", "FILE"},
     {"ignore", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.ignore,
      "Don't compare lines that match; may repeat", "PATTERN"},
+    {"ignore-file", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.ignore_files,
+     "Don't compare files that match; may repeat", "GLOB"},
     {"tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.tolerance,
      "How far numbers may differ, as in 1e-9", "FRACTION"},
     {"report", 0, 0, G_OPTION_ARG_FILENAME, &fdo.report, "Where to write the HTML report", "FILE"},

@@ -1,311 +1,341 @@
 #include "fdo/contest.h"
 
-#include "base/interrupt.h"
-#include "fdo/method/set.h"
-#include "fdo/race.h"
+#include "fdo/judge/race.h"
 
 #include <math.h>
 
-/* A build that is in the race. */
-typedef struct {
-    TnCandidate *candidate; /* NULL for the baseline */
-    unsigned methods;
-    TnVariant *variant;
-    TnSnapshot *snapshot;
-    char *digest;
-} Entry;
+enum {
+    TYPICAL_HEAT_ROUNDS = 10,
+    TYPICAL_FINAL_ROUNDS = 20,
+};
+
+static const double most_timing_share = 0.4;
 
 typedef struct {
-    TnPipeline *pipeline;
+    const TnContestSetup *setup;
+    TnFdoReport *report;
+    GPtrArray *contenders; /* all of them */
+    GPtrArray *entrants;   /* those in the race, by number; NULL for the baseline */
+    TnContender *previous; /* an earlier winner, or a candidate that came out the same */
     TnRace *race;
-    GArray *entries;      /* by entrant */
-    unsigned made;        /* methods whose one-time cost is paid */
-    unsigned unusable;    /* methods that failed */
     double timing_share;  /* seconds of the budget that builds must leave */
-    double seconds_a_run; /* with swapping and --prepare */
+    double seconds_a_run; /* with activating and --prepare */
     TnStep *timing;
     uint64_t runs;
 } Contest;
 
-static Entry *entry_at(const Contest *contest, unsigned entrant)
-{
-    return &g_array_index(contest->entries, Entry, entrant);
-}
-
-static void clear_entry(Entry *entry)
-{
-    g_clear_pointer(&entry->variant, tn_variant_free);
-    g_clear_pointer(&entry->snapshot, tn_snapshot_free);
-    g_clear_pointer(&entry->digest, g_free);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, clear_entry)
-
 static void clear_contest(Contest *contest)
 {
-    g_array_unref(contest->entries);
     tn_race_free(contest->race);
+    g_ptr_array_unref(contest->entrants);
+    g_ptr_array_unref(contest->contenders);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contest, clear_contest)
 
-/* Turns a candidate's error into its rejection, so that the contest goes on. */
-static bool reject(const Contest *contest, TnCandidate *candidate, const char *stage,
-                   GError **error)
+static TnContender *entrant_at(const Contest *contest, unsigned entrant)
 {
-    if (tn_interrupt_signal() != 0 || tn_pipeline_full_folder(contest->pipeline) != NULL)
-        return false;
+    return contest->entrants->pdata[entrant];
+}
 
-    g_autoptr(GError) cause = g_steal_pointer(error);
-    candidate->skipped = stage == NULL;
-    candidate->rejected = stage;
-    g_free(candidate->reason);
-    candidate->reason = g_strdup(cause->message);
-    if (candidate->skipped)
-        tn_emit_note(contest->pipeline->events, "Skipping %s: %s", candidate->name, cause->message);
-    else
-        tn_emit_warning(contest->pipeline->events, "%s is rejected: %s", candidate->name,
-                        cause->message);
+static bool time_trial(Contest *contest, const TnTrial *trial, bool compares, double *cost,
+                       GError **error)
+{
+    g_autoptr(GTimer) timer = g_timer_new();
+
+    if (!tn_reference_measure(contest->setup->reference, trial, compares, cost, error))
+        return false;
+    contest->seconds_a_run += (g_timer_elapsed(timer, NULL) - contest->seconds_a_run) / 4;
+    tn_step_progress(contest->timing, ++contest->runs, 0, TN_UNIT_ITEMS);
     return true;
+}
+
+static const TnTrial *trial_of(const Contest *contest, const TnContender *contender)
+{
+    return contender != NULL ? &contender->trial : tn_reference_baseline(contest->setup->reference);
 }
 
 static bool measure(unsigned entrant, double *cost, void *data, GError **error)
 {
     Contest *contest = data;
-    const TnPipeline *pipeline = contest->pipeline;
-    const Entry *entry = entry_at(contest, entrant);
-    gint64 began = g_get_monotonic_time();
+    TnContender *contender = entrant_at(contest, entrant);
 
-    if (!tn_tree_swap_in(pipeline->tree,
-                         entry->candidate != NULL ? entry->snapshot : pipeline->baseline_snapshot,
-                         error))
-        return false;
-    if (!tn_workload_measure(pipeline->workload, cost, error)) {
-        *cost = NAN;
-        return entry->candidate != NULL ? reject(contest, entry->candidate, "output", error)
-                                        : tn_error_prefix(error, "timing the baseline");
-    }
-
-    double seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
-    contest->seconds_a_run += (seconds - contest->seconds_a_run) / 4;
-    tn_step_progress(contest->timing, ++contest->runs, 0, TN_UNIT_ITEMS);
-    return true;
+    if (time_trial(contest, trial_of(contest, contender), true, cost, error))
+        return true;
+    *cost = NAN;
+    return contender != NULL ? tn_contender_reject(contest->setup, contender, "output", error)
+                             : tn_error_prefix(error, "timing the baseline");
 }
 
 static bool can_afford(unsigned measurements, void *data)
 {
     const Contest *contest = data;
 
-    return measurements * contest->seconds_a_run < tn_pipeline_seconds_left(contest->pipeline);
+    return measurements * contest->seconds_a_run < tn_seconds_left(contest->setup);
 }
 
-static bool add_methods(Contest *contest, Entry *entry, GError **error)
+static TnStep *begin_timing(Contest *contest, const char *name, const char *text)
 {
-    entry->variant = tn_pipeline_variant(contest->pipeline, entry->candidate->name);
-    for (size_t i = 0; i < TN_METHOD_COUNT; i++)
-        if ((entry->methods & 1U << i)
-            && !tn_methods[i]->add(contest->pipeline, entry->variant, &entry->candidate->reason,
-                                   error)) {
-            contest->unusable |= 1U << i;
-            return false;
-        }
-    contest->made |= entry->methods;
-    return true;
-}
-
-static void remark_on_retries(TnCandidate *candidate, const TnBuildResult *build)
-{
-    for (guint i = 0; i < build->steps->len && candidate->reason == NULL; i++) {
-        const TnBuildStep *step = build->steps->pdata[i];
-        g_autofree char *name =
-            g_path_get_basename(step->source != NULL ? step->source : step->output);
-
-        if (step->fallback != NULL)
-            candidate->reason =
-                g_strdup_printf("the compiler crashed on %s%s, and got through with %s", name,
-                                build->retried > 1 ? " and others" : "", step->fallback);
-    }
-}
-
-static bool build_entry(const Contest *contest, Entry *entry, GError **error)
-{
-    TnTree *tree = contest->pipeline->tree;
-    g_autoptr(TnBuildResult) build = tn_tree_build(tree, entry->variant, error);
-
-    if (build == NULL)
-        return false;
-    remark_on_retries(entry->candidate, build);
-    entry->candidate->code_size = tn_linked_code_size(build);
-    entry->digest = tn_linked_digest(build, error);
-    entry->snapshot = entry->digest != NULL ? tn_tree_snapshot(tree, build, error) : NULL;
-    return entry->snapshot != NULL;
-}
-
-static const Entry *find_twin(const Contest *contest, const Entry *entry)
-{
-    for (unsigned i = 1; i < contest->entries->len; i++)
-        if (g_str_equal(entry_at(contest, i)->digest, entry->digest))
-            return entry_at(contest, i);
-    return NULL;
-}
-
-/* Builds and checks ENTRY and, if it passes, takes it into the race. */
-static bool qualify(Contest *contest, Entry *entry, GError **error)
-{
-    TnPipeline *pipeline = contest->pipeline;
-    TnCandidate *candidate = entry->candidate;
-
-    if (!build_entry(contest, entry, error))
-        return reject(contest, candidate, "build", error);
-    if (entry->methods == 0 && find_twin(contest, entry) != NULL)
-        return g_ptr_array_remove(pipeline->report->candidates, candidate);
-
-    pipeline->workload->time_limit = pipeline->patience;
-    bool checked = tn_workload_check(pipeline->workload, error);
-    bool verified = checked && tn_reference_verify(pipeline->reference, error);
-    pipeline->workload->time_limit = 0;
-    if (!verified)
-        return reject(contest, candidate, checked ? "output" : "check", error);
-
-    unsigned entrant = tn_race_enter(contest->race);
-    if ((entry->methods & ~TN_METHOD_LTO) == (TN_METHOD_PGO | TN_METHOD_TUNE))
-        tn_race_favour(contest->race, entrant);
-    g_array_append_val(contest->entries, *entry);
-    *entry = (Entry){NULL};
-    return true;
-}
-
-/* The first candidate may use the timing's share, so that a small budget still tries one. */
-static bool check_time(const Contest *contest, unsigned methods, GError **error)
-{
-    TnPipeline *pipeline = contest->pipeline;
-    double timing = 2 * TN_RACE_FEWEST_ROUNDS * contest->seconds_a_run;
-    double needed = tn_candidate_seconds(pipeline, methods & ~contest->made)
-        + (contest->entries->len > 1 ? MAX(timing, contest->timing_share) : timing);
-
-    if (needed < tn_pipeline_seconds_left(pipeline))
-        return true;
-    pipeline->report->out_of_time = true;
-    return tn_fail(error, "the budget leaves no time for it");
-}
-
-static bool try_methods(Contest *contest, unsigned methods, GError **error)
-{
-    g_autofree char *name = tn_methods_name(methods);
-    g_auto(Entry) entry = {tn_fdo_report_add(contest->pipeline->report, name), methods};
-    if (!check_time(contest, methods, error))
-        return reject(contest, entry.candidate, NULL, error);
-    if (!add_methods(contest, &entry, error))
-        return reject(contest, entry.candidate,
-                      g_error_matches(*error, TN_ERROR, TN_ERROR_NOT_FOUND) ? NULL : "build",
-                      error);
-    return qualify(contest, &entry, error);
-}
-
-/* An earlier winner runs too, so that a new run never replaces it with something slower. */
-static bool try_previous(Contest *contest, GError **error)
-{
-    TnPipeline *pipeline = contest->pipeline;
-
-    if (pipeline->previous == NULL)
-        return true;
-
-    g_auto(Entry) entry = {tn_fdo_report_add(pipeline->report, TN_PREVIOUS_WINNER), 0,
-                           tn_variant_copy(pipeline->previous, pipeline->previous->name)};
-    return check_time(contest, 0, error) ? qualify(contest, &entry, error)
-                                         : reject(contest, entry.candidate, NULL, error);
+    contest->runs = 0;
+    return contest->timing = tn_step_begin(contest->setup->events, name, "%s", text);
 }
 
 static bool run_heats(Contest *contest, GError **error)
 {
-    if (contest->entries->len <= 2)
+    if (contest->entrants->len <= 2)
         return true;
 
-    g_autoptr(TnStep) step =
-        tn_step_begin(contest->pipeline->events, "heats", "Timing the candidates in turn");
-    contest->timing = step;
-    contest->runs = 0;
+    g_autoptr(TnStep) step = begin_timing(contest, "heats", "Timing the candidates in turn");
     return tn_race_heats(contest->race, error) && tn_step_done(step);
 }
 
-/* Sets *WINNER if FINALIST wins. */
-static bool run_final(Contest *contest, unsigned finalist, unsigned *winner, GError **error)
+/* The leader, then the others that seem faster than the baseline or have not been timed. */
+static GArray *find_standings(const Contest *contest)
 {
-    const TnCandidate *candidate = entry_at(contest, finalist)->candidate;
-    bool won = false;
+    GArray *standings = g_array_new(false, false, sizeof(TnStanding));
+    unsigned leader = tn_race_leader(contest->race);
+    double best = 0;
 
-    if (candidate == NULL)
-        return true;
+    for (unsigned i = 1; leader != TN_RACE_BASELINE && i < contest->entrants->len; i++) {
+        const TnContender *contender = entrant_at(contest, i);
+        const TnStanding standing = {contender->candidate, tn_holds_variant(contender->holds)};
+        TnEstimate estimate = tn_race_estimate(contest->race, i);
+        double speedup = i == leader ? INFINITY : estimate.rounds > 0 ? estimate.speedup : 1;
 
-    g_autoptr(TnStep) step = tn_step_begin(contest->pipeline->events, "final",
-                                           "Timing %s against the baseline", candidate->name);
-    contest->timing = step;
-    contest->runs = 0;
-    if (!tn_race_final(contest->race, finalist, &won, error))
+        if (contender->is_out || speedup < 1)
+            continue;
+        g_array_insert_val(standings, speedup > best ? 0 : standings->len, standing);
+        best = MAX(best, speedup);
+    }
+    return standings;
+}
+
+static bool are_twins(const TnContender *one, const TnContender *other)
+{
+    g_autofree char *digest = tn_build_digest(one->trial.build);
+    g_autofree char *other_digest = tn_build_digest(other->trial.build);
+
+    return g_str_equal(digest, other_digest);
+}
+
+/* A candidate that came out as the earlier winner did takes its place. */
+static void enter(Contest *contest, TnContender *contender)
+{
+    TnContender *previous = contest->previous;
+    guint entrant = 0;
+
+    if (previous != NULL && previous != contender && previous->candidate->is_previous
+        && !previous->is_out && are_twins(previous, contender)
+        && g_ptr_array_find(contest->entrants, previous, &entrant)) {
+        g_ptr_array_remove(contest->report->candidates, previous->row);
+        contest->entrants->pdata[entrant] = contest->previous = contender;
+    } else {
+        entrant = tn_race_enter(contest->race);
+        g_ptr_array_add(contest->entrants, contender);
+    }
+    if (contender->candidate->is_favoured)
+        tn_race_favour(contest->race, entrant);
+}
+
+static void plan_time(Contest *contest, const GPtrArray *batch, bool has_more)
+{
+    const TnContestSetup *setup = contest->setup;
+    unsigned count = batch->len + has_more;
+    double left = MAX(tn_seconds_left(setup), 0);
+    double timing = contest->seconds_a_run
+        * (TYPICAL_HEAT_ROUNDS * (count > 1 ? count + 1 : 0) + 2 * TYPICAL_FINAL_ROUNDS);
+    double needed =
+        timing + tn_contenders_seconds(setup, batch) * (1 + 2.0 * has_more / MAX(count, 1));
+    g_autofree char *estimate = tn_format_duration(needed);
+    g_autofree char *remaining = tn_format_duration(left);
+    g_autofree char *allowed = tn_format_duration(setup->budget);
+
+    contest->timing_share = MIN(timing, most_timing_share * left);
+    if (needed <= left)
+        tn_emit_note(setup->events, "The rest should take about %s, in a budget of %s.", estimate,
+                     allowed);
+    else
+        tn_emit_note(setup->events,
+                     "The rest could use about %s, but %s is left in a budget of %s, so "
+                     "candidates may be skipped or timed less.",
+                     estimate, remaining, allowed);
+}
+
+static bool try_batch(Contest *contest, const GPtrArray *batch, GError **error)
+{
+    double least = 2 * TN_RACE_FEWEST_ROUNDS * contest->seconds_a_run;
+    double share = MAX(least, contest->timing_share);
+
+    if (!tn_contenders_qualify(contest->setup, batch,
+                               (TnReserve){contest->entrants->len > 1 ? share : least, share},
+                               error))
         return false;
-    if (won)
-        *winner = finalist;
-    contest->pipeline->report->out_of_time |= !can_afford(2, contest);
-    return tn_step_done(step);
-}
+    for (guint i = 0; i < batch->len; i++) {
+        TnContender *contender = batch->pdata[i];
 
-static bool find_winner(Contest *contest, unsigned *winner, GError **error)
-{
-    return run_heats(contest, error)
-        && run_final(contest, tn_race_leader(contest->race), winner, error)
-        && (*winner != TN_RACE_BASELINE
-            || run_final(contest, tn_race_runner_up(contest->race), winner, error));
-}
-
-static bool try_combinations(Contest *contest, unsigned methods, GError **error)
-{
-    const TnPipeline *pipeline = contest->pipeline;
-    bool has_understudy =
-        pipeline->options->methods == NULL && pipeline->compilers[0]->family == TN_COMPILER_GCC;
-
-    for (const unsigned *next = tn_combinations; *next != 0; next++) {
-        if (has_understudy && (contest->unusable & TN_METHOD_PGO))
-            methods |= TN_METHOD_GCDA;
-
-        /* It may be the one that finds LTO unusable, and is then tried again without. */
-        for (unsigned tried = 0, usable;
-             (usable = tn_combination_within(*next, methods & ~contest->unusable)) != 0
-             && usable != tried;
-             tried = usable)
-            if (!try_methods(contest, usable, error))
-                return false;
+        contest->report->out_of_time |= contender->lacked_time;
+        if (contender->candidate->is_previous)
+            contest->previous = contender;
+        if (contender->is_unreported)
+            g_ptr_array_remove(contest->report->candidates, contender->row);
+        if (!contender->is_out)
+            enter(contest, contender);
     }
     return true;
 }
 
-static bool try_bolt(Contest *contest, GError **error)
+static bool try_proposals(Contest *contest, TnProposer *proposer, GError **error)
 {
-    return run_heats(contest, error)
-        && try_methods(contest,
-                       entry_at(contest, tn_race_leader(contest->race))->methods | TN_METHOD_BOLT,
-                       error);
+    for (bool is_first = true; tn_proposer_has_more(proposer); is_first = false) {
+        g_autoptr(GArray) standings = run_heats(contest, error) ? find_standings(contest) : NULL;
+        g_autoptr(GPtrArray) candidates =
+            standings != NULL ? tn_propose(proposer, standings, error) : NULL;
+        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+
+        if (candidates == NULL)
+            return false;
+        for (guint i = 0; i < candidates->len; i++) {
+            const TnCandidate *candidate = candidates->pdata[i];
+
+            g_ptr_array_add(batch,
+                            tn_contender_new(contest->setup, candidate,
+                                             tn_fdo_report_add(contest->report, candidate->name)));
+        }
+        g_ptr_array_extend(contest->contenders, batch, NULL, NULL);
+        if (is_first)
+            plan_time(contest, batch, tn_proposer_has_more(proposer));
+        if (!try_batch(contest, batch, error))
+            return false;
+    }
+    return true;
 }
 
-bool tn_contest_run(TnPipeline *pipeline, unsigned methods, TnVariant **winner, GError **error)
+/* Sets *WINNER if FINALIST wins. */
+static bool run_final(Contest *contest, unsigned finalist, TnContender **winner, GError **error)
 {
-    g_auto(Contest) contest = {
-        .pipeline = pipeline,
-        .entries = g_array_new(false, true, sizeof(Entry)),
-        .timing_share = MIN(tn_timing_seconds(pipeline, tn_count_candidates(methods)),
-                            0.4 * tn_pipeline_seconds_left(pipeline)),
-        .seconds_a_run = pipeline->timed_seconds,
-    };
-    unsigned fastest = TN_RACE_BASELINE;
+    TnContender *contender = entrant_at(contest, finalist);
+    bool won = false;
 
-    contest.race = tn_race_new(&(TnRaceTrack){measure, can_afford, &contest}, g_random_int());
-    g_array_set_clear_func(contest.entries, (GDestroyNotify)clear_entry);
-    g_array_set_size(contest.entries, 1);
-    if (!try_combinations(&contest, methods, error)
-        || ((methods & TN_METHOD_BOLT) && !try_bolt(&contest, error))
-        || !try_previous(&contest, error) || !find_winner(&contest, &fastest, error))
+    if (contender == NULL)
+        return true;
+
+    g_autofree char *text = g_strdup_printf("Timing %s against the baseline", contender->row->name);
+    g_autoptr(TnStep) step = begin_timing(contest, "final", text);
+    if (!tn_race_final(contest->race, finalist, &won, error))
+        return false;
+    *winner = won ? contender : NULL;
+    contest->report->out_of_time |= !can_afford(2, contest);
+    return tn_step_done(step);
+}
+
+static bool find_winner(Contest *contest, TnContender **winner, GError **error)
+{
+    return run_heats(contest, error)
+        && run_final(contest, tn_race_leader(contest->race), winner, error)
+        && (*winner != NULL || run_final(contest, tn_race_runner_up(contest->race), winner, error));
+}
+
+/* The race of what was kept, as its baseline, against a candidate with no holds. */
+typedef struct {
+    Contest *contest;
+    const TnTrial *trials[2];
+} Offer;
+
+static bool measure_offer(unsigned entrant, double *cost, void *data, GError **error)
+{
+    const Offer *offer = data;
+
+    return time_trial(offer->contest, offer->trials[entrant], false, cost, error);
+}
+
+static bool can_afford_offer(unsigned measurements, void *data)
+{
+    return can_afford(measurements, ((const Offer *)data)->contest);
+}
+
+static bool time_offer(Contest *contest, const TnContender *kept, const TnContender *held,
+                       GError **error)
+{
+    const TnContestSetup *setup = contest->setup;
+    TnTrial free = {tn_lab_build(setup->subject->lab, held->candidate->build, error),
+                    held->trial.run};
+    Offer offer = {contest, {trial_of(contest, kept), &free}};
+    g_autoptr(TnRace) race =
+        tn_race_new(&(TnRaceTrack){measure_offer, can_afford_offer, &offer}, g_random_int());
+    bool won = false;
+
+    if (free.build == NULL || !tn_reference_prepare(setup->reference, &free, error))
         return false;
 
-    for (unsigned i = 1; i < contest.entries->len; i++)
-        entry_at(&contest, i)->candidate->estimate = tn_race_estimate(contest.race, i);
-    pipeline->report->winner = entry_at(&contest, fastest)->candidate;
-    *winner = g_steal_pointer(&entry_at(&contest, fastest)->variant);
+    g_autoptr(TnStep) step = begin_timing(contest, "offer", "Timing what --tolerance would allow");
+    if (!tn_race_final(race, tn_race_enter(race), &won, error))
+        return false;
+    if (won)
+        g_array_append_vals(contest->report->offers,
+                            &(TnOffer){"tolerance", tn_race_estimate(race, 1)}, 1);
+    return tn_step_done(step);
+}
+
+/* Of the winner or what it is derived from; failing those, of the likeliest that has holds. */
+static bool make_offer(Contest *contest, const TnContender *winner, GError **error)
+{
+    const TnContender *held = NULL;
+
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        const TnContender *contender = contest->contenders->pdata[i];
+        g_autofree char *holds = tn_holds_describe(contender->holds);
+
+        if (holds != NULL && !contender->is_out
+            && (held == NULL || contender == winner
+                || (contender->candidate->is_favoured && held != winner)))
+            held = contender;
+    }
+    if (held == NULL || !can_afford(4 * TN_RACE_FEWEST_ROUNDS, contest)
+        || time_offer(contest, winner, held, error))
+        return true;
+    if (!tn_lab_is_broken(contest->setup->subject->lab))
+        g_clear_error(error);
+    return *error == NULL;
+}
+
+static bool has_lost(const TnContender *previous)
+{
+    const TnReportRow *row = previous->row;
+
+    return row->rejected != NULL
+        ? !g_str_equal(row->rejected, "build")
+        : row->estimate.rounds >= TN_RACE_FEWEST_ROUNDS && row->estimate.high <= 1;
+}
+
+static void finish_report(const Contest *contest, const TnContender *winner)
+{
+    GPtrArray *rows = contest->report->candidates;
+    guint index = 0;
+
+    for (unsigned i = 1; i < contest->entrants->len; i++)
+        entrant_at(contest, i)->row->estimate = tn_race_estimate(contest->race, i);
+    contest->report->winner = winner != NULL ? winner->row : NULL;
+    if (contest->previous != NULL && contest->previous->candidate->is_previous
+        && g_ptr_array_find(rows, contest->previous->row, &index))
+        g_ptr_array_add(rows, g_ptr_array_steal_index(rows, index));
+}
+
+bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, TnFdoReport *report,
+                    TnContestResult *result, GError **error)
+{
+    g_auto(Contest) contest = {
+        setup, report, g_ptr_array_new_with_free_func((GDestroyNotify)tn_contender_free),
+        g_ptr_array_new(),
+        .seconds_a_run = tn_reference_behaviour(setup->reference)->timed_seconds};
+    TnContender *winner = NULL;
+
+    contest.race = tn_race_new(&(TnRaceTrack){measure, can_afford, &contest}, g_random_int());
+    g_ptr_array_add(contest.entrants, NULL);
+    if (!try_proposals(&contest, proposer, error) || !find_winner(&contest, &winner, error)
+        || !make_offer(&contest, winner, error))
+        return false;
+    finish_report(&contest, winner);
+    *result = (TnContestResult){winner != NULL ? winner->trial.build : NULL,
+                                winner != NULL && winner->candidate->is_previous,
+                                contest.previous != NULL && has_lost(contest.previous)};
     return true;
 }

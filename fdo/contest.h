@@ -1,11 +1,15 @@
-/* Builds each candidate, checks it against the baseline, and times those that pass. */
+/* The loop of proposing, qualifying and racing. It names no method. */
 #pragma once
 
-#include "fdo/pipeline.h"
+#include "fdo/contender.h"
+#include "fdo/propose/proposer.h"
 
-/* The name of the candidate that an earlier run kept. */
-#define TN_PREVIOUS_WINNER "previous"
+typedef struct {
+    const TnBuild *winner; /* or NULL */
+    bool winner_is_previous;
+    bool previous_has_lost; /* it was shown to be wrong, or no faster than the baseline */
+} TnContestResult;
 
-/* METHODS is a set (fdo/method/set.h). Fills in the report's candidates and winner, and sets
- * *WINNER to the winner's variant, or to NULL. The tree may be left holding any of the builds. */
-bool tn_contest_run(TnPipeline *pipeline, unsigned methods, TnVariant **winner, GError **error);
+/* Fills in the report's candidates, winner and offers. */
+bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, TnFdoReport *report,
+                    TnContestResult *result, GError **error);

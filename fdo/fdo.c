@@ -1,45 +1,33 @@
 #include "fdo/fdo.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
-#include "fdo/baseline.h"
+#include "fdo/artefact/samples.h"
 #include "fdo/contest.h"
-#include "fdo/freshness.h"
-#include "fdo/method/set.h"
+#include "fdo/propose/methods.h"
 #include "fdo/sample/record.h"
-#include "fdo/training.h"
+#include "fdo/subject/heat.h"
+#include "fdo/winner/freshness.h"
+#include "fdo/winner/keep.h"
 
 #include <math.h>
-#include <signal.h>
 
 enum {
     LEAST_DEFAULT_BUDGET = 600,
     BUILDS_IN_DEFAULT_BUDGET = 20,
     RUNS_IN_DEFAULT_BUDGET = 60,
     LONGEST_BUDGET = 366 * 24 * 3600,
+    SLOWDOWN_OF_TRAINING = 100, /* at most, by counters that threads share, or by a sampler */
+    HOT_SPOTS = 20,
 };
 
-static void clear_pipeline(TnPipeline *pipeline)
-{
-    g_clear_error(&pipeline->sampling_error);
-    json_decref(pipeline->sampled_sources);
-    g_strfreev(pipeline->sampled_binaries);
-    g_clear_pointer(&pipeline->sampled_snapshot, tn_snapshot_free);
-    g_clear_pointer(&pipeline->samples, tn_samples_free);
-    g_clear_pointer(&pipeline->profile, tn_profile_free);
-    g_clear_pointer(&pipeline->reference, tn_reference_free);
-    g_clear_pointer(&pipeline->baseline_snapshot, tn_snapshot_free);
-    g_clear_pointer(&pipeline->baseline, tn_build_result_free);
-    g_clear_pointer(&pipeline->baseline_variant, tn_variant_free);
-    g_clear_pointer(&pipeline->previous, tn_variant_free);
-    g_clear_pointer(&pipeline->workload, tn_workload_free);
-    g_clear_pointer(&pipeline->place, tn_place_free);
-    g_clear_pointer(&pipeline->tree, tn_tree_close);
-    g_clear_pointer(&pipeline->report, tn_fdo_report_free);
-    g_free(pipeline->identity);
-    g_free(pipeline->folder);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnPipeline, clear_pipeline)
+/* What was asked. */
+typedef struct {
+    const TnFdoOptions *options;
+    TnEvents *events;
+    unsigned methods;
+    gint64 started; /* by the monotonic clock */
+    char *state;    /* outside the project; it lasts between runs */
+} Request;
 
 static bool check_options(const TnFdoOptions *options, unsigned *methods, GError **error)
 {
@@ -59,183 +47,235 @@ static bool check_options(const TnFdoOptions *options, unsigned *methods, GError
         return tn_fail_as(error, TN_ERROR_USAGE, "--tolerance can't be negative");
     if (options->higher_is_better && options->metric == NULL)
         return tn_fail_as(error, TN_ERROR_USAGE, "--higher-is-better describes a --metric");
-    return tn_methods_parse(options->methods, methods, error)
+
+    g_autoptr(TnWorkload) workload = tn_workload_new(options, NULL, error);
+    return workload != NULL && tn_methods_parse(options->methods, methods, error)
         && (options->sampler == NULL || tn_sampler_parse(options->sampler, &sampler, error));
 }
 
-static bool open_project(TnPipeline *pipeline, GError **error)
+static double choose_budget(const Request *request, const TnSubject *subject,
+                            const TnBehaviour *behaviour)
 {
-    const TnFdoOptions *options = pipeline->options;
-    const TnBuildOptions build = {.folder = options->folder,
-                                  .command = options->build,
-                                  .toolchain = options->toolchain,
-                                  .host = options->host,
-                                  .jobs = options->jobs,
-                                  .ignore_kept = true};
+    if (request->options->budget > 0)
+        return request->options->budget;
+    return MAX(LEAST_DEFAULT_BUDGET,
+               BUILDS_IN_DEFAULT_BUDGET * subject->build_seconds
+                   + RUNS_IN_DEFAULT_BUDGET
+                       * MAX(behaviour->training_seconds, behaviour->timed_seconds));
+}
 
-    pipeline->tree = tn_tree_open(&build, pipeline->events, error);
-    if (pipeline->tree == NULL)
-        return false;
+static void report_baseline(TnFdoReport *report, const TnFdoOptions *options,
+                            const TnContestSetup *setup)
+{
+    const TnSubject *subject = setup->subject;
+    g_autofree char *commands = g_strdup(options->bench) ?: g_strjoinv("`, `", options->train);
 
-    const char *folder = tn_tree_folder(pipeline->tree);
-    pipeline->report->project = g_strdup(folder);
-    pipeline->folder = g_build_filename(tn_tree_state_folder(pipeline->tree), "fdo", NULL);
-    pipeline->place = tn_place_new(pipeline->tree, pipeline->folder);
-    pipeline->workload = tn_workload_new(options, pipeline->place, pipeline->events, error);
-    if (pipeline->workload == NULL || (options->retrain && !tn_remove_tree(pipeline->folder, error))
-        || !tn_make_folders(pipeline->folder, error)
-        || !tn_variant_load_kept(folder, &pipeline->previous, error))
+    report->project = g_strdup(tn_lab_project(subject->lab));
+    report->workspace = tn_lab_way_name(subject->lab);
+    report->compiler =
+        g_strdup_printf("%s %s", tn_compiler_family_name(subject->compilers[0]->family),
+                        subject->compilers[0]->version);
+    report->baseline_code_size = tn_build_code_size(subject->baseline);
+    report->timed =
+        g_strdup_printf(options->metric != NULL ? "the figure that `%s` prints" : "`%s`", commands);
+    report->compared = tn_reference_describe(setup->reference, report->not_compared);
+}
+
+static void report_samples(TnFdoReport *report, const TnLab *lab, const TnSampled *sampled)
+{
+    g_autoptr(GArray) hottest = tn_profile_hottest(sampled->profile, HOT_SPOTS);
+    TnSampleKind kind = sampled->samples->kind;
+
+    report->sampler =
+        tn_sample_kind_name(kind == TN_SAMPLE_KIND_SPE ? TN_SAMPLE_KIND_HARDWARE : kind);
+    report->samples = tn_profile_samples(sampled->profile);
+    report->heat = tn_heat_survey(sampled->samples, tn_words_argv(sampled->binaries),
+                                  tn_lab_compiled_in(lab), tn_lab_project(lab));
+    for (guint i = 0; i < hottest->len; i++) {
+        const TnHotFunction *function = &g_array_index(hottest, TnHotFunction, i);
+        TnHotSpot spot = {g_strdup(function->name), function->share};
+
+        g_array_append_val(report->hottest, spot);
+    }
+}
+
+static char *find_profile(const TnArtefacts *artefacts)
+{
+    for (guint i = 0; i < artefacts->all->len; i++) {
+        const TnArtefact *artefact = artefacts->all->pdata[i];
+
+        if (artefact->is_done && artefact->kind->is_profile)
+            return g_strdup(artefact->path);
+    }
+    return NULL;
+}
+
+static bool publish_winner(const TnContestSetup *setup, const TnContestResult *result,
+                           TnFdoReport *report, GError **error)
+{
+    TnLab *lab = setup->subject->lab;
+    const TnSampled *sampled = tn_artefacts_sampled(setup->artefacts);
+    g_autofree char *sources = tn_lab_sources(lab);
+    g_autofree char *earlier = g_build_filename(sources, TN_SURVEY_FILE, NULL);
+    g_autoptr(json_t) survey = NULL;
+    g_autofree char *moved = NULL;
+
+    if (result->winner_is_previous)
+        survey = json_load_file(earlier, 0, NULL);
+    else if (sampled != NULL)
+        survey = tn_freshness_survey(sampled->samples, tn_words_argv(sampled->binaries),
+                                     tn_lab_compiled_in(lab), sources);
+    if (!tn_keep_winner(lab, result->winner, survey, &moved, error))
         return false;
-    /* The winner of another toolchain or host can't be built by this one. */
-    g_autoptr(TnVariant) ours = tn_pipeline_variant(pipeline, NULL);
-    if (pipeline->previous != NULL
-        && (g_strcmp0(pipeline->previous->toolchain, ours->toolchain) != 0
-            || g_strcmp0(pipeline->previous->host, ours->host) != 0))
-        g_clear_pointer(&pipeline->previous, tn_variant_free);
+    report->profile = g_build_filename(tn_lab_project(lab), TN_KEPT_FOLDER, NULL);
+    report->moved = moved != NULL ? g_strdup(tn_path_within(tn_lab_project(lab), moved)) : NULL;
     return true;
 }
 
-static void set_budget(TnPipeline *pipeline, unsigned methods)
+/* An earlier winner is dropped only on evidence, and not for want of it. */
+static bool publish(const TnContestSetup *setup, const TnContestResult *result,
+                    const TnVariant *kept, TnFdoReport *report, GError **error)
 {
-    double budget = pipeline->options->budget;
-
-    if (budget == 0)
-        budget = MAX(LEAST_DEFAULT_BUDGET,
-                     BUILDS_IN_DEFAULT_BUDGET * pipeline->build_seconds
-                         + RUNS_IN_DEFAULT_BUDGET
-                             * MAX(pipeline->training_seconds, pipeline->timed_seconds));
-    pipeline->deadline = pipeline->started + (gint64)(budget * G_USEC_PER_SEC);
-
-    double needed = tn_methods_seconds(pipeline, methods);
-    double left = MAX(tn_pipeline_seconds_left(pipeline), 0);
-    g_autofree char *estimate = tn_format_duration(needed);
-    g_autofree char *remaining = tn_format_duration(left);
-    g_autofree char *allowed = tn_format_duration(budget);
-
-    if (needed <= left)
-        tn_emit_note(pipeline->events, "The rest should take about %s, in a budget of %s.",
-                     estimate, allowed);
-    else
-        tn_emit_note(pipeline->events,
-                     "The rest could use about %s, but %s is left in a budget of %s, so "
-                     "candidates may be skipped or timed less.",
-                     estimate, remaining, allowed);
+    if (result->winner != NULL)
+        return publish_winner(setup, result, report, error);
+    report->profile = find_profile(setup->artefacts);
+    if (!result->previous_has_lost) {
+        report->standing = kept != NULL ? g_strdup(kept->name) : NULL;
+        return true;
+    }
+    tn_emit_note(setup->events, "Dropping the earlier winner, %s, which has lost to the baseline.",
+                 kept->name);
+    return tn_keep_baseline(setup->subject->lab, error);
 }
 
-static bool put_in_tree(const TnPipeline *pipeline, const TnVariant *variant, GError **error)
+static TnProposals choose_proposals(const Request *request, const TnLab *lab, const TnVariant *kept)
 {
-    g_autoptr(TnBuildResult) build = tn_tree_build(pipeline->tree, variant, error);
+    g_autofree char *sources = tn_lab_sources(lab);
+    g_auto(TnFreshness) freshness = {0};
+    bool competes = kept != NULL && tn_kept_suits(lab, kept);
 
-    return build != NULL;
+    return (TnProposals){
+        request->methods, request->options->methods == NULL, competes ? kept : NULL,
+        competes && tn_freshness_check(sources, &freshness, NULL) && freshness.match == 1};
 }
 
-/* An earlier winner is dropped only on evidence, and not for want of time. */
-static bool previous_has_lost(const TnPipeline *pipeline)
+/* A recording is read before anything is proposed, since the build that it is of decides flags. */
+static bool compete(const Request *request, TnArtefacts *artefacts, const TnContestSetup *setup,
+                    const TnVariant *kept, TnFdoReport *report, GError **error)
 {
-    if (pipeline->previous == NULL)
+    TnLab *lab = setup->subject->lab;
+    TnProposals proposals = choose_proposals(request, lab, kept);
+    g_autoptr(TnProposer) proposer = tn_proposer_new(artefacts, proposals);
+    TnContestResult result;
+
+    tn_want_samples(artefacts, (request->methods & TN_METHODS_FROM_SAMPLES) != 0,
+                    proposals.previous);
+    if ((request->options->profiles != NULL && !tn_artefacts_make(artefacts, artefacts->all, error))
+        || !tn_contest_run(setup, proposer, report, &result, error))
         return false;
-    for (guint i = 0; i < pipeline->report->candidates->len; i++) {
-        const TnCandidate *candidate = pipeline->report->candidates->pdata[i];
+    report_baseline(report, request->options, setup);
+    if (tn_artefacts_sampled(artefacts) != NULL)
+        report_samples(report, lab, tn_artefacts_sampled(artefacts));
+    return publish(setup, &result, kept, report, error);
+}
 
-        if (g_str_equal(candidate->name, TN_PREVIOUS_WINNER) && candidate->rejected != NULL)
-            return true;
+static bool train_and_compete(const Request *request, const TnSubject *subject,
+                              const TnWorkload *workload, TnReference *reference,
+                              const TnVariant *kept, TnFdoReport *report, GError **error)
+{
+    const TnBehaviour *behaviour = tn_reference_behaviour(reference);
+    double budget = choose_budget(request, subject, behaviour);
+    g_autofree char *identity = tn_training_identify(workload, behaviour->training_inputs);
+    const TnTraining training = {workload,
+                                 request->events,
+                                 behaviour->time_limit
+                                     + SLOWDOWN_OF_TRAINING * behaviour->training_seconds,
+                                 identity,
+                                 behaviour->training_inputs != NULL,
+                                 request->started + (gint64)(budget * G_USEC_PER_SEC)};
+    g_autoptr(TnArtefacts) artefacts =
+        tn_artefacts_open(request->state, subject, &training, request->options->retrain, error);
+    g_autoptr(TnRounding) rounding =
+        artefacts != NULL ? tn_rounding_new(subject, request->options->tolerance > 0, error) : NULL;
+    const TnContestSetup setup = {subject,         artefacts, reference,        rounding,
+                                  request->events, budget,    training.deadline};
+
+    return rounding != NULL && compete(request, artefacts, &setup, kept, report, error);
+}
+
+static TnFdoReport *optimise_in(TnLab *lab, const Request *request, GError **error)
+{
+    g_autoptr(TnFdoReport) report = tn_fdo_report_new();
+    g_autoptr(TnVariant) kept = NULL;
+    g_autoptr(TnSubject) subject =
+        tn_kept_load(lab, &kept, error) ? tn_subject_new(lab, request->events, error) : NULL;
+    g_autoptr(TnWorkload) workload =
+        subject != NULL ? tn_workload_new(request->options, lab, error) : NULL;
+    g_autoptr(TnReference) reference = workload != NULL
+        ? tn_reference_observe(workload, subject->baseline, request->events, error)
+        : NULL;
+
+    return reference != NULL
+            && train_and_compete(request, subject, workload, reference, kept, report, error)
+        ? g_steal_pointer(&report)
+        : NULL;
+}
+
+/* A lab that finds that the project needs more of it is followed by one that has that. */
+static TnFdoReport *optimise(const Request *request, const char *folder, GError **error)
+{
+    const TnFdoOptions *options = request->options;
+    g_autoptr(TnWords) lines = tn_words_new(NULL);
+    g_auto(TnLabNeeds) needs = {0};
+    const char *const others[] = {options->bench, options->check, options->prepare, options->build};
+
+    tn_words_extend(lines, TN_STRV(options->train));
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        tn_words_add(lines, others[i], NULL);
+
+    const TnLabOptions lab_options = {folder,        options->build, options->toolchain,
+                                      options->jobs, options->host,  tn_words_argv(lines)};
+    for (;;) {
+        g_autoptr(TnLab) lab = tn_lab_open(&lab_options, &needs, request->events, error);
+        TnFdoReport *report = lab != NULL ? optimise_in(lab, request, error) : NULL;
+
+        if (lab != NULL && report == NULL && tn_lab_full_folder(lab) != NULL)
+            tn_error_hint(error, "The disk that holds %s is full: make room, and try again.",
+                          tn_lab_full_folder(lab));
+        if (lab == NULL || report != NULL || !tn_lab_must_move(lab))
+            return report;
+        tn_emit_note(request->events, "Starting again in another kind of workspace: %.*s.",
+                     (int)strcspn((*error)->message, "\n"), (*error)->message);
+        g_clear_error(error);
     }
-    return !pipeline->report->out_of_time;
 }
 
-static bool keep_baseline(const TnPipeline *pipeline, GError **error)
+static bool write_report(const Request *request, TnFdoReport *report, GError **error)
 {
-    const char *folder = tn_tree_folder(pipeline->tree);
-    g_autofree char *kept = g_build_filename(folder, TN_KEPT_FILE, NULL);
-
-    if (previous_has_lost(pipeline)) {
-        tn_emit_note(pipeline->events, "Dropping the earlier winner, %s, which did not win again.",
-                     pipeline->previous->name);
-        if (!tn_fdo_forget(folder, error))
-            return false;
-    } else if (g_file_test(kept, G_FILE_TEST_EXISTS)) {
-        tn_emit_note(pipeline->events,
-                     "`tunan build` goes on making the earlier winner, until "
-                     "`tunan fdo --reset`.");
-    }
-    return put_in_tree(pipeline, pipeline->baseline_variant, error);
-}
-
-static bool keep_winner(const TnPipeline *pipeline, const TnVariant *winner, GError **error)
-{
-    const char *folder = tn_tree_folder(pipeline->tree);
-    TnFdoReport *report = pipeline->report;
-
-    g_free(report->profile);
-    report->profile = g_build_filename(folder, TN_KEPT_FOLDER, NULL);
-    return put_in_tree(pipeline, winner, error)
-        && (g_str_equal(report->winner->name, TN_PREVIOUS_WINNER)
-            || (tn_variant_save_kept(winner, folder, error)
-                && tn_freshness_save(pipeline->sampled_sources, folder, error)));
-}
-
-static bool write_report(const TnPipeline *pipeline, GError **error)
-{
-    TnFdoReport *report = pipeline->report;
     g_autofree char *page = tn_fdo_report_html(report);
 
-    report->html = pipeline->options->report != NULL
-        ? g_canonicalize_filename(pipeline->options->report, report->project)
-        : g_build_filename(pipeline->folder, "report.html", NULL);
+    report->html = request->options->report != NULL
+        ? g_canonicalize_filename(request->options->report, report->project)
+        : g_build_filename(request->state, "report.html", NULL);
     return tn_write_file(report->html, page, strlen(page), error);
-}
-
-/* Every build is kept, so this compiles nothing, and is quick enough to follow a Ctrl-C. */
-static void restore_tree(const TnPipeline *pipeline)
-{
-    int interrupt = tn_interrupt_signal();
-    g_autoptr(GError) error = NULL;
-
-    tn_clear_interrupt();
-    if (!put_in_tree(pipeline, pipeline->baseline_variant, &error))
-        tn_emit_warning(pipeline->events, "run `tunan build` to get a working build back: %s",
-                        error->message);
-    if (interrupt != 0 && tn_interrupt_signal() == 0)
-        (void)raise(interrupt);
-}
-
-bool tn_fdo_forget(const char *folder, GError **error)
-{
-    return tn_freshness_save(NULL, folder, error) && tn_variant_remove_kept(folder, error);
-}
-
-static bool run_stages(TnPipeline *pipeline, unsigned methods, GError **error)
-{
-    g_autoptr(TnVariant) winner = NULL;
-
-    if (!tn_baseline_build(pipeline, error)
-        || !tn_place_prepare(pipeline->place, pipeline->events, error)
-        || !tn_baseline_observe(pipeline, error))
-        return false;
-    set_budget(pipeline, methods);
-    if (!tn_training_profile(pipeline, tn_methods_sample(methods), error)
-        || !tn_contest_run(pipeline, methods, &winner, error)) {
-        restore_tree(pipeline);
-        return false;
-    }
-    return (winner != NULL ? keep_winner(pipeline, winner, error) : keep_baseline(pipeline, error))
-        && write_report(pipeline, error);
 }
 
 TnFdoReport *tn_fdo(const TnFdoOptions *options, TnEvents *events, GError **error)
 {
-    g_auto(TnPipeline) pipeline = {options, events, tn_fdo_report_new(),
-                                   .started = g_get_monotonic_time()};
-    unsigned methods = 0;
+    g_autofree char *folder = realpath(options->folder, NULL) ?: g_strdup(options->folder);
+    g_autofree char *project_state = tn_project_state_folder(folder);
+    g_autofree char *state = g_build_filename(project_state, "fdo", NULL);
+    Request request = {options, events, .started = g_get_monotonic_time(), .state = state};
+    g_autoptr(TnFdoReport) report =
+        check_options(options, &request.methods, error) ? optimise(&request, folder, error) : NULL;
 
-    if (!check_options(options, &methods, error) || !open_project(&pipeline, error))
-        return NULL;
-    if (run_stages(&pipeline, methods, error))
-        return g_steal_pointer(&pipeline.report);
+    return report != NULL && write_report(&request, report, error) ? g_steal_pointer(&report)
+                                                                   : NULL;
+}
 
-    const char *full = tn_pipeline_full_folder(&pipeline);
-    if (full != NULL)
-        tn_error_hint(error, "The disk that holds %s is full: make room, and run `tunan build`.",
-                      full);
-    return NULL;
+bool tn_fdo_forget(const char *folder, GError **error)
+{
+    g_autofree char *survey = g_build_filename(folder, TN_SURVEY_FILE, NULL);
+
+    return tn_remove_tree(survey, error) && tn_variant_remove_kept(folder, error);
 }

@@ -5,9 +5,8 @@
 #include "fdo/options.h"
 #include "fdo/report.h"
 
-/* Builds the baseline, trains, builds and times the candidates, and leaves the winner in
- * the tree as the project's kept variant, or else the baseline. After a failure or an
- * interrupt, the tree holds the baseline, and an earlier kept variant stands. */
+/* Builds the baseline, trains, and builds and times the candidates, all in a lab. The project's
+ * folder gets the winner and its recipe, and is otherwise left as it was, whatever happens. */
 TnFdoReport *tn_fdo(const TnFdoOptions *options, TnEvents *events, GError **error);
 
 /* Removes the kept variant of the project in FOLDER, if it has one. */

@@ -26,8 +26,9 @@ typedef struct {
 
     char *prepare; /* before each run, untimed */
     char *check;
-    char **compare; /* files that the commands write */
-    char **ignore;  /* regular expressions: lines left out of every comparison */
+    char **compare;      /* files that the commands write */
+    char **ignore;       /* regular expressions: lines left out of every comparison */
+    char **ignore_files; /* patterns: files left out of it */
     double tolerance;
 
     char *report; /* where the HTML report goes */

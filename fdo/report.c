@@ -4,11 +4,12 @@
 
 enum {
     HOT_SPOTS_ON_A_TERMINAL = 5,
+    FILES_ON_A_TERMINAL = 5,
 };
 
 static void free_candidate(void *data)
 {
-    TnCandidate *candidate = data;
+    TnReportRow *candidate = data;
 
     g_free(candidate->name);
     g_free(candidate->reason);
@@ -27,6 +28,8 @@ TnFdoReport *tn_fdo_report_new(void)
     report->candidates = g_ptr_array_new_with_free_func(free_candidate);
     report->hottest = g_array_new(false, false, sizeof(TnHotSpot));
     g_array_set_clear_func(report->hottest, clear_hot_spot);
+    report->offers = g_array_new(false, false, sizeof(TnOffer));
+    report->not_compared = tn_words_new(NULL);
     return report;
 }
 
@@ -35,6 +38,10 @@ void tn_fdo_report_free(TnFdoReport *report)
     g_ptr_array_unref(report->candidates);
     g_array_unref(report->hottest);
     json_decref(report->heat);
+    g_array_unref(report->offers);
+    g_array_unref(report->not_compared);
+    g_free(report->moved);
+    g_free(report->standing);
     g_free(report->project);
     g_free(report->compiler);
     g_free(report->timed);
@@ -44,58 +51,83 @@ void tn_fdo_report_free(TnFdoReport *report)
     g_free(report);
 }
 
-TnCandidate *tn_fdo_report_add(TnFdoReport *report, const char *name)
+TnReportRow *tn_fdo_report_add(TnFdoReport *report, const char *name)
 {
-    TnCandidate *candidate = g_new0(TnCandidate, 1);
+    TnReportRow *candidate = g_new0(TnReportRow, 1);
 
     candidate->name = g_strdup(name);
     g_ptr_array_add(report->candidates, candidate);
     return candidate;
 }
 
-bool tn_candidate_was_timed(const TnCandidate *candidate)
+bool tn_row_was_timed(const TnReportRow *candidate)
 {
     return candidate->rejected == NULL && candidate->estimate.rounds >= 2;
 }
 
-char *tn_candidate_outcome(const TnFdoReport *report, const TnCandidate *candidate)
+char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate)
 {
     if (candidate->rejected != NULL)
         return g_strdup_printf("rejected (%s)", candidate->rejected);
     if (candidate == report->winner)
         return g_strdup("kept");
-    if (!tn_candidate_was_timed(candidate))
+    if (!tn_row_was_timed(candidate))
         return g_strdup(candidate->skipped ? "skipped" : "not timed");
     if (candidate->estimate.high < 1)
         return g_strdup("slower");
     return g_strdup(candidate->estimate.low > 1 ? "faster" : "no clear gain");
 }
 
-char *tn_fdo_report_verdict(const TnFdoReport *report)
+static const char *why_none_won(const TnFdoReport *report)
 {
-    const TnCandidate *winner = report->winner;
     bool any_ran = false;
 
-    if (winner != NULL)
-        return g_strdup_printf("Kept %s: %.3fx faster than the baseline "
-                               "(95%% interval %.3f to %.3f, %zu rounds).",
-                               winner->name, winner->estimate.speedup, winner->estimate.low,
-                               winner->estimate.high, winner->estimate.rounds);
     if (report->out_of_time)
-        return g_strdup("Kept the baseline: the budget ran out before any candidate proved "
-                        "faster, so raise --budget.");
+        return "the budget ran out before any candidate proved faster, so raise --budget";
     for (guint i = 0; i < report->candidates->len; i++)
-        any_ran |= tn_candidate_was_timed(report->candidates->pdata[i]);
-    return g_strdup(any_ran ? "Kept the baseline: no candidate proved faster."
-                            : "Kept the baseline: no candidate got as far as being timed.");
+        any_ran |= tn_row_was_timed(report->candidates->pdata[i]);
+    return any_ran ? "no candidate proved faster" : "no candidate got as far as being timed";
 }
 
-static json_t *figure(const TnCandidate *candidate, double value)
+char *tn_fdo_report_verdict(const TnFdoReport *report)
 {
-    return tn_candidate_was_timed(candidate) ? json_real(value) : json_null();
+    const TnReportRow *winner = report->winner;
+    GString *text = g_string_new(NULL);
+
+    if (winner != NULL)
+        g_string_printf(text,
+                        "Kept %s%s: %.3fx faster than the baseline (95%% interval %.3f to %.3f, "
+                        "%zu rounds).",
+                        report->moved != NULL ? "the recipe of " : "", winner->name,
+                        winner->estimate.speedup, winner->estimate.low, winner->estimate.high,
+                        winner->estimate.rounds);
+    else if (report->standing != NULL)
+        g_string_printf(text, "Left the earlier winner, %s, as it is: %s.", report->standing,
+                        why_none_won(report));
+    else
+        g_string_printf(text, "Kept the baseline: %s.", why_none_won(report));
+    if (winner != NULL && report->moved != NULL)
+        g_string_append_printf(text,
+                               " %s has changed since the run began, so no binary was replaced: "
+                               "`tunan build` applies the recipe to the new sources.",
+                               report->moved);
+    return g_string_free(text, false);
 }
 
-static json_t *candidate_json(const TnCandidate *candidate)
+char *tn_offer_describe(const TnOffer *offer)
+{
+    return g_strdup_printf("--%s would make it %.3fx faster still (95%% interval %.3f to %.3f), by "
+                           "letting floating-point rounding move.",
+                           offer->allow, offer->estimate.speedup, offer->estimate.low,
+                           offer->estimate.high);
+}
+
+static json_t *figure(const TnReportRow *candidate, double value)
+{
+    return tn_row_was_timed(candidate) ? json_real(value) : json_null();
+}
+
+static json_t *candidate_json(const TnReportRow *candidate)
 {
     const TnEstimate *estimate = &candidate->estimate;
 
@@ -109,16 +141,35 @@ static json_t *candidate_json(const TnCandidate *candidate)
                      (json_int_t)estimate->rounds, "code_size", (json_int_t)candidate->code_size);
 }
 
+static json_t *more_json(const TnFdoReport *report)
+{
+    json_t *offers = json_array(), *not_compared = json_array();
+
+    for (guint i = 0; i < report->offers->len; i++) {
+        const TnOffer *offer = &g_array_index(report->offers, TnOffer, i);
+
+        json_array_append_new(offers,
+                              json_pack("{ss sf sf sf}", "allow", offer->allow, "speedup",
+                                        offer->estimate.speedup, "low", offer->estimate.low, "high",
+                                        offer->estimate.high));
+    }
+    for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
+        json_array_append_new(not_compared, tn_json_text(*name));
+    return json_pack("{so so ss so so}", "offers", offers, "not_compared", not_compared,
+                     "workspace", report->workspace, "moved", tn_json_text(report->moved),
+                     "earlier_winner", tn_json_text(report->standing));
+}
+
 json_t *tn_fdo_report_json(const TnFdoReport *report)
 {
-    const TnCandidate *winner = report->winner;
+    const TnReportRow *winner = report->winner;
     g_autofree char *verdict = tn_fdo_report_verdict(report);
     json_t *tried = json_array();
     json_t *skipped = json_array();
     json_t *hottest = json_array();
 
     for (guint i = 0; i < report->candidates->len; i++) {
-        const TnCandidate *candidate = report->candidates->pdata[i];
+        const TnReportRow *candidate = report->candidates->pdata[i];
 
         json_array_append_new(candidate->skipped ? skipped : tried, candidate_json(candidate));
     }
@@ -140,6 +191,8 @@ json_t *tn_fdo_report_json(const TnFdoReport *report)
                   "hottest", hottest, "baseline_code_size", (json_int_t)report->baseline_code_size,
                   "profile", tn_json_text(report->profile), "report", tn_json_text(report->html),
                   "out_of_time", report->out_of_time, "stacks", "heat");
+    g_autoptr(json_t) more = more_json(report);
+    json_object_update(result, more);
     json_object_update(result, report->heat);
     return result;
 }
@@ -170,14 +223,14 @@ static char *kibibytes(uint64_t size)
     return size > 0 ? g_strdup_printf("%.1f KiB", (double)size / 1024) : g_strdup("");
 }
 
-static void append_candidate(GString *text, const TnFdoReport *report, const TnCandidate *candidate)
+static void append_candidate(GString *text, const TnFdoReport *report, const TnReportRow *candidate)
 {
     const TnEstimate *estimate = &candidate->estimate;
     g_autofree char *speedup = g_strdup_printf("%.3fx", estimate->speedup);
     g_autofree char *interval = g_strdup_printf("%.3f to %.3f", estimate->low, estimate->high);
     g_autofree char *size = kibibytes(candidate->code_size);
-    g_autofree char *outcome = tn_candidate_outcome(report, candidate);
-    bool timed = tn_candidate_was_timed(candidate);
+    g_autofree char *outcome = tn_row_outcome(report, candidate);
+    bool timed = tn_row_was_timed(candidate);
 
     append_row(text, candidate->name, timed ? speedup : "", timed ? interval : "", size, outcome);
     if (candidate->reason != NULL)
@@ -194,13 +247,22 @@ char *tn_fdo_report_text(const TnFdoReport *report)
     append_hottest(text, report);
     g_string_append_c(text, '\n');
     append_row(text, "Build", "Speed-up", "95% interval", "Code", "");
-    append_row(text, "baseline", "1.000x", "", size, report->winner == NULL ? "kept" : "");
+    append_row(text, "baseline", "1.000x", "", size,
+               report->winner == NULL && report->standing == NULL ? "kept" : "");
     for (guint i = 0; i < report->candidates->len; i++)
         append_candidate(text, report, report->candidates->pdata[i]);
-    g_string_append_printf(text, "\nTimed:    %s\nCompared: %s\nReport:   %s\n", report->timed,
-                           report->compared, report->html);
+    g_string_append_printf(text, "\nTimed:    %s\nCompared: %s\n", report->timed, report->compared);
+    for (guint i = 0; i < MIN(report->not_compared->len, FILES_ON_A_TERMINAL); i++)
+        g_string_append_printf(text, "          not %s, which varies\n",
+                               tn_words_argv(report->not_compared)[i]);
+    g_string_append_printf(text, "Report:   %s\n", report->html);
     if (report->profile != NULL)
         g_string_append_printf(text, "Profile:  %s\n", report->profile);
     g_string_append_printf(text, "%s\n", verdict);
+    for (guint i = 0; i < report->offers->len; i++) {
+        g_autofree char *offer = tn_offer_describe(&g_array_index(report->offers, TnOffer, i));
+
+        g_string_append_printf(text, "%s\n", offer);
+    }
     return g_string_free(text, false);
 }

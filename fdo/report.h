@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/json.h"
-#include "fdo/statistics.h"
+#include "build/words.h"
+#include "fdo/judge/statistics.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* How one candidate fared. */
 typedef struct {
     char *name;           /* its methods, such as "pgo+lto" */
     const char *rejected; /* NULL, "build", "check" or "output" */
@@ -14,26 +16,37 @@ typedef struct {
     char *reason;         /* why it was rejected or skipped; else a remark, or NULL */
     TnEstimate estimate;
     uint64_t code_size; /* bytes of machine code in the programs and shared libraries */
-} TnCandidate;
+} TnReportRow;
 
 typedef struct {
     char *name;
     double share; /* of the samples in the project's code */
 } TnHotSpot;
 
+/* A further gain, over what was kept, that needs the user's word. */
+typedef struct {
+    const char *allow;
+    TnEstimate estimate;
+} TnOffer;
+
 typedef struct {
     char *project;
+    const char *workspace; /* tn_lab_way_name() */
     char *compiler;
     const char *sampler; /* NULL where nothing was sampled */
     uint64_t samples;
     GArray *hottest; /* of TnHotSpot */
-    json_t *heat;    /* see fdo/heat.h; NULL where nothing was sampled */
+    json_t *heat;    /* see fdo/subject/heat.h; NULL where nothing was sampled */
     uint64_t baseline_code_size;
-    GPtrArray *candidates;     /* of TnCandidate, in the order they were tried */
-    const TnCandidate *winner; /* NULL: the baseline stays */
+    GPtrArray *candidates;     /* of TnReportRow, in the order they were tried */
+    const TnReportRow *winner; /* NULL: the baseline stays */
     bool out_of_time;          /* the budget cut the timing short */
+    char *moved;               /* a source that changed meanwhile, so only the recipe was kept */
+    char *standing;            /* with no winner, the name of an earlier one that stays; or NULL */
+    GArray *offers;            /* of TnOffer */
     char *timed;               /* what the speed-ups are of */
     char *compared;            /* what candidates had to repeat */
+    TnWords *not_compared;     /* what varies in the baseline */
     char *profile;             /* where it is, or NULL */
     char *html;                /* where this report is */
 } TnFdoReport;
@@ -42,16 +55,17 @@ TnFdoReport *tn_fdo_report_new(void);
 void tn_fdo_report_free(TnFdoReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnFdoReport, tn_fdo_report_free)
 
-TnCandidate *tn_fdo_report_add(TnFdoReport *report, const char *name);
+TnReportRow *tn_fdo_report_add(TnFdoReport *report, const char *name);
 
 /* Whether it has a speed-up to show. */
-bool tn_candidate_was_timed(const TnCandidate *candidate);
+bool tn_row_was_timed(const TnReportRow *candidate);
 
 /* "kept", "slower", "rejected (output)" and so on. */
-char *tn_candidate_outcome(const TnFdoReport *report, const TnCandidate *candidate);
+char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate);
 
-/* One sentence. */
+/* A sentence or two. */
 char *tn_fdo_report_verdict(const TnFdoReport *report);
+char *tn_offer_describe(const TnOffer *offer);
 
 json_t *tn_fdo_report_json(const TnFdoReport *report);
 char *tn_fdo_report_text(const TnFdoReport *report);

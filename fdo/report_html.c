@@ -42,9 +42,9 @@ static Axis fit_axis(const TnFdoReport *report)
     Axis axis = {0.98, 1.02};
 
     for (guint i = 0; i < report->candidates->len; i++) {
-        const TnCandidate *candidate = report->candidates->pdata[i];
+        const TnReportRow *candidate = report->candidates->pdata[i];
 
-        if (tn_candidate_was_timed(candidate))
+        if (tn_row_was_timed(candidate))
             axis = (Axis){MIN(axis.low, candidate->estimate.low),
                           MAX(axis.high, candidate->estimate.high)};
     }
@@ -89,14 +89,14 @@ static void append_candidates(GString *page, const TnFdoReport *report)
            "<text x='%.1f%%' y='80%%' text-anchor='middle' fill='#888'>1&times;</text></svg>",
            percent_along(axis, 1));
     append_size(page, report->baseline_code_size);
-    append(page, "<td>%s\n", report->winner == NULL ? "kept" : "");
+    append(page, "<td>%s\n", report->winner == NULL && report->standing == NULL ? "kept" : "");
     for (guint i = 0; i < report->candidates->len; i++) {
-        const TnCandidate *candidate = report->candidates->pdata[i];
-        g_autofree char *outcome = tn_candidate_outcome(report, candidate);
+        const TnReportRow *candidate = report->candidates->pdata[i];
+        g_autofree char *outcome = tn_row_outcome(report, candidate);
 
         append(page, "<tr class='%s'><td>%s", g_str_equal(outcome, "kept") ? "kept" : "",
                candidate->name);
-        if (tn_candidate_was_timed(candidate))
+        if (tn_row_was_timed(candidate))
             append_estimate(page, &candidate->estimate, axis);
         else
             append(page, "<td><td><td>");
@@ -136,6 +136,13 @@ char *tn_fdo_report_html(const TnFdoReport *report)
     append(page, "<title>tunan fdo: %s</title>\n<h1>%s</h1>\n", report->project, verdict);
     append(page, "<dl><dt>Project<dd>%s<dt>Compiler<dd>%s<dt>Timed<dd>%s<dt>Compared<dd>%s",
            report->project, report->compiler, report->timed, report->compared);
+    for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
+        append(page, "<dt>Not compared<dd>%s, which varies\n", *name);
+    for (guint i = 0; i < report->offers->len; i++) {
+        g_autofree char *offer = tn_offer_describe(&g_array_index(report->offers, TnOffer, i));
+
+        append(page, "<dt>Offer<dd>%s\n", offer);
+    }
     append(page, "<dt>Profile<dd>%s</dl>\n", report->profile != NULL ? report->profile : "none");
     append_candidates(page, report);
     append_hottest(page, report);

@@ -105,7 +105,7 @@ void open_log(const char *path, const Jobs *jobs, bool read_only)
         open_for_writing(path, 0);
 }
 
-static uint64_t digest_file(uint64_t digest, File *file)
+static uint64_t add_to_digest(uint64_t digest, File *file)
 {
     uint64_t stamp = examine(file)->stamp + file->pretended;
 
@@ -117,7 +117,7 @@ static uint64_t digest_files(const Files *files)
     uint64_t digest = 0;
 
     for (size_t i = 0; i < files->length; i++)
-        digest = digest_file(digest, files->items[i]);
+        digest = add_to_digest(digest, files->items[i]);
     return digest;
 }
 
@@ -126,7 +126,7 @@ static uint64_t digest_inputs(const Job *job)
     uint64_t digest = digest_files(&job->inputs);
 
     for (const char *path = job->past.discovered ?: ""; *path != '\0'; path = next_string(path))
-        digest = digest_file(digest, file_at(path));
+        digest = add_to_digest(digest, file_at(path));
     return digest;
 }
 

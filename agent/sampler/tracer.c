@@ -15,9 +15,9 @@
 /* With TRACESYSGOOD this is no signal's number, so the kernel drops it if we die at such a stop. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
-#define STOP_PATIENCE (50 * TN_MILLISECOND)
-#define SYSCALL_PATIENCE TN_MILLISECOND
-#define CLOSING_PATIENCE TN_SECOND
+#define STOP_TIMEOUT (50 * TN_MILLISECOND)
+#define SYSCALL_TIMEOUT TN_MILLISECOND
+#define CLOSING_TIMEOUT TN_SECOND
 
 static bool can_read(pid_t pid)
 {
@@ -166,9 +166,9 @@ static bool take_news(TnTracer *tracer, pid_t wanted)
     return false;
 }
 
-static bool await_stop(TnTracer *tracer, pid_t tid, uint64_t patience, TnRegisters *registers)
+static bool await_stop(TnTracer *tracer, pid_t tid, uint64_t timeout, TnRegisters *registers)
 {
-    uint64_t deadline = tn_now() + patience;
+    uint64_t deadline = tn_now() + timeout;
 
     while (!take_news(tracer, tid)) {
         if (find(tracer, tid) == NULL || tn_now() >= deadline)
@@ -200,7 +200,7 @@ bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers)
     }
 
     uint64_t began = tn_now();
-    bool stopped = await_stop(tracer, tid, STOP_PATIENCE, registers);
+    bool stopped = await_stop(tracer, tid, STOP_TIMEOUT, registers);
     tracer->usual_wait = (15 * tracer->usual_wait + tn_now() - began) / 16;
     return stopped;
 }
@@ -208,9 +208,9 @@ bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers)
 bool tn_tracer_pass_syscall(TnTracer *tracer, pid_t tid, TnRegisters *registers)
 {
     /* On a slow or crowded machine, even a call that does not block takes a while to report. */
-    uint64_t patience = SYSCALL_PATIENCE + 8 * tracer->usual_wait;
+    uint64_t timeout = SYSCALL_TIMEOUT + 8 * tracer->usual_wait;
 
-    return tn_ptrace(PTRACE_SYSCALL, tid, 0, 0) && await_stop(tracer, tid, patience, registers);
+    return tn_ptrace(PTRACE_SYSCALL, tid, 0, 0) && await_stop(tracer, tid, timeout, registers);
 }
 
 void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
@@ -224,7 +224,7 @@ void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
 
 void tn_tracer_close(TnTracer *tracer)
 {
-    uint64_t deadline = tn_now() + CLOSING_PATIENCE;
+    uint64_t deadline = tn_now() + CLOSING_TIMEOUT;
 
     tracer->closing = true;
     for (size_t i = tracer->count; i-- > 0;)

@@ -13,6 +13,7 @@
 
 #include "agent/shim/files.h"
 #include "agent/shim/session.h"
+#include "agent/trace/trace.h"
 
 _Noreturn void become(const List *argv)
 {
@@ -32,10 +33,20 @@ static int open_capture(void)
     return descriptor;
 }
 
+static void note_access(Access access, const char *path, void *accesses)
+{
+    list_add(accesses, format_text("%c%s", access, path));
+}
+
 int run_child(const List *argv, int captured, char **said)
 {
-    int capture = said != NULL ? open_capture() : -1, status;
-    pid_t child = fork();
+    return run_traced(argv, captured, said, NULL);
+}
+
+int run_traced(const List *argv, int captured, char **said, List *accesses)
+{
+    int capture = said != NULL ? open_capture() : -1, status = 0;
+    pid_t child = accesses != NULL ? trace_fork(false) : fork();
 
     if (child < 0)
         die("cannot start %s: %s", argv->items[0], strerror(errno));
@@ -45,9 +56,13 @@ int run_child(const List *argv, int captured, char **said)
             dup2(capture, captured);
         become(argv);
     }
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
+    for (pid_t thread = 0; thread != child || WIFSTOPPED(status);) {
+        thread = waitpid(-1, &status, __WALL);
+        if (thread > 0)
+            trace_serve(thread, status, note_access, accesses);
+        else if (errno != EINTR)
             die("cannot wait for %s: %s", argv->items[0], strerror(errno));
+    }
     if (said != NULL) {
         *said = read_descriptor(capture, NULL) ?: allocate(1);
         close(capture);

@@ -25,17 +25,11 @@ static const char compile_only_options[] =
     "-c -S --compile --precompile -dc -dw --device-c -ptx --ptx -cubin --cubin -fatbin --fatbin";
 static const char gathering_options[] = "-r -Wl,-r -dlink --device-link -lib --lib";
 
-static const char plain_suffixes[] = "c cc cp cpp cxx c++ C CPP i ii m mm M";
+static const char source_suffixes[] =
+    "c cc cp cpp cxx c++ C CPP i ii m mm M "
+    "f for ftn fpp f77 f90 f95 f03 f08 F FOR FTN FPP F77 F90 F95 F03 F08 cu cppm ixx";
 static const char header_suffixes[] = "h hh hpp hxx H";
 static const char assembler_suffixes[] = "s S sx";
-static const char opaque_suffixes[] =
-    "f for ftn fpp f77 f90 f95 f03 f08 F FOR FTN FPP F77 F90 F95 F03 F08 cu cppm ixx";
-
-static const char *const opaque_option_prefixes[] = {
-    "-gsplit-dwarf", "--coverage", "-ftest-coverage", "-save-temps",  "-fdump-",
-    "-fmodule",      "-fpch-",     "-include-pch",    "-ftime-trace", "-fstack-usage",
-    "-fopt-info",    "-MJ",        "-fsave-optimi",   "-fplugin",     "--serialize-diagnostics",
-};
 
 /* What the options say, before it is known what they add up to. */
 typedef struct {
@@ -112,16 +106,16 @@ static void take_file(Command *command, Options *options, const char *path)
     bool header = language ? ends_with(language, "-header") : is_among(suffix, header_suffixes);
     bool assembler =
         language ? starts_with(language, "assembler") : is_among(suffix, assembler_suffixes);
-    bool plain = language ? is_among(language, "c c++") : is_among(suffix, plain_suffixes);
 
-    if (language == NULL && !header && !assembler && !plain && !is_among(suffix, opaque_suffixes)) {
+    if (language == NULL && !header && !assembler && !is_among(suffix, source_suffixes)) {
         list_add(&command->inputs, path);
         return;
     }
     list_add(&command->sources, path);
     options->headers += header;
     options->assembler_sources += assembler;
-    command->opaque |= !plain || equal(path, "-");
+    command->precompiles |= header;
+    command->reads_input_stream |= equal(path, "-");
 }
 
 static void take_option_with_value(Command *command, Options *options, const char *option,
@@ -133,8 +127,6 @@ static void take_option_with_value(Command *command, Options *options, const cha
         options->language = equal(value, "none") ? NULL : value;
     else if (equal(option, "-MF"))
         command->depfile = value;
-    else if (equal(option, "-include") && access(format_text("%s.gch", value), F_OK) == 0)
-        command->opaque = true;
 }
 
 static void take_option(Command *command, Options *options, const char *option)
@@ -152,6 +144,7 @@ static void take_option(Command *command, Options *options, const char *option)
     options->shared |= is_among(option, "-shared --shared");
     options->writes_depfile |= is_among(option, "-MD -MMD");
     command->gathers |= is_among(option, gathering_options);
+    command->precompiles |= equal(option, "--precompile");
 }
 
 static void take_arguments(Command *command, Options *options)
@@ -165,8 +158,6 @@ static void take_arguments(Command *command, Options *options)
             take_file(command, options, argument);
             continue;
         }
-        for (size_t j = 0; j < LENGTH(opaque_option_prefixes); j++)
-            command->opaque |= starts_with(argument, opaque_option_prefixes[j]);
         if (i + 1 < arguments->length && is_among(argument, options_with_value))
             take_option_with_value(command, options, argument, arguments->items[++i]);
         else
@@ -243,8 +234,8 @@ Command parse_compiler_command(const List *arguments)
         command.depfile = with_suffix(command.outputs.items[0], "d");
         command.opaque |= options.output == NULL && !options.compile_only;
     }
-    command.opaque |=
-        command.outputs.length > 1 || (command.depfile != NULL && command.sources.length > 1);
+    command.opaque |= command.reads_input_stream || command.outputs.length > 1
+        || (command.depfile != NULL && command.sources.length > 1);
     return command;
 }
 

@@ -18,7 +18,9 @@ typedef struct {
     bool gathers; /* objects into an archive, or into one object */
 
     bool assembles_only;
-    bool opaque; /* it reads or writes files that the shim can't name */
+    bool precompiles; /* a header or a module */
+    bool reads_input_stream;
+    bool opaque; /* what it reads or writes is more than the store can hold */
 } Command;
 
 /* `arguments` is without the program's name. Both end the program if the response files are past

@@ -74,31 +74,31 @@ bool find_compiler(const char *program, const List *arguments, Compiler *compile
     return true;
 }
 
-static const char *ask_family(const char *path)
+const char *compiler_answer(const Compiler *compiler, const char *option)
 {
-    List argv = {0};
-    char *said;
+    const char *note = format_text("%s/answer-%" PRIx64, session_folder(),
+                                   digest_text(digest_text(0, compiler->path), option));
+    char *answer = read_file(note, NULL);
 
-    list_add(&argv, path);
-    list_add(&argv, "--version");
-    run_child(&argv, STDOUT_FILENO, &said);
+    if (answer == NULL) {
+        List argv = LIST(compiler->path, option);
+
+        run_child(&argv, STDOUT_FILENO, &answer);
+        if (ends_with(answer, "\n"))
+            answer[strlen(answer) - 1] = '\0';
+        write_file(note, answer, strlen(answer));
+    }
+    return answer;
+}
+
+/* Names mislead, since `cc` and `gcc` may be anything. */
+const char *compiler_family(const Compiler *compiler)
+{
+    if (compiler->tool == TOOL_CUDA)
+        return "gcc";
+
+    const char *said = compiler_answer(compiler, "--version");
     if (strstr(said, "clang") != NULL || strstr(said, "flang") != NULL)
         return "clang";
     return strstr(said, "Free Software Foundation") != NULL ? "gcc" : "other";
-}
-
-/* Names mislead, since `cc` and `gcc` may be anything; so the compiler is asked, once a build. */
-const char *compiler_family(const Compiler *compiler)
-{
-    const char *note, *family;
-
-    if (compiler->tool == TOOL_CUDA)
-        return "gcc";
-    note = format_text("%s/family-%" PRIx64, session_folder(), digest_text(0, compiler->path));
-    family = read_file(note, NULL);
-    if (family == NULL) {
-        family = ask_family(compiler->path);
-        write_file(note, family, strlen(family));
-    }
-    return family;
 }

@@ -17,5 +17,8 @@ typedef struct {
 /* Fails if `program` is a launcher that is given no compiler known by name. */
 bool find_compiler(const char *program, const List *arguments, Compiler *compiler);
 
+/* What it prints for `option`, without the last newline. It is asked once a build. */
+const char *compiler_answer(const Compiler *compiler, const char *option);
+
 /* "gcc", "clang" or "other". nvcc counts as GCC, to which it hands host code. */
 const char *compiler_family(const Compiler *compiler);

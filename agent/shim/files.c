@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +47,37 @@ char *read_file(const char *path, size_t *size)
     return text;
 }
 
+Mapping map_file(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *bytes = MAP_FAILED;
+    struct stat status;
+
+    if (descriptor < 0)
+        return (Mapping){0};
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        bytes = status.st_size == 0
+            ? ""
+            : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    return bytes != MAP_FAILED ? (Mapping){bytes, (size_t)status.st_size} : (Mapping){0};
+}
+
+void unmap_file(Mapping file)
+{
+    if (file.size > 0)
+        munmap((void *)file.bytes, file.size);
+}
+
+uint64_t digest_file(const char *path)
+{
+    Mapping file = map_file(path);
+    uint64_t digest = digest_bytes(0, file.bytes ?: "", file.size);
+
+    unmap_file(file);
+    return digest;
+}
+
 bool write_all(int descriptor, const void *bytes, size_t size)
 {
     const char *next = bytes;
@@ -63,10 +95,16 @@ bool write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+/* The name may be taken, by a file that is not ours. */
 static int open_aside(const char *path, mode_t mode, char **aside)
 {
-    *aside = format_text("%s.tunan-%d", path, (int)getpid());
-    return open(*aside, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    for (unsigned attempt = 0;; attempt++) {
+        *aside = format_text("%s.tunan-%d-%u", path, (int)getpid(), attempt);
+
+        int descriptor = open(*aside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
 }
 
 static bool finish_aside(int descriptor, bool written, const char *aside, const char *path)
@@ -222,4 +260,21 @@ List parse_response_file(const char *text)
         word += strlen(word) + 1;
     }
     return arguments;
+}
+
+char *format_response_file(const List *arguments)
+{
+    List lines = {0};
+
+    for (size_t i = 0; i < arguments->length; i++) {
+        const char *next = arguments->items[i];
+        char *line = allocate(2 * strlen(next) + sizeof "\"\""), *end = stpcpy(line, "\"");
+
+        for (; *next != '\0'; *end++ = *next++)
+            if (*next == '"' || *next == '\\')
+                *end++ = '\\';
+        *end = '"';
+        list_add(&lines, line);
+    }
+    return list_join(&lines, "\n");
 }

@@ -8,6 +8,18 @@
 char *read_file(const char *path, size_t *size);
 char *read_descriptor(int descriptor, size_t *size);
 
+/* `bytes` is NULL for what is no file, or can't be read. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Mapping;
+
+Mapping map_file(const char *path);
+void unmap_file(Mapping file);
+
+/* digest_bytes() of its content. */
+uint64_t digest_file(const char *path);
+
 bool write_all(int descriptor, const void *bytes, size_t size);
 
 /* Both write aside and rename, so a reader sees all or nothing. A copy keeps the mode. */
@@ -28,5 +40,6 @@ const char *stamp_of(const char *path);
 /* The prerequisites of all the rules in a compiler's dependency file. */
 List parse_depfile(const char *text);
 
-/* The arguments in a response file, with GCC's quoting undone. */
+/* The arguments in a response file, with GCC's quoting undone; and the reverse. */
 List parse_response_file(const char *text);
+char *format_response_file(const List *arguments);

@@ -1,8 +1,30 @@
 #include "agent/shim/flags.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "agent/shim/files.h"
 #include "agent/shim/session.h"
+
+void job_classify(Job *job)
+{
+    const List *sources = &job->command.sources;
+    const char *source;
+
+    job->scope = job->family = compiler_family(&job->compiler);
+    for (int n = 0; (source = plan_value(format_text("unit.%d.source", n))) != NULL; n++)
+        for (size_t i = 0; i < sources->length; i++)
+            if (equal(source, absolute_path(sources->items[i]))
+                && equal(job->family, plan_value(format_text("unit.%d.family", n)))) {
+                job->scope = format_text("unit.%d", n);
+                return;
+            }
+}
+
+List job_flags(const Job *job, const char *kind)
+{
+    return plan_list(format_text("%s.%s", job->scope, kind));
+}
 
 static List family_list(const Job *job, const char *key)
 {
@@ -11,7 +33,7 @@ static List family_list(const Job *job, const char *key)
 
 static bool reads_profile(const Job *job)
 {
-    return (job->command.compiles && family_list(job, "compile.reads").length > 0)
+    return (job->command.compiles && job_flags(job, "compile.reads").length > 0)
         || (job->command.links && family_list(job, "link.reads").length > 0);
 }
 
@@ -69,7 +91,7 @@ static void add_cuda_flag(List *argv, const char *flag)
 /* Device code can be debugged only with -G, which also turns its optimisation off. */
 static bool debugs_device_code(const Job *job)
 {
-    List flags = family_list(job, "compile");
+    List flags = job_flags(job, "compile");
     bool described = false;
     bool optimised = true;
 
@@ -104,24 +126,76 @@ static void add_flags(List *argv, const Job *job, List flags, bool for_link)
     }
 }
 
-static void add_own_arguments(List *argv, const Job *job)
+/* Takes the linker's options that strip out of `arguments`. Returns strip's equivalent, or NULL. */
+static const char *take_strip_options(List *arguments)
 {
-    const List *arguments = &job->compiler.arguments;
-    bool keep_symbols = job->command.links && plan_value("keep-symbols") != NULL;
-    bool for_device = debugs_device_code(job);
+    const char *option = NULL;
+    List rest = {0};
 
     for (size_t i = 0; i < arguments->length; i++) {
         const char *argument = arguments->items[i];
+        bool is_list = starts_with(argument, "-Wl,");
+        List pieces = is_list ? split_text(argument, ",") : LIST(argument), kept = {0};
 
-        if (for_device && hinders_debugging(arguments, i))
-            continue;
-        if (keep_symbols && equal(argument, "-Xlinker") && i + 1 < arguments->length
-            && is_among(arguments->items[i + 1], "-s -S --strip-all --strip-debug"))
-            i++;
-        else if (!keep_symbols
-                 || !is_among(argument, "-s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug"))
-            list_add(argv, argument);
+        for (size_t j = 0; j < pieces.length; j++) {
+            if (is_among(pieces.items[j], "-s --strip-all"))
+                option = "--strip-all";
+            else if (is_among(pieces.items[j], "-S --strip-debug"))
+                option = option ?: "--strip-debug";
+            else
+                list_add(&kept, pieces.items[j]);
+        }
+        if (kept.length == pieces.length)
+            list_add(&rest, argument);
+        else if (kept.length > 1)
+            list_add(&rest, list_join(&kept, ","));
+        else if (rest.length > 0 && equal(rest.items[rest.length - 1], "-Xlinker"))
+            rest.items[--rest.length] = NULL;
     }
+    *arguments = rest;
+    return option;
+}
+
+const char *job_deferred_strip(const Job *job)
+{
+    List arguments = job->command.arguments;
+
+    return plan_value("keep-symbols") == NULL ? take_strip_options(&arguments) : NULL;
+}
+
+/* The arguments of response files may be too long for a command line. */
+static List fit_on_a_line(List arguments)
+{
+    enum {
+        LONGEST_LINE = 64 << 10
+    };
+    const char *text = format_response_file(&arguments);
+    const char *path = format_text("%s/arguments-%d", session_folder(), (int)getpid());
+
+    return strlen(text) > LONGEST_LINE && write_file(path, text, strlen(text))
+        ? LIST(format_text("@%s", path))
+        : arguments;
+}
+
+/* A step after the link needs the symbols too. */
+static List own_arguments(const Job *job)
+{
+    List arguments = job->substituted != 0 ? job->arguments : job->command.arguments;
+    bool keeps_symbols = job->command.links
+        && (plan_value("keep-symbols") != NULL || plan_value("post-link") != NULL);
+
+    return (keeps_symbols && take_strip_options(&arguments) != NULL) || job->substituted != 0
+        ? fit_on_a_line(arguments)
+        : job->compiler.arguments;
+}
+
+static void add_own_arguments(List *argv, const Job *job, const List *arguments)
+{
+    bool for_device = debugs_device_code(job);
+
+    for (size_t i = 0; i < arguments->length; i++)
+        if (!for_device || !hinders_debugging(arguments, i))
+            list_add(argv, arguments->items[i]);
     if (for_device) {
         list_add(argv, "-g");
         list_add(argv, "-G");
@@ -129,7 +203,7 @@ static void add_own_arguments(List *argv, const Job *job)
 }
 
 /* The project's -Werror is about its own flags and code, not about what a variant brings. */
-static void add_pardons(List *argv, const Job *job)
+static void add_warning_flags(List *argv, const Job *job)
 {
     if (job->compiler.tool == TOOL_CUDA || is_flang(job))
         return;
@@ -141,24 +215,31 @@ static void add_pardons(List *argv, const Job *job)
 
 List job_argv(const Job *job, const List *last)
 {
-    List argv = {0};
+    List argv = {0}, arguments = own_arguments(job);
     size_t own;
 
     list_add(&argv, job->compiler.path);
     if (plan_value("colour") != NULL && !equal(job->family, "other")
         && job->compiler.tool != TOOL_CUDA && !is_flang(job))
         list_add(&argv, "-fdiagnostics-color=always");
-    own = argv.length + job->compiler.arguments.length;
+    own = argv.length + arguments.length;
     if (job->command.compiles)
-        add_flags(&argv, job, family_list(job, "default"), false);
-    add_own_arguments(&argv, job);
+        add_flags(&argv, job, job_flags(job, "default"), false);
+    add_own_arguments(&argv, job, &arguments);
     if (job->command.compiles)
-        add_flags(&argv, job, family_list(job, "compile"), false);
+        add_flags(&argv, job, job_flags(job, "compile"), false);
+    if (job->intermediate)
+        add_flags(&argv, job, job_flags(job, "intermediate"), false);
     if (job->command.links)
         add_flags(&argv, job, family_list(job, "link"), true);
+    if (plan_value("seen-as") != NULL && !equal(job->family, "other"))
+        add_flags(&argv, job,
+                  LIST(format_text("-fdebug-prefix-map=%s=%s", plan_value("project"),
+                                   plan_value("seen-as"))),
+                  true);
     add_flags(&argv, job, *last, job->command.links);
     if (argv.length != own)
-        add_pardons(&argv, job);
+        add_warning_flags(&argv, job);
     return argv;
 }
 
@@ -173,13 +254,23 @@ static bool mentions_profile(const List *flags)
     return false;
 }
 
+/* sccache's daemon would compile in the project's own folder, and not in a workspace. */
+static bool has_daemon(const List *launchers)
+{
+    for (size_t i = 0; i < launchers->length; i++)
+        if (equal(base_name(launchers->items[i]), "sccache"))
+            return plan_value("in-workspace") != NULL;
+    return false;
+}
+
 /* A cache may not look into the profile, and another machine doesn't have it. An instrumented
  * object, for its part, holds the path that it was compiled to. */
 List job_launchers(const Job *job)
 {
-    List added = family_list(job, "compile"), none = {0};
+    List added = job_flags(job, "compile"), none = {0};
 
-    if (reads_profile(job) || mentions_profile(&added) || mentions_profile(&job->command.arguments))
+    if (reads_profile(job) || mentions_profile(&added) || mentions_profile(&job->command.arguments)
+        || has_daemon(&job->compiler.launchers))
         return none;
     if (job->compiler.launchers.length > 0)
         return job->compiler.launchers;
@@ -200,8 +291,18 @@ const char *job_identity(const Job *job)
 
     list_add(&parts, job->family);
     if (job->command.compiles)
-        list_add(&parts, plan_value(format_text("%s.compile.identity", job->family)) ?: "");
+        list_add(&parts, plan_value(format_text("%s.compile.identity", job->scope)) ?: "");
     if (job->command.links)
         list_add(&parts, plan_value(format_text("%s.link.identity", job->family)) ?: "");
     return list_join(&parts, "-");
+}
+
+/* The ordinary objects of a variant with LTO are those of one without. */
+const char *job_variant(const Job *job)
+{
+    const char *step = job->intermediate ? "compile" : "ordinary";
+
+    return format_text("%s-%s%s", job->family,
+                       plan_value(format_text("%s.%s.identity", job->scope, step)) ?: "",
+                       job->intermediate ? "-lto" : "");
 }

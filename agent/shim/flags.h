@@ -9,7 +9,18 @@ typedef struct {
     Compiler compiler;
     Command command;
     const char *family;
+    const char *scope; /* of its compile's keys in the plan: the family, or a unit */
+
+    bool intermediate;    /* it compiles to intermediate code (lto.h) */
+    uint64_t substituted; /* 0, or a digest of the intermediate code that it links... */
+    List arguments;       /* ...and the project's arguments with that in place */
 } Job;
+
+/* Sets the family and the scope. */
+void job_classify(Job *job);
+
+/* The plan's "default", "compile" or "intermediate" flags for it. */
+List job_flags(const Job *job, const char *kind);
 
 /* The compiler and all its arguments. `last` goes at the end. */
 List job_argv(const Job *job, const List *last);
@@ -21,5 +32,11 @@ List job_launchers(const Job *job);
 /* The flags for retry number `attempt`, from 0; empty if there are no more. */
 List job_fallback(const Job *job, int attempt);
 
-/* A digest of all that the variant adds to the job, fit for a file name. */
+/* The option with which to strip a link's output after the plan's post-link step, or NULL. */
+const char *job_deferred_strip(const Job *job);
+
+/* A digest of all that the variant adds to the job, for the journal. */
 const char *job_identity(const Job *job);
+
+/* A digest of what it adds to this one run of the compiler, fit for a file name. */
+const char *job_variant(const Job *job);

@@ -1,24 +1,16 @@
 /* The compiler shim: `shim PROGRAM ARGV…` runs a build tool as the session's plan says. */
 
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/shim/child.h"
 #include "agent/shim/files.h"
+#include "agent/shim/lto.h"
+#include "agent/shim/make.h"
 #include "agent/shim/protocol.h"
 #include "agent/shim/session.h"
-#include "agent/shim/store.h"
-
-typedef struct {
-    const char *event;
-    long long started;
-    List argv, fallback;
-} Outcome;
 
 static List prepend(const char *program, const List *arguments)
 {
@@ -65,6 +57,8 @@ static void report_end(const Command *command, const Outcome *outcome, const Lis
         record_add(&record, "directory", current_folder());
         list_add(&record, format_text("started=%lld", outcome->started + share * (long long)i));
         list_add(&record, format_text("duration=%lld", share));
+        record_add(&record, "goals", plan_value("goals") ?: "");
+        record_add(&record, "make-level", getenv("MAKELEVEL") ?: "0");
         list_extend(&record, tool_fields);
         for (size_t j = 0; j < command->sources.length; j++)
             if (outputs == 1 || i == j)
@@ -77,86 +71,9 @@ static void report_end(const Command *command, const Outcome *outcome, const Lis
     }
 }
 
-static bool crashed(int status, const char *said)
-{
-    if (WIFSIGNALED(status))
-        return WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGTERM;
-
-    /* GCC's words may be translated, but not its status for a crash or its address for reports. */
-    return status != 0
-        && (WEXITSTATUS(status) == 4 || strstr(said, "internal compiler error") != NULL
-            || strstr(said, "README.Bugs") != NULL || strstr(said, "gcc.gnu.org/bugs") != NULL
-            || strstr(said, "PLEASE submit a bug report") != NULL
-            || strstr(said, "failed due to signal") != NULL);
-}
-
-static int run_with_fallbacks(const Job *job, Outcome *outcome)
-{
-    for (int attempt = 0;; attempt++) {
-        List next = job_fallback(job, attempt), argv = job_launchers(job);
-        char *said = NULL;
-        int status;
-
-        if (argv.length > 0)
-            session_withhold_lock();
-        outcome->argv = job_argv(job, &outcome->fallback);
-        list_extend(&argv, &outcome->argv);
-        status = run_child(&argv, STDERR_FILENO, next.length > 0 ? &said : NULL);
-        if (said == NULL)
-            return status;
-        if (!crashed(status, said)) {
-            fputs(said, stderr);
-            return status;
-        }
-        fprintf(stderr, "tunan: %s crashed making %s; trying again with %s\n",
-                base_name(job->compiler.path), job->command.outputs.items[0],
-                list_join(&next, " "));
-        outcome->fallback = next;
-    }
-}
-
-static int run_post_link(const Command *command)
-{
-    const char *line = plan_value("post-link"), *output = absolute_path(command->outputs.items[0]);
-    List argv = {0};
-    int status;
-
-    if (line == NULL || !command->links)
-        return 0;
-    list_add_vector(&argv,
-                    (char *[]){(char *)"/bin/sh", (char *)"-c", (char *)line, (char *)"sh",
-                               (char *)output, (char *)command->kind, NULL});
-    status = run_child(&argv, STDERR_FILENO, NULL);
-    if (status != 0) {
-        fprintf(stderr, "tunan: the step after linking %s failed\n", output);
-        unlink(output);
-    }
-    return status;
-}
-
-static int make_outputs(const Job *job, Outcome *outcome)
-{
-    StoreEntry entry = store_find(job);
-    int status;
-
-    if (store_restore(&entry)) {
-        outcome->event = "reused";
-        outcome->argv = job_argv(job, &outcome->fallback);
-        return 0;
-    }
-    store_prepare(&entry);
-    status = run_with_fallbacks(job, outcome);
-    if (status == 0)
-        status = run_post_link(&job->command);
-    if (status == 0)
-        store_save(&entry);
-    outcome->event = status == 0 ? "made" : "failed";
-    return status;
-}
-
 static _Noreturn void run_compiler(const Compiler *compiler)
 {
-    Job job = {*compiler, parse_compiler_command(&compiler->arguments), NULL};
+    Job job = {*compiler, parse_compiler_command(&compiler->arguments)};
     Outcome outcome = {0};
     List fields = {0};
     int status;
@@ -166,7 +83,7 @@ static _Noreturn void run_compiler(const Compiler *compiler)
 
         become(&argv);
     }
-    job.family = compiler_family(compiler);
+    job_classify(&job);
     report_start(&job.command);
     outcome.started = microseconds_now();
     status = make_outputs(&job, &outcome);
@@ -178,6 +95,8 @@ static _Noreturn void run_compiler(const Compiler *compiler)
     record_add(&fields, "identity", job_identity(&job));
     record_add(&fields, "variant", plan_value("variant") ?: "");
     record_add(&fields, "toolchain", plan_value("toolchain") ?: "");
+    for (size_t i = 0; status == 0 && lto_applies(&job) && i < job.command.outputs.length; i++)
+        record_add(&fields, "intermediate", lto_intermediate_name(job.command.outputs.items[i]));
     report_end(&job.command, &outcome, &fields);
     end_like(status);
 }

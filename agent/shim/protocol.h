@@ -15,21 +15,28 @@
  *   archiver, strip       likewise
  *   variant, toolchain    names for the journal; the latter only of one that changes PATH
  *   launcher              list: what to put in front of a compile, such as ccache
- *   FAMILY.default, FAMILY.compile, FAMILY.link       lists of flags; FAMILY is gcc or clang
+ *   project               the project's folder
+ *   seen-as               the path that debug information gives in its place, if another
+ *   goals                 a digest of what the build was asked for, for the journal
+ *   SCOPE.default, SCOPE.compile, SCOPE.intermediate  lists of flags; SCOPE is a FAMILY or a UNIT
+ *   FAMILY.link           likewise; FAMILY is gcc or clang
  *   FAMILY.fallback.N     list: the flags for the Nth retry after a crash, from 0
- *   FAMILY.compile.identity, FAMILY.link.identity     digests of all that the variant adds
- *   FAMILY.compile.reads, FAMILY.link.reads           present if the step reads a profile
+ *   UNIT.source, UNIT.family   the compile whose flags are the unit's; UNIT is unit.N, from 0
+ *   SCOPE.compile.identity, FAMILY.link.identity      digests of all that the variant adds
+ *   SCOPE.ordinary.identity                           the same without the intermediate flags
+ *   SCOPE.compile.reads, FAMILY.link.reads            present if the step reads a profile
+ *   intermediates         the folder of intermediate code (lto.h)
  *   identity              a digest of the whole variant and toolchain
  *   post-link             a shell command line
- *   keep-symbols, colour, changes                     present or absent
+ *   keep-symbols, colour, changes, in-workspace       present or absent
  *   store                 the folder of stored outputs; absent to store none
  *   reuse                 present if stored outputs may be put back
  *
  * The journal has two records for each output of a command:
  *   event=start, output, stamp
- *   event=made|reused|failed, output, stamp, kind, step, directory, started, duration; for a
- *     compiler language, family, requested, compiler, compiler-stamp, identity, variant and
- *     toolchain; and the lists source, input, argument and fallback
+ *   event=made|reused|failed, output, stamp, kind, step, directory, started, duration, goals,
+ *     make-level; for a compiler language, family, requested, compiler, compiler-stamp, identity,
+ *     variant and toolchain; and the lists source, input, argument, fallback and intermediate
  * The identity is the family and the identities of the steps taken, joined by `-`.
  * Each shim holds a shared lock on the journal for as long as it may write an output. */
 
@@ -41,8 +48,9 @@
 /* The time stamp, in seconds, that tunan gives an output to have the build system remake it. */
 #define TN_SHIM_AGED_TIME 1
 
-/* A file's stamp: its time of change in seconds and nanoseconds, its size and its inode. */
-#define TN_SHIM_STAMP_FORMAT "%lld.%09ld:%lld:%llu"
+/* A file's stamp: its time of change in seconds and nanoseconds, and its size. A copy that keeps
+ * the time has the same stamp, so a built tree stays up to date in a workspace and on its way back.
+ */
+#define TN_SHIM_STAMP_FORMAT "%lld.%09ld:%lld"
 #define TN_SHIM_STAMP_FIELDS(status)                                                               \
-    (long long)(status).st_mtim.tv_sec, (long)(status).st_mtim.tv_nsec,                            \
-        (long long)(status).st_size, (unsigned long long)(status).st_ino
+    (long long)(status).st_mtim.tv_sec, (long)(status).st_mtim.tv_nsec, (long long)(status).st_size

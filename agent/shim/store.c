@@ -1,186 +1,170 @@
 #include "agent/shim/store.h"
 
-#include <fcntl.h>
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "agent/shim/files.h"
 #include "agent/shim/session.h"
+#include "agent/trace/trace.h"
 
-static const char *const telling_variables[] = {
-    "CPATH",         "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
-    "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH",  "LD_RUN_PATH",
-};
+static const char compiler_variables[] =
+    "PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH COMPILER_PATH GCC_EXEC_PREFIX "
+    "SOURCE_DATE_EPOCH LD_RUN_PATH LD_LIBRARY_PATH CCC_OVERRIDE_OPTIONS GCC_SPECS PWD";
+
+/* These differ from one run of a build to the next. */
+static const char passing_variables[] =
+    "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKE_TERMOUT MAKE_TERMERR TUNAN_SHIM_SESSION";
+
+/* A script that stands in for a compiler may go by any variable. */
+static uint64_t digest_environment(const char *compiler)
+{
+    Mapping program = map_file(compiler);
+    bool is_script = program.size > 2 && memcmp(program.bytes, "#!", 2) == 0;
+    uint64_t sum = 0;
+
+    unmap_file(program);
+    for (char **setting = environ; *setting != NULL; setting++) {
+        const char *name = copy_text(*setting, strcspn(*setting, "="));
+
+        if (is_script ? !is_among(name, passing_variables) : is_among(name, compiler_variables))
+            sum += digest_text(0, *setting);
+    }
+    return sum;
+}
+
+/* With -march=native the CPU is an input, and a home may serve many machines. */
+static uint64_t digest_machine(const Job *job, uint64_t key)
+{
+    List argv = job_argv(job, &(List){0});
+    struct utsname machine;
+
+    for (size_t i = 0; i < argv.length; i++)
+        if (ends_with(argv.items[i], "=native") && uname(&machine) == 0)
+            return digest_text(key, machine.nodename);
+    return key;
+}
 
 StoreEntry store_find(const Job *job)
 {
     const Command *command = &job->command;
     const char *store = plan_value("store");
     StoreEntry entry = {.job = job};
-    uint64_t key;
 
-    /* Through a launcher, only a dependency file says which headers were read. */
+    /* A launcher has its own cache, or a daemon that must not be traced. */
     if (store == NULL || command->opaque || command->gathers || job->compiler.tool == TOOL_CUDA
-        || equal(job->family, "other")
-        || (command->compiles && command->depfile == NULL && job_launchers(job).length > 0))
+        || equal(job->family, "other") || job_launchers(job).length > 0)
         return entry;
-    key = digest_text(digest_text(0, current_folder()), job->compiler.path);
-    key = digest_text(key, stamp_of(job->compiler.path));
+
+    uint64_t key = digest_environment(job->compiler.path) + job->substituted;
+    key = digest_machine(job, digest_text(digest_text(key, current_folder()), job->compiler.path));
     for (size_t i = 0; i < command->arguments.length; i++)
         key = digest_text(key, command->arguments.items[i]);
-    for (size_t i = 0; i < LENGTH(telling_variables); i++)
-        key = digest_text(key, getenv(telling_variables[i]) ?: "");
 
     /* Variants that link alike still link different objects, and must not share an entry. */
     entry.path = format_text(
         "%s/%s/%016" PRIx64, store,
-        command->links ? format_text("links-%s", plan_value("identity")) : job_identity(job), key);
+        command->links ? format_text("links-%s", plan_value("identity")) : job_variant(job), key);
+    clock_gettime(CLOCK_REALTIME, &entry.started);
     return entry;
 }
 
-/* Both of these bring in further files that no compiler reports. */
-static bool hides_inputs(const char *bytes, size_t size)
+static bool tells_the_time(Mapping file)
 {
-    return (size >= 7 && memcmp(bytes, "!<thin>", 7) == 0)
-        || (memchr(bytes, '\0', size) == NULL && memmem(bytes, size, ".incbin", 7) != NULL);
+    return memchr(file.bytes, '\0', file.size) == NULL
+        && (memmem(file.bytes, file.size, "__DATE__", 8) != NULL
+            || memmem(file.bytes, file.size, "__TIME", 6) != NULL);
 }
 
-/* By content, since generated sources and restored objects are new each time. NULL if the file
- * can't vouch for an output. */
-static const char *digest_content(const char *path, size_t size)
+/* NULL if the file can't vouch for an output. */
+static const char *describe_content(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const char *digest = NULL;
-    void *bytes;
+    Mapping file = map_file(path);
+    const char *digest = file.bytes == NULL || tells_the_time(file)
+        ? NULL
+        : format_text("%" PRIx64, digest_bytes(0, file.bytes, file.size));
 
-    if (descriptor < 0)
-        return NULL;
-    bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    if (bytes == MAP_FAILED)
-        return NULL;
-    if (!hides_inputs(bytes, size))
-        digest = format_text("%" PRIx64, digest_bytes(0, bytes, size));
-    munmap(bytes, size);
+    unmap_file(file);
     return digest;
 }
 
-static const char *digest_input(const char *path)
+static const char *describe_names(const char *path)
 {
-    struct stat status;
+    DIR *folder = opendir(path);
+    uint64_t sum = 0;
 
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return "absent";
-    if (status.st_size == 0)
-        return "empty";
-    if (starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/"))
-        return stamp_of(path);
-    return digest_content(path, (size_t)status.st_size);
+    if (folder == NULL)
+        return NULL;
+    for (const struct dirent *item; (item = readdir(folder)) != NULL;)
+        sum += digest_text(0, item->d_name);
+    closedir(folder);
+    return format_text("%" PRIx64, sum);
 }
 
-static bool inputs_are_unchanged(const StoreEntry *entry)
+/* The project's files go by their content, since generated sources and restored objects are new
+ * each time. The others, which are the bulk, go by their times. */
+static const char *describe_file(Access access, const char *path)
 {
-    List lines = split_text(read_file(format_text("%s.inputs", entry->path), NULL) ?: "", "\n");
+    static const char *project;
+    struct stat status;
 
-    for (size_t i = 0; i < lines.length; i++) {
-        const char *line = lines.items[i];
-        const char *space = strchr(line, ' ');
-        const char *digest = space != NULL ? digest_input(space + 1) : NULL;
+    project = project ?: format_text("%s/", plan_value("project"));
+    if (stat(path, &status) != 0)
+        return "absent";
+    if (S_ISDIR(status.st_mode))
+        return access == ACCESS_LIST ? describe_names(path) : "folder";
+    if (!S_ISREG(status.st_mode))
+        return NULL;
+    if (access == ACCESS_PROBE)
+        return "file";
+    if (starts_with(path, project))
+        return describe_content(path);
+    return format_text("%s:%lld.%ld", stamp_of(path), (long long)status.st_ctim.tv_sec,
+                       status.st_ctim.tv_nsec);
+}
 
-        if (digest == NULL || !equal(digest, copy_text(line, (size_t)(space - line))))
-            return false;
-    }
-    return lines.length > 0;
+static bool has_depfile(const Command *command)
+{
+    return command->compiles && command->depfile != NULL;
+}
+
+static const char *describe_outputs(const Command *command, const char *output, const char *depfile)
+{
+    return format_text("%" PRIx64 " %" PRIx64, digest_file(output),
+                       has_depfile(command) ? digest_file(depfile) : 0);
+}
+
+static bool is_unchanged(const char *line)
+{
+    const char *state = strchr(line, ' ');
+    const char *path = state != NULL ? strchr(++state, ' ') : NULL;
+    const char *now = path != NULL ? describe_file((Access)line[0], path + 1) : NULL;
+
+    return now != NULL && equal(now, copy_text(state, (size_t)(path - state)));
 }
 
 bool store_restore(const StoreEntry *entry)
 {
     const Command *command = &entry->job->command;
 
-    return entry->path != NULL && plan_value("reuse") != NULL && inputs_are_unchanged(entry)
-        && (!command->compiles || command->depfile == NULL
-            || copy_file(format_text("%s.d", entry->path), command->depfile))
-        && copy_file(entry->path, command->outputs.items[0]);
-}
-
-/* These variables, unlike -MD, serve a command with several sources and leave its line alone. */
-void store_prepare(StoreEntry *entry)
-{
-    const Job *job = entry->job;
-
-    clock_gettime(CLOCK_REALTIME, &entry->started);
-    if (entry->path == NULL || !job->command.compiles || job->command.depfile != NULL)
-        return;
-
-    /* GCC would cut the path at a space, so it is reached through a descriptor. */
-    const char *path = format_text("%s/headers-%d", session_folder(), (int)getpid());
-    int descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
-
-    entry->headers = format_text("/proc/%d/fd/%d", (int)getpid(), descriptor);
-    if (descriptor < 0 || access(entry->headers, W_OK) != 0) {
-        entry->path = NULL;
-    } else if (equal(job->family, "gcc")) {
-        setenv("SUNPRO_DEPENDENCIES", format_text("%s output", entry->headers), 1);
-    } else {
-        setenv("CC_PRINT_HEADERS", "1", 1);
-        setenv("CC_PRINT_HEADERS_FILE", entry->headers, 1);
-    }
-    unlink(path);
-}
-
-static bool add_headers(List *inputs, const StoreEntry *entry)
-{
-    const char *text = read_file(entry->headers ?: entry->job->command.depfile, NULL);
-    List headers;
-
-    if (text == NULL)
+    if (entry->path == NULL || plan_value("reuse") == NULL)
         return false;
-    headers = entry->headers != NULL && equal(entry->job->family, "clang") ? split_text(text, "\n")
-                                                                           : parse_depfile(text);
-    for (size_t i = 0; i < headers.length; i++)
-        if (access(headers.items[i], F_OK) != 0)
+
+    List lines = split_text(read_file(format_text("%s.inputs", entry->path), NULL) ?: "", "\n");
+    const char *depfile = format_text("%s.d", entry->path);
+    for (size_t i = 1; i < lines.length; i++)
+        if (!is_unchanged(lines.items[i]))
             return false;
-    list_extend(inputs, &headers);
-    return true;
-}
 
-static List option_values(const List *arguments, const char *option)
-{
-    List values = {0};
-
-    for (size_t i = 0; i < arguments->length; i++) {
-        if (equal(arguments->items[i], option) && i + 1 < arguments->length)
-            list_add(&values, arguments->items[++i]);
-        else if (starts_with(arguments->items[i], option))
-            list_add(&values, arguments->items[i] + strlen(option));
-    }
-    return values;
-}
-
-/* Every place where -l may find a library counts, even while nothing is there. */
-static void add_libraries(List *inputs, const List *words)
-{
-    List folders = option_values(words, "-L"), names = option_values(words, "-l");
-    List more = split_text(getenv("LIBRARY_PATH") ?: "", ":");
-
-    list_extend(&folders, &more);
-    list_add(&folders, "/usr/local/lib");
-    for (size_t i = 0; i < names.length; i++) {
-        for (size_t j = 0; j < folders.length; j++) {
-            const char *folder = folders.items[j], *name = names.items[i];
-
-            if (name[0] == ':') {
-                list_add(inputs, format_text("%s/%s", folder, name + 1));
-                continue;
-            }
-            list_add(inputs, format_text("%s/lib%s.so", folder, name));
-            list_add(inputs, format_text("%s/lib%s.a", folder, name));
-        }
-    }
+    /* The copies are what is checked, since another build may be storing the same entry. */
+    return lines.length > 1 && (!has_depfile(command) || copy_file(depfile, command->depfile))
+        && copy_file(entry->path, command->outputs.items[0])
+        && equal(lines.items[0],
+                 describe_outputs(command, command->outputs.items[0], command->depfile));
 }
 
 static bool is_same_file(const struct stat *status, const char *path)
@@ -191,74 +175,87 @@ static bool is_same_file(const struct stat *status, const char *path)
         && other.st_dev == status->st_dev;
 }
 
-/* Any word that names a file is taken for an input: a linker script, the project's own profile. */
-static void add_named_files(List *inputs, const Command *command)
+static bool is_output(const Command *command, const struct stat *status)
 {
-    List words = {0};
-
-    for (size_t i = 0; i < command->arguments.length; i++) {
-        const char *argument = command->arguments.items[i];
-        List pieces = split_text(argument, argument[0] == '-' ? ",=@" : "");
-
-        list_extend(&words, &pieces);
-        if (starts_with(argument, "-T"))
-            list_add(&words, argument + 2);
-    }
-    for (size_t i = 0; i < words.length; i++) {
-        struct stat status;
-
-        if (stat(words.items[i], &status) == 0 && S_ISREG(status.st_mode)
-            && !is_same_file(&status, command->outputs.items[0])
-            && !(command->compiles && is_same_file(&status, command->depfile)))
-            list_add(inputs, words.items[i]);
-    }
-    if (command->links)
-        add_libraries(inputs, &words);
+    return is_same_file(status, command->outputs.items[0])
+        || (has_depfile(command) && is_same_file(status, command->depfile));
 }
 
-/* An input edited meanwhile, or really a second output, such as a link map. */
-static bool changed_since(const char *path, const struct timespec *time)
+static bool is_no_input(const char *path)
+{
+    return starts_with(path, "/proc/") || starts_with(path, "/sys/") || starts_with(path, "/dev/")
+        || starts_with(path, session_folder());
+}
+
+static bool changed_since(const struct stat *status, const struct timespec *time)
+{
+    return status->st_mtim.tv_sec > time->tv_sec
+        || (status->st_mtim.tv_sec == time->tv_sec && status->st_mtim.tv_nsec > time->tv_nsec);
+}
+
+/* The line for one file, given all the accesses to it; "" if it is no input. NULL if it is a
+ * further output, or was edited meanwhile. */
+static const char *describe_input(const StoreEntry *entry, const char *path, const char *accesses)
 {
     struct stat status;
+    bool is_file = stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 
-    return stat(path, &status) == 0
-        && (status.st_mtim.tv_sec > time->tv_sec
-            || (status.st_mtim.tv_sec == time->tv_sec && status.st_mtim.tv_nsec > time->tv_nsec));
-}
-
-/* The content of KEY.inputs, or NULL. */
-static char *describe_inputs(const StoreEntry *entry)
-{
-    const Command *command = &entry->job->command;
-    List inputs = {0}, lines = {0};
-
-    if (command->compiles && !add_headers(&inputs, entry))
+    if (is_no_input(path) || (is_file && is_output(&entry->job->command, &status)))
+        return "";
+    if (strchr(accesses, ACCESS_WRITE) != NULL)
+        return is_file ? NULL : "";
+    if (strchr(accesses, ACCESS_UNSEEN) != NULL || strchr(path, '\n') != NULL
+        || (is_file && changed_since(&status, &entry->started)))
         return NULL;
-    add_named_files(&inputs, command);
-    for (size_t i = 0; i < inputs.length; i++) {
-        const char *path = inputs.items[i], *digest = digest_input(path);
 
-        if (digest == NULL || changed_since(path, &entry->started) || strchr(path, '\n') != NULL)
-            return NULL;
-        list_add(&lines, format_text("%s %s\n", digest, path));
-    }
-    return list_join(&lines, "");
+    Access access = strchr(accesses, ACCESS_LIST) != NULL               ? ACCESS_LIST
+        : strchr(accesses, ACCESS_READ) || strchr(accesses, ACCESS_RUN) ? ACCESS_READ
+                                                                        : ACCESS_PROBE;
+    const char *state = describe_file(access, path);
+    return state != NULL ? format_text("%c %s %s\n", access, state, path) : NULL;
 }
 
-void store_save(const StoreEntry *entry)
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left + 1, *(const char *const *)right + 1);
+}
+
+static bool describe_inputs(StoreEntry *entry, List *lines)
+{
+    const char **items = entry->accesses.items;
+
+    qsort(items, entry->accesses.length, sizeof *items, compare_paths);
+    while (*items != NULL) {
+        const char *path = *items + 1;
+        char accesses[8] = "";
+
+        for (; *items != NULL && equal(*items + 1, path); items++)
+            if (strchr(accesses, **items) == NULL)
+                accesses[strlen(accesses)] = **items;
+
+        const char *line = describe_input(entry, path, accesses);
+        if (line == NULL)
+            return false;
+        list_add(lines, line);
+    }
+    return true;
+}
+
+void store_save(StoreEntry *entry)
 {
     const Command *command = &entry->job->command;
-    const char *listing;
-    char *inputs;
+    const char *output = command->outputs.items[0];
+    List lines = {0};
 
-    if (entry->path == NULL)
+    if (entry->path == NULL || entry->accesses.length == 0)
         return;
-    listing = format_text("%s.inputs", entry->path);
-    unlink(listing);
-    inputs = describe_inputs(entry);
+    list_add(&lines, format_text("%s\n", describe_outputs(command, output, command->depfile)));
+    if (!describe_inputs(entry, &lines))
+        return;
+
+    const char *listing = list_join(&lines, "");
     make_parents(entry->path);
-    if (inputs != NULL && copy_file(command->outputs.items[0], entry->path)
-        && (!command->compiles || command->depfile == NULL
-            || copy_file(command->depfile, format_text("%s.d", entry->path))))
-        write_file(listing, inputs, strlen(inputs));
+    if (copy_file(output, entry->path)
+        && (!has_depfile(command) || copy_file(command->depfile, format_text("%s.d", entry->path))))
+        write_file(format_text("%s.inputs", entry->path), listing, strlen(listing));
 }

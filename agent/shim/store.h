@@ -2,9 +2,13 @@
 
 /* The outputs that each variant made before, so that going back to one costs no compile.
  *
- * An entry is STORE/IDENTITY/KEY, where KEY is a digest of the folder, the compiler and the
- * project's own arguments. Beside it, KEY.d is the dependency file that the command wrote, and
- * KEY.inputs lists each file that it read, as a line `DIGEST PATH`; it is written last. */
+ * An entry is STORE/IDENTITY/KEY, where KEY is a digest of the folder, the compiler, the project's
+ * own arguments and the environment. Beside it, KEY.d is the dependency file that the command
+ * wrote. KEY.inputs has the digest of both on its first line, and then a line `ACCESS STATE PATH`
+ * for each file that the command read or looked for, as agent/trace/ saw it.
+ *
+ * Nothing is stored of a command that could not be traced, that had input with no path, or that
+ * left a further file. */
 
 #include <time.h>
 
@@ -12,16 +16,16 @@
 
 typedef struct {
     const Job *job;
-    const char *path;    /* NULL if the job's output can't be stored */
-    const char *headers; /* the file in which the compiler lists the headers that it reads */
+    const char *path; /* NULL if the job's output can't be stored */
+    List accesses;    /* for run_traced() */
     struct timespec started;
 } StoreEntry;
 
+/* Call it before the command runs. */
 StoreEntry store_find(const Job *job);
 
 /* Puts the output back, if all that it was made from is as it was then. */
 bool store_restore(const StoreEntry *entry);
 
-/* Call these before and after a compiler that succeeds. A failure to store is no error. */
-void store_prepare(StoreEntry *entry);
-void store_save(const StoreEntry *entry);
+/* Call it after a command that succeeded. A failure to store is no error. */
+void store_save(StoreEntry *entry);

@@ -144,6 +144,14 @@ void list_add_vector(List *list, char *const *items)
         list_add(list, *items);
 }
 
+List list_of(const char *const *items)
+{
+    List list = {0};
+
+    list_add_vector(&list, (char *const *)items);
+    return list;
+}
+
 char *list_join(const List *list, const char *separator)
 {
     size_t size = 1;

@@ -38,6 +38,10 @@ void list_add(List *list, const char *item);
 void list_extend(List *list, const List *more);
 void list_add_vector(List *list, char *const *items);
 
+/* A list of the arguments. */
+#define LIST(...) list_of((const char *const[]){__VA_ARGS__, NULL})
+List list_of(const char *const *items);
+
 /* The items, with `separator` between each two. */
 char *list_join(const List *list, const char *separator);
 

@@ -81,12 +81,12 @@ static void warn_of_risks(const TnTarget *target, const TnCudaSurvey *survey)
 
 bool tn_cuda_goes_on_despite(const TnTarget *target, const char *obstacle)
 {
-    bool insists = target->request->cuda == TN_CUDA_ALWAYS || target->request->debugger != NULL;
+    bool is_required = target->request->cuda == TN_CUDA_ALWAYS || target->request->debugger != NULL;
 
     tn_emit_warning(target->events, "%s\n%s", obstacle,
-                    insists ? "Going on with cuda-gdb, as asked."
-                            : "Debugging the host's side only, as --no-cuda does.");
-    return insists;
+                    is_required ? "Going on with cuda-gdb, as asked."
+                                : "Debugging the host's side only, as --no-cuda does.");
+    return is_required;
 }
 
 char *tn_cuda_describe(const TnCudaSurvey *survey, const char *name)

@@ -7,7 +7,7 @@
  * target as it is. NAMED is that of --debugger, or NULL. */
 bool tn_cuda_choose(TnTarget *target, const char *named, GError **error);
 
-/* Warns of OBSTACLE, which is a cause and a cure. Returns whether the user insists on cuda-gdb. */
+/* Warns of OBSTACLE, which is a cause and a cure. Returns whether the user asked for cuda-gdb. */
 bool tn_cuda_goes_on_despite(const TnTarget *target, const char *obstacle);
 
 /* Why the surveyed tool, called NAME, is of no use; NULL if it is there and runs. */

@@ -164,9 +164,9 @@ static gboolean check_health(void *data)
     /* Its program may outlive it, and hold its output open. */
     if (process != NULL && tn_process_exit(process) != NULL) {
         fail(gdb, "ended unexpectedly", "");
-    } else if (command != NULL && silence > gdb->options.patience) {
+    } else if (command != NULL && silence > gdb->options.timeout) {
         g_autofree char *what =
-            g_strdup_printf("has not answered `%s` in %g s", command->text, gdb->options.patience);
+            g_strdup_printf("has not answered `%s` in %g s", command->text, gdb->options.timeout);
 
         fail(gdb, what, "\nIf it is only slow, raise --debugger-timeout.");
     }

@@ -15,7 +15,7 @@ typedef struct {
     const char *const *environment;
     const char *folder;
     bool pass_input; /* our standard input becomes gdb's descriptor 3, for its program */
-    double patience; /* seconds */
+    double timeout;  /* seconds */
     void (*on_record)(const TnMiRecord *record, void *data); /* each `*`, `=`, `~` and `&` */
     void (*on_failure)(const GError *error, void *data);
     void *data;

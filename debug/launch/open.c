@@ -50,7 +50,7 @@ static bool add_backend(TnSession *session, const TnTarget *target, TnGdbOptions
                           toolchain != NULL && toolchain->installed ? toolchain->root : NULL};
 
     options.name = target->debugger;
-    options.patience = tn_request_patience(request);
+    options.timeout = tn_request_timeout(request);
 
     TnBackend *backend = target->kind == TN_DEBUGGER_CUDA_GDB
         ? tn_cuda_backend_new(&options, ranks, &cuda, &session->listener, error)

@@ -46,7 +46,7 @@ typedef struct {
 } TnDebugRequest;
 
 /* How many seconds a debugger may owe an answer. */
-static inline double tn_request_patience(const TnDebugRequest *request)
+static inline double tn_request_timeout(const TnDebugRequest *request)
 {
     return request->debugger_timeout > 0 ? request->debugger_timeout : 300;
 }

@@ -164,7 +164,7 @@ void tn_adapter_tell(TnAdapter *adapter, const char *const *words)
 
 json_t *tn_adapter_ask(TnAdapter *adapter, const char *const *words, GError **error)
 {
-    gint64 deadline = tn_deadline(tn_request_patience(adapter->task->request));
+    gint64 deadline = tn_deadline(tn_request_timeout(adapter->task->request));
 
     g_clear_pointer(&adapter->answer, json_decref);
     adapter->unanswered++;

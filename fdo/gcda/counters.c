@@ -1,5 +1,6 @@
 #include "fdo/gcda/counters.h"
 
+#include "base/cursor.h"
 #include "fdo/sample/bytes.h"
 
 static const uint32_t magic = 0x67636461;
@@ -116,4 +117,32 @@ void tn_counters_add(GString *file, const TnNotes *notes, const TnGraph *graph,
 void tn_counters_end(GString *file)
 {
     tn_put(file, 0, 4);
+}
+
+/* From GCC 11 on, counts that are all zero are left out, and their length is negative. */
+void tn_counters_read(const void *bytes, size_t size, int major,
+                      void (*visit)(gint64 key, uint64_t total, void *data), void *data)
+{
+    TnCursor file = tn_cursor(bytes, size);
+    bool is_counts = tn_cursor_u32(&file) == magic;
+    gint64 key = 0;
+
+    tn_cursor_take(&file, major >= 12 ? 12 : 8);
+    while (is_counts && tn_cursor_left(&file) >= 8) {
+        uint32_t tag = tn_cursor_u32(&file);
+        uint32_t stated = tn_cursor_u32(&file);
+        uint64_t length = stated > INT32_MAX ? 0 : stated;
+        TnCursor body = tn_cursor_slice(&file, major >= 12 ? length : 4 * length);
+        uint64_t total = 0;
+
+        if (tag == tag_function) {
+            uint32_t id = tn_cursor_u32(&body);
+
+            key = tn_counters_key(id, tn_cursor_u32(&body));
+        }
+        while (tag == tag_arcs && tn_cursor_left(&body) >= 8)
+            total += tn_cursor_u64(&body);
+        if (tag == tag_arcs && !file.overrun)
+            visit(key, total, data);
+    }
 }

@@ -27,3 +27,14 @@ GString *tn_counters_begin(const TnNotes *notes, const TnCounterSummary *summary
 void tn_counters_add(GString *file, const TnNotes *notes, const TnGraph *graph,
                      const uint64_t *flow);
 void tn_counters_end(GString *file);
+
+/* A function's id and its line checksum, which together tell it from any other. */
+static inline gint64 tn_counters_key(uint32_t id, uint32_t line_checksum)
+{
+    return (gint64)((uint64_t)id << 32 | line_checksum);
+}
+
+/* Calls VISIT with the sum of each function's arc counts in a file that GCC of that major version
+ * wrote. Stops at the first record that is damaged. */
+void tn_counters_read(const void *bytes, size_t size, int major,
+                      void (*visit)(gint64 key, uint64_t total, void *data), void *data);

@@ -1,5 +1,5 @@
 /* A minimum-cost flow. Each block is two nodes, with arcs between them whose costs rise as the
- * block's count moves away from where its pulls balance. */
+ * block's count moves away from where its constraints cost least. */
 #include "fdo/gcda/fit.h"
 
 #include "fdo/profile/network.h"
@@ -8,7 +8,7 @@ enum {
     /* Each round shares a fork's count out as the last round found it. */
     ROUNDS = 4,
     /* Of leaving by a call that does not return. */
-    ESCAPE_COST = 40 * TN_PULL_UNIT,
+    ESCAPE_COST = 40 * TN_CONSTRAINT_UNIT,
     /* Of a way's falling short of its wish, and of its need, where that is only a guess. */
     WISH_COST = 2,
     GUESSED_NEED_COST = 8,
@@ -48,16 +48,18 @@ static guint bottom(guint block)
 }
 
 /* Lays out a convex cost: the block starts at its cheapest count, with arcs to go up or down. */
-static void add_block(TnNetwork *network, guint block, const TnPull *pull, const TnPull *end)
+static void add_block(TnNetwork *network, guint block, const TnConstraint *constraint,
+                      const TnConstraint *end)
 {
     int64_t slope = 0;
     uint64_t from = 0;
     int64_t best = 0;
 
-    for (const TnPull *next = pull; next < end; next++)
+    for (const TnConstraint *next = constraint; next < end; next++)
         slope -= next->below;
-    for (; pull < end; from = pull->count, slope += pull->below + pull->above, pull++) {
-        int64_t width = (int64_t)(pull->count - from);
+    for (; constraint < end;
+         from = constraint->count, slope += constraint->below + constraint->above, constraint++) {
+        int64_t width = (int64_t)(constraint->count - from);
 
         if (width > 0 && slope < 0) {
             tn_network_add_arc(network, bottom(block), top(block), width, -slope);
@@ -71,13 +73,13 @@ static void add_block(TnNetwork *network, guint block, const TnPull *pull, const
     tn_network_add_surplus(network, top(block), -best);
 }
 
-static void add_blocks(TnNetwork *network, const TnGraph *graph, const GArray *pulls)
+static void add_blocks(TnNetwork *network, const TnGraph *graph, const GArray *constraints)
 {
-    const TnPull *next = (void *)pulls->data;
-    const TnPull *end = next + pulls->len;
+    const TnConstraint *next = (void *)constraints->data;
+    const TnConstraint *end = next + constraints->len;
 
     for (guint block = 0; block < graph->block_count; block++) {
-        const TnPull *first = next;
+        const TnConstraint *first = next;
 
         while (next < end && next->block == block)
             next++;
@@ -96,12 +98,12 @@ static Claim claim_of(const TnArc *arc, const Block *source)
 
     switch (source->fork.kind) {
     case TN_FORK_MEASURED:
-        return (Claim){MAX(rarer, share / 5), rarer, 6 * TN_PULL_UNIT};
+        return (Claim){MAX(rarer, share / 5), rarer, 6 * TN_CONSTRAINT_UNIT};
     case TN_FORK_BOUNDED:
         return (Claim){MIN(guess.wish, MAX(rarer, share * 3 / 10)), guess.need, guess.need_cost};
     case TN_FORK_FOLDED:
         /* An even split has GCC do without the jump again. */
-        return (Claim){guess.wish, share * 8 / 10, 12 * TN_PULL_UNIT};
+        return (Claim){guess.wish, share * 8 / 10, 12 * TN_CONSTRAINT_UNIT};
     default:
         return guess;
     }
@@ -124,12 +126,12 @@ static Way add_way(TnNetwork *network, const TnArc *arc, const Block *source)
     return way;
 }
 
-static void solve(const TnGraph *graph, const GArray *pulls, Block *blocks, uint64_t *flow)
+static void solve(const TnGraph *graph, const GArray *constraints, Block *blocks, uint64_t *flow)
 {
     g_autoptr(TnNetwork) network = tn_network_new(2 * graph->block_count);
     g_autofree Way *ways = g_new(Way, graph->arcs->len);
 
-    add_blocks(network, graph, pulls);
+    add_blocks(network, graph, constraints);
     for (guint i = 0; i < graph->arcs->len; i++)
         ways[i] = add_way(network, arc_at(graph, i), &blocks[arc_at(graph, i)->from]);
     tn_network_solve(network);
@@ -209,28 +211,28 @@ static void connect_loops(const TnGraph *graph, uint64_t *flow)
     }
 }
 
-static bool any_above_zero(const GArray *pulls)
+static bool any_above_zero(const GArray *constraints)
 {
-    for (guint i = 0; i < pulls->len; i++)
-        if (g_array_index(pulls, TnPull, i).count > 0)
+    for (guint i = 0; i < constraints->len; i++)
+        if (g_array_index(constraints, TnConstraint, i).count > 0)
             return true;
     return false;
 }
 
-uint64_t *tn_fit(const TnGraph *graph, const TnPulls *pulls)
+uint64_t *tn_fit(const TnGraph *graph, const TnConstraints *constraints)
 {
-    if (!any_above_zero(pulls->pulls))
+    if (!any_above_zero(constraints->constraints))
         return NULL;
 
     g_autofree Block *blocks = g_new0(Block, graph->block_count);
     g_autofree uint64_t *flow = g_new0(uint64_t, graph->arcs->len);
 
     for (guint i = 0; i < graph->block_count; i++)
-        blocks[i].fork = pulls->forks[i];
+        blocks[i].fork = constraints->forks[i];
     for (guint i = 0; i < graph->arcs->len; i++)
         blocks[arc_at(graph, i)->from].departures += !arc_at(graph, i)->fake;
     for (int round = 0; round < ROUNDS; round++)
-        solve(graph, pulls->pulls, blocks, flow);
+        solve(graph, constraints->constraints, blocks, flow);
     connect_loops(graph, flow);
     for (guint i = 0; i < graph->arcs->len; i++)
         if (flow[i] > 0)

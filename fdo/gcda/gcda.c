@@ -54,9 +54,9 @@ static GHashTable *fit_graphs(const GPtrArray *graphs, const TnLines *lines, GEr
 
     for (guint i = 0; i < graphs->len; i++) {
         const TnGraph *graph = graphs->pdata[i];
-        g_autoptr(TnPulls) pulls =
-            tn_pulls_new(graph, tn_lines_function(lines, graph->name, graph->line));
-        uint64_t *flow = tn_fit(graph, pulls);
+        g_autoptr(TnConstraints) constraints =
+            tn_constraints_new(graph, tn_lines_function(lines, graph->name, graph->line));
+        uint64_t *flow = tn_fit(graph, constraints);
 
         if (flow != NULL)
             g_hash_table_insert(flows, (void *)graph, flow);

@@ -2,11 +2,11 @@
  *
  *     1. Sample a build that has -g.
  *     2. Build with -g -fprofile-generate=COUNTS -ftest-coverage. It need not run.
- *     3. units = tn_units_collect(that build, project, COUNTS, &error);
+ *     3. units = tn_units_collect(that build, "", project, COUNTS, COUNTS, &error);
  *     4. tn_gcda_write(units, samples, the binaries of step 1, events, &error);
  *     5. Build with -fprofile-use=COUNTS.
  *
- * Steps 2 and 5 must have the same sources, outputs and other flags. stages.h does 2 to 5. */
+ * Steps 2 and 5 must have the same sources, outputs and other flags. stages.h has theirs. */
 #pragma once
 
 #include "fdo/gcda/units.h"

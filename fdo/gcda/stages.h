@@ -1,16 +1,14 @@
-/* The two builds that take samples through GCC's -fprofile-use. */
+/* The flags of the two builds that take samples through GCC's -fprofile-use (gcda.h). `compiler` is
+ * the project's GCC, of version 7 or newer, and the paths are absolute. */
 #pragma once
 
-#include "build/build.h"
-#include "fdo/sample/samples.h"
+#include "build/variant.h"
+#include "installer/compiler.h"
 
-/* Fills the folder `counts`, an absolute path, from samples of the NULL-terminated `binaries`.
- * That takes one build of `base` with instrumentation, which is never run and is left in the tree:
- * so `binaries` must be copies. `compiler` is the project's GCC, of version 7 or newer. */
-bool tn_gcda_make(TnTree *tree, const TnVariant *base, const TnCompiler *compiler,
-                  const TnSamples *samples, const char *const *binaries, const char *counts,
-                  TnEvents *events, GError **error);
+/* For a build that is never run, and leaves the flow graphs. */
+void tn_gcda_add_notes_flags(TnVariant *variant, const char *project, const TnCompiler *compiler,
+                             const char *counts);
 
-/* Makes GCC read `counts` in a variant that is otherwise `base`, with or without LTO. */
-void tn_gcda_add_use_flags(TnVariant *variant, const TnTree *tree, const TnCompiler *compiler,
+/* Makes GCC read `counts` in a variant that is otherwise the same, with or without LTO. */
+void tn_gcda_add_use_flags(TnVariant *variant, const char *project, const TnCompiler *compiler,
                            const char *counts);

@@ -3,13 +3,12 @@
 #include "fdo/gcda/units.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define COUNTS_SUFFIX ".gcda"
 #define NOTES_SUFFIX ".gcno"
 
 typedef struct {
-    const char *project;
+    const char *root, *project, *destination;
     char *prefix;           /* the counts folder and a slash */
     GHashTable *names;      /* a set of the counts files, without prefix and suffix */
     GHashTable *candidates; /* a set of the notes files that are in the tree */
@@ -59,7 +58,8 @@ static char *without_extension(const char *path)
 static const char *note_candidate(Search *search, const char *folder, const char *stem)
 {
     g_autofree char *name = g_strconcat(stem, NOTES_SUFFIX, NULL);
-    g_autofree char *path = g_canonicalize_filename(name, folder);
+    g_autofree char *whole = g_canonicalize_filename(name, folder);
+    g_autofree char *path = g_strconcat(search->root, whole, NULL);
 
     if (!g_hash_table_contains(search->candidates, path)
         && g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -138,7 +138,8 @@ static bool add_unit(Search *search, const char *name, GPtrArray *units, GError 
 
     TnUnitNotes *unit = g_new(TnUnitNotes, 1);
 
-    *unit = (TnUnitNotes){g_steal_pointer(&counts_path), notes};
+    *unit = (TnUnitNotes){
+        g_build_filename(search->destination, counts_path + strlen(search->prefix), NULL), notes};
     g_ptr_array_add(units, unit);
     return true;
 }
@@ -147,11 +148,12 @@ static bool read_units(Search *search, const TnBuildResult *build, GPtrArray *un
 {
     for (guint i = 0; i < build->outputs->len; i++) {
         const TnOutput *output = build->outputs->pdata[i];
+        g_autofree char *path = g_strconcat(search->root, output->path, NULL);
 
-        if (output->compiler == NULL)
+        if (output->compiler == NULL || !g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
         find_candidates(search, output);
-        if (!find_names(search, output->path, error))
+        if (!find_names(search, path, error))
             return false;
     }
 
@@ -167,21 +169,14 @@ static bool read_units(Search *search, const TnBuildResult *build, GPtrArray *un
                    "GCC writes them beside each object that it compiles.");
 }
 
-static void remove_file(void *path, void *value, void *data)
-{
-    unlink(path);
-}
-
-GPtrArray *tn_units_collect(const TnBuildResult *build, const char *project, const char *counts,
-                            GError **error)
+GPtrArray *tn_units_collect(const TnBuildResult *build, const char *root, const char *project,
+                            const char *counts, const char *destination, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) candidates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *prefix = g_strconcat(counts, "/", NULL);
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(unit_free);
-    Search search = {project, prefix, names, candidates};
-    bool ok = read_units(&search, build, units, error);
+    Search search = {root, project, destination, prefix, names, candidates};
 
-    g_hash_table_foreach(candidates, remove_file, NULL);
-    return ok ? g_steal_pointer(&units) : NULL;
+    return read_units(&search, build, units, error) ? g_steal_pointer(&units) : NULL;
 }

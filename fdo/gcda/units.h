@@ -11,7 +11,7 @@ typedef struct {
 } TnUnitNotes;
 
 /* Returns a new array of TnUnitNotes, for a build in `project` whose compiles had
- * -fprofile-generate=`counts` and -ftest-coverage. Removes the notes files from the tree, so a
- * second call needs those compiles to run again. Both paths are absolute. */
-GPtrArray *tn_units_collect(const TnBuildResult *build, const char *project, const char *counts,
-                            GError **error);
+ * -fprofile-generate=`counts` and -ftest-coverage. Both paths are absolute. What the build made is
+ * read at its path with `root` in front. The counts' paths are below `destination`. */
+GPtrArray *tn_units_collect(const TnBuildResult *build, const char *root, const char *project,
+                            const char *counts, const char *destination, GError **error);

@@ -135,7 +135,7 @@ static bool run_agent(const TnRecordRequest *request, TnRecordResult *result, GE
     spawn.argv = (const char *const *)argv->pdata;
     spawn.death_signal = SIGUSR1;
 
-    bool recorded = tn_run(&spawn, &exit, error)
+    bool recorded = tn_record_run(request, &spawn, &exit, error)
         && tn_record_read_report(request, report, &exit, result, error);
     unlink(report);
     return recorded;

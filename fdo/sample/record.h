@@ -20,7 +20,18 @@ typedef struct {
     /* ...or a running process, sampled for `duration` seconds and left running. */
     int pid;
     double duration;
+
+    /* Stands in for tn_run(), unless it is NULL. */
+    bool (*run)(const TnSpawn *spawn, TnExit *exit, void *data, GError **error);
+    void *data;
 } TnRecordRequest;
+
+static inline bool tn_record_run(const TnRecordRequest *request, const TnSpawn *spawn, TnExit *exit,
+                                 GError **error)
+{
+    return request->run != NULL ? request->run(spawn, exit, request->data, error)
+                                : tn_run(spawn, exit, error);
+}
 
 typedef struct {
     int status;            /* the command's, as a shell gives it: 128 + N after signal N */

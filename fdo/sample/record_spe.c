@@ -70,8 +70,8 @@ bool tn_record_spe(const TnRecordRequest *request, TnRecordResult *result, GErro
     /* On a signal that it can catch, perf ends the command too. */
     spawn.death_signal = SIGKILL;
 
-    bool recorded =
-        tn_run(&spawn, &exit, error) && keep_counts(trace, request->output, result, error);
+    bool recorded = tn_record_run(request, &spawn, &exit, error)
+        && keep_counts(trace, request->output, result, error);
     if (recorded && request->command != NULL)
         result->status = exit.status;
     unlink(trace);

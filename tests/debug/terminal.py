@@ -16,7 +16,7 @@ import subprocess
 import sys
 import time
 
-PATIENCE = 180
+TIMEOUT = 180
 
 
 class Terminal:
@@ -44,7 +44,7 @@ class Terminal:
         return bool(more)
 
     def see(self, wanted):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while (found := self.text().find(wanted, self.seen)) < 0:
             if not self.read(deadline):
                 raise EOFError
@@ -60,7 +60,7 @@ class Terminal:
         subprocess.run(["bash", "-c", line], check=True, env={**os.environ, "PID": str(self.pid)})
 
     def finish(self):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while self.read(deadline):
             pass
         status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])

@@ -1,4 +1,4 @@
-#include "fdo/compare.h"
+#include "fdo/judge/compare.h"
 
 #include <string.h>
 

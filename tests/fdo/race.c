@@ -1,5 +1,5 @@
 /* Races on simulated machines, whose true speeds are known. */
-#include "fdo/race.h"
+#include "fdo/judge/race.h"
 
 #include <math.h>
 

@@ -16,7 +16,7 @@ in_folder = $(patsubst $(top)/%.c,%,$(wildcard $(top)/$1/*.c))
 
 perf_data_files = $(samples)
 profiles_files = $(samples) tests/sample/fixture fdo/profile/network \
-	$(addprefix fdo/gcda/,counters fit lines notes pulls) \
+	$(addprefix fdo/gcda/,counters fit lines notes constraints) \
 	$(addprefix binary/,address debug_link elf symbols)
 mi_files = debug/gdb/mi
 dap_files = tests/fuzz/debugger base/process $(call in_folder,debug/dap) \

@@ -41,7 +41,7 @@ static void mi_is_held_to_its_depth(void)
 static void a_debugger_whose_line_never_ends_has_failed(void)
 {
     const char *argv[] = {"head", "-c", "257M", "/dev/zero", NULL};
-    TnGdb *gdb = tn_gdb_start(&(TnGdbOptions){.argv = argv, .patience = 600}, NULL);
+    TnGdb *gdb = tn_gdb_start(&(TnGdbOptions){.argv = argv, .timeout = 600}, NULL);
     g_autoptr(GError) error = NULL;
 
     g_assert_null(tn_gdb_call(gdb, &error, "-gdb-version"));

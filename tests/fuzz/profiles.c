@@ -69,9 +69,9 @@ static void write_counts(const TnNotes *notes, const TnGraph *graph)
     tn_lines_add_graph(lines, graph);
     count_lines(lines, graph);
 
-    g_autoptr(TnPulls) pulls =
-        tn_pulls_new(graph, tn_lines_function(lines, graph->name, graph->line));
-    g_autofree uint64_t *flow = tn_fit(graph, pulls);
+    g_autoptr(TnConstraints) constraints =
+        tn_constraints_new(graph, tn_lines_function(lines, graph->name, graph->line));
+    g_autofree uint64_t *flow = tn_fit(graph, constraints);
 
     if (flow == NULL)
         return;

@@ -4,24 +4,25 @@
 
 static char *folder;
 
-static TnPulls *random_pulls(const TnGraph *graph, GRand *random)
+static TnConstraints *random_constraints(const TnGraph *graph, GRand *random)
 {
-    TnPulls *pulls = tn_pulls_new(graph, NULL);
+    TnConstraints *constraints = tn_constraints_new(graph, NULL);
 
     for (guint block = 0; block < graph->block_count; block++) {
         uint64_t count = 0;
 
         for (int left = g_rand_int_range(random, 0, 3); left > 0; left--) {
             count += (uint64_t)g_rand_int_range(random, 0, 2) << g_rand_int_range(random, 0, 25);
-            g_array_append_vals(pulls->pulls,
-                                &(TnPull){block, count, g_rand_int_range(random, 0, 300),
-                                          g_rand_int_range(random, 0, 300)},
+            g_array_append_vals(constraints->constraints,
+                                &(TnConstraint){block, count, g_rand_int_range(random, 0, 300),
+                                                g_rand_int_range(random, 0, 300)},
                                 1);
         }
-        pulls->forks[block] = (TnFork){(TnForkKind)g_rand_int_range(random, 0, TN_FORK_FOLDED + 1),
-                                       (uint64_t)g_rand_int_range(random, 0, 1 << 20)};
+        constraints->forks[block] =
+            (TnFork){(TnForkKind)g_rand_int_range(random, 0, TN_FORK_FOLDED + 1),
+                     (uint64_t)g_rand_int_range(random, 0, 1 << 20)};
     }
-    return pulls;
+    return constraints;
 }
 
 static void assert_conserved(const TnGraph *graph, const uint64_t *flow)
@@ -61,7 +62,7 @@ static char *compile_notes(void)
     return g_build_filename(folder, "unit.gcno", NULL);
 }
 
-static void any_pulls_give_a_flow_that_is_conserved_and_entered(void)
+static void any_constraints_give_a_flow_that_is_conserved_and_entered(void)
 {
     g_autofree char *path = compile_notes();
     g_autoptr(TnNotes) notes = tn_notes_read(path, NULL);
@@ -71,8 +72,8 @@ static void any_pulls_give_a_flow_that_is_conserved_and_entered(void)
     g_assert_cmpuint(notes->graphs->len, ==, 4);
     for (guint round = 0; round < 2000; round++) {
         const TnGraph *graph = notes->graphs->pdata[round % notes->graphs->len];
-        g_autoptr(TnPulls) pulls = random_pulls(graph, random);
-        g_autofree uint64_t *flow = tn_fit(graph, pulls);
+        g_autoptr(TnConstraints) constraints = random_constraints(graph, random);
+        g_autofree uint64_t *flow = tn_fit(graph, constraints);
 
         if (flow != NULL)
             assert_conserved(graph, flow);
@@ -103,9 +104,10 @@ static void damaged_notes_are_refused_by_name_or_are_safe_to_fit(void)
         g_assert_true(notes != NULL || g_str_has_prefix(error->message, path));
         refused += notes == NULL;
         for (guint i = 0; notes != NULL && i < notes->graphs->len; i++) {
-            g_autoptr(TnPulls) pulls = random_pulls(notes->graphs->pdata[i], random);
+            g_autoptr(TnConstraints) constraints =
+                random_constraints(notes->graphs->pdata[i], random);
 
-            g_free(tn_fit(notes->graphs->pdata[i], pulls));
+            g_free(tn_fit(notes->graphs->pdata[i], constraints));
         }
     }
     g_assert_cmpuint(refused, >, 500);
@@ -117,7 +119,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     folder = g_dir_make_tmp(NULL, NULL);
-    ADD(any_pulls_give_a_flow_that_is_conserved_and_entered);
+    ADD(any_constraints_give_a_flow_that_is_conserved_and_entered);
     ADD(damaged_notes_are_refused_by_name_or_are_safe_to_fit);
 
     int status = g_test_run();

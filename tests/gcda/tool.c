@@ -4,6 +4,7 @@
  *     tool fit COUNTS RECORDING SAMPLED FILE...    the counts alone, for instrumented objects
  *
  * SAMPLED is a copy of the program that was recorded. */
+#include "base/file.h"
 #include "fdo/gcda/gcda.h"
 #include "fdo/gcda/stages.h"
 
@@ -20,7 +21,7 @@ static bool fit(const char *counts, const TnSamples *samples, const char *const 
     }
 
     g_autoptr(GPtrArray) units =
-        tn_units_collect(&(TnBuildResult){.outputs = outputs}, project, counts, error);
+        tn_units_collect(&(TnBuildResult){.outputs = outputs}, "", project, counts, counts, error);
 
     return units != NULL && tn_gcda_write(units, samples, binaries, NULL, error);
 }
@@ -41,10 +42,20 @@ static bool build(const char *counts, const TnSamples *samples, const char *cons
         compiler != NULL ? tn_tree_open(&(TnBuildOptions){0}, events, error) : NULL;
 
     tn_events_subscribe(events, print_output, NULL);
-    if (tree == NULL
-        || !tn_gcda_make(tree, variant, compiler, samples, binaries, counts, events, error))
+    if (tree == NULL)
         return false;
-    tn_gcda_add_use_flags(variant, tree, compiler, counts);
+
+    const char *project = tn_tree_folder(tree);
+    g_autoptr(TnVariant) with_notes = tn_variant_new("flow graphs");
+    tn_gcda_add_notes_flags(with_notes, project, compiler, counts);
+
+    g_autoptr(TnBuildResult) notes = tn_tree_build(tree, with_notes, error);
+    g_autoptr(GPtrArray) units =
+        notes != NULL ? tn_units_collect(notes, "", project, counts, counts, error) : NULL;
+    if (units == NULL || !tn_remove_tree(counts, error)
+        || !tn_gcda_write(units, samples, binaries, events, error))
+        return false;
+    tn_gcda_add_use_flags(variant, project, compiler, counts);
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, "-Wcoverage-mismatch",
                    "-fdump-ipa-profile", NULL);
 

@@ -177,7 +177,7 @@ test_the_x86_64_tarball_brings_this_host_its_agents() {
     expect 0 tunan fdo --host board --train "$emulated_training" --try autofdo "${favouring_autofdo[@]}"
     assert_json '.kept == "autofdo" and .hottest[0].function == "steps_to_one"'
     expect 0 on_guest guest 'find .cache/tunan -type f -name "tunan-*" -exec sha256sum {} +'
-    for name in hook.so sample shim stopwatch; do
+    for name in hook.so run sample shim; do
         assert_contains "$out" "$(sha256sum <"$scratch/tarball/libexec/tunan/agents/aarch64/tunan-$name" | cut -c 1-64)"
     done
 }

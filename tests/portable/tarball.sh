@@ -215,7 +215,7 @@ test_a_host_gets_the_carried_agents() {
     need "${tarball_tools[@]}"
     sshd_add_host board
     fdo_on_host
-    for name in graph hook.so sample shim stopwatch; do
+    for name in clock.so graph hook.so run sample shim; do
         assert_contains "$out" "$(digest_of "$tree/libexec/tunan/agents/$arch/tunan-$name")"
     done
     assert_equal "$(find "$(sshd_home board)" -path '*/agent/*')" ""

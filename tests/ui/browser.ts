@@ -5,7 +5,7 @@ import { chromium, type Locator, type Page } from 'playwright-core';
 
 export type Scenario = (page: Page, ...words: string[]) => Promise<void>;
 
-const PATIENCE_MILLISECONDS = 120_000;
+const TIMEOUT_MILLISECONDS = 120_000;
 
 export const url = process.env.PAGE_URL ?? '';
 
@@ -48,7 +48,7 @@ async function play(scenario: Scenario, words: string[]): Promise<void> {
   });
   const faults: string[] = [];
 
-  context.setDefaultTimeout(Number(process.env.PATIENCE ?? PATIENCE_MILLISECONDS));
+  context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? TIMEOUT_MILLISECONDS));
   context.on('weberror', (error) => faults.push(String(error.error().stack)));
   context.on('console', (message) => {
     if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))

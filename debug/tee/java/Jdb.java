@@ -47,7 +47,7 @@ public final class Jdb implements LaunchingConnector {
         return this::name;
     }
 
-    /** jdb's `run` insists on a `main`. */
+    /** jdb's `run` needs a `main`. */
     @Override
     public Map<String, Argument> defaultArguments() {
         return Bootstrap.virtualMachineManager().defaultConnector().defaultArguments();

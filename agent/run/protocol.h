@@ -1,0 +1,25 @@
+#pragma once
+
+/* tunan-run [OPTION VALUE]… -- COMMAND…
+ *
+ * Runs one of the optimiser's commands in a workspace, times it, and leaves nothing of it running:
+ * when the command ends, or on SIGTERM, all that it started is ended too.
+ *
+ *   --report FILE     where the report goes
+ *   --lock FILE       holds a shared lock on it for as long as anything runs
+ *   --from PATH --to PATH     mounts the one on the other, in a mount namespace of its own; repeats
+ *   --folder PATH     where the command runs, after those mounts
+ *   --set NAME=VALUE  for the command's environment; repeats
+ *   --limit SECONDS   for the command, and for --prepare
+ *   --prepare LINE    a shell line to run first, untimed. What it starts lasts until the end
+ *   --trace FILE      appends each new access (agent/trace/trace.h): its letter, its path and a NUL
+ *   --trace-writes FILE       the same for writes alone, which costs next to nothing
+ *
+ * A traced command is stopped just before it does one of these, each of which repeats:
+ *   --stop-at NAME    runs a program of that name
+ *   --stop-under PATH uses anything there, except under a path of --allow
+ *   --stop-write FILE changes that file
+ *
+ * The report has a line `KEY VALUE` for each of: status (as a shell gives it), signal, timed-out,
+ * nanoseconds, cpu-nanoseconds and prepare-failed, which are numbers; `stopped-at`, `stopped-under`
+ * or `stopped-write` with the path, if it was stopped; and `error` if the command never ran. */

@@ -1,0 +1,299 @@
+#include "agent/trace/trace.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Newer than the oldest headers, and the same on every architecture. */
+enum {
+    CALL_IO_URING_SETUP = 425,
+    CALL_OPENAT2 = 437,
+    CALL_FACCESSAT2 = 439,
+    FILTER_ALLOWS_SPECULATION = 4,
+};
+
+/* Arguments are counted from 1, so that 0 is none. */
+typedef struct {
+    unsigned char folder, path;
+} PathArguments;
+
+typedef struct {
+    long number;
+    Access access;
+    PathArguments first, second;
+    unsigned char flags; /* of an open */
+} Call;
+
+static const Call calls[] = {
+    {SYS_openat, ACCESS_READ, {1, 2}, .flags = 3},
+    {CALL_OPENAT2, ACCESS_READ, {1, 2}, .flags = 3},
+    {SYS_execve, ACCESS_RUN, {0, 1}},
+    {SYS_execveat, ACCESS_RUN, {1, 2}},
+    {SYS_newfstatat, ACCESS_PROBE, {1, 2}},
+    {SYS_statx, ACCESS_PROBE, {1, 2}},
+    {SYS_faccessat, ACCESS_PROBE, {1, 2}},
+    {CALL_FACCESSAT2, ACCESS_PROBE, {1, 2}},
+    {SYS_chdir, ACCESS_PROBE, {0, 1}},
+    {SYS_renameat, ACCESS_WRITE, {1, 2}, {3, 4}},
+    {SYS_renameat2, ACCESS_WRITE, {1, 2}, {3, 4}},
+    {SYS_unlinkat, ACCESS_WRITE, {1, 2}},
+    {SYS_mkdirat, ACCESS_WRITE, {1, 2}},
+    {SYS_mknodat, ACCESS_WRITE, {1, 2}},
+    {SYS_linkat, ACCESS_WRITE, {3, 4}},
+    {SYS_symlinkat, ACCESS_WRITE, {2, 3}},
+    {SYS_fchmodat, ACCESS_WRITE, {1, 2}},
+    {SYS_utimensat, ACCESS_WRITE, {1, 2}},
+    {SYS_truncate, ACCESS_WRITE, {0, 1}},
+    {SYS_connect, ACCESS_UNSEEN},
+    {CALL_IO_URING_SETUP, ACCESS_UNSEEN},
+#ifdef SYS_open
+    {SYS_open, ACCESS_READ, {0, 1}, .flags = 2},
+    {SYS_creat, ACCESS_WRITE, {0, 1}},
+    {SYS_stat, ACCESS_PROBE, {0, 1}},
+    {SYS_lstat, ACCESS_PROBE, {0, 1}},
+    {SYS_access, ACCESS_PROBE, {0, 1}},
+    {SYS_rename, ACCESS_WRITE, {0, 1}, {0, 2}},
+    {SYS_unlink, ACCESS_WRITE, {0, 1}},
+    {SYS_mkdir, ACCESS_WRITE, {0, 1}},
+    {SYS_rmdir, ACCESS_WRITE, {0, 1}},
+    {SYS_mknod, ACCESS_WRITE, {0, 1}},
+    {SYS_link, ACCESS_WRITE, {0, 2}},
+    {SYS_symlink, ACCESS_WRITE, {0, 2}},
+    {SYS_chmod, ACCESS_WRITE, {0, 1}},
+    {SYS_utime, ACCESS_WRITE, {0, 1}},
+    {SYS_utimes, ACCESS_WRITE, {0, 1}},
+#endif
+};
+
+#define CALL_COUNT (sizeof calls / sizeof *calls)
+
+#ifdef __aarch64__
+#define OWN_ARCHITECTURE AUDIT_ARCH_AARCH64
+#define ARGUMENTS(r) 0, (r).regs[0], (r).regs[1], (r).regs[2], (r).regs[3]
+#else
+#define OWN_ARCHITECTURE AUDIT_ARCH_X86_64
+#define ARGUMENTS(r) 0, (r).rdi, (r).rsi, (r).rdx, (r).r10
+#endif
+
+/* A stop carries the call's index in the table. Returns the number of instructions. */
+static unsigned short write_rule(struct sock_filter *code, unsigned index, bool writes_only)
+{
+    const Call *call = &calls[index];
+    const struct sock_filter always[] = {
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call->number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | index),
+    };
+    const struct sock_filter if_it_writes[] = {
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call->number, 0, 4),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+                 offsetof(struct seccomp_data, args) + (call->flags - 1) * sizeof(uint64_t)),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_ACCMODE | O_CREAT | O_TRUNC, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | index),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    bool looks_at_flags = writes_only && call->flags != 0 && call->number != CALL_OPENAT2;
+    size_t size = looks_at_flags ? sizeof if_it_writes : sizeof always;
+
+    memcpy(code, looks_at_flags ? if_it_writes : always, size);
+    return (unsigned short)(size / sizeof *code);
+}
+
+static void install_filter(bool writes_only)
+{
+    struct sock_filter code[5 + 5 * CALL_COUNT] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCHITECTURE, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+    };
+    unsigned short length = 4;
+
+    for (unsigned i = 0; i < CALL_COUNT; i++)
+        if (!writes_only || calls[i].access == ACCESS_WRITE || calls[i].flags != 0)
+            length += write_rule(code + length, i, writes_only);
+    code[length++] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+    /* Before Linux 5.16, a filter otherwise slows the program by turning off store bypassing. */
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, FILTER_ALLOWS_SPECULATION,
+                &(struct sock_fprog){length, code});
+}
+
+pid_t trace_fork(bool writes_only)
+{
+    const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK
+        | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+    int gate[2];
+    char seized;
+
+    if (pipe2(gate, O_CLOEXEC) != 0)
+        return fork();
+
+    pid_t child = fork();
+    if (child > 0 && ptrace(PTRACE_SEIZE, child, NULL, options) == 0 && write(gate[1], "", 1) != 1)
+        kill(child, SIGKILL);
+    close(gate[1]);
+    if (child == 0 && read(gate[0], &seized, 1) == 1)
+        install_filter(writes_only);
+    close(gate[0]);
+    return child;
+}
+
+/* Returns how many bytes there were before the first page that is not mapped. */
+static size_t read_memory(pid_t thread, uint64_t address, void *bytes, size_t size)
+{
+    enum {
+        SMALLEST_PAGE = 4096
+    };
+    size_t first = SMALLEST_PAGE - address % SMALLEST_PAGE;
+
+    if (first > size)
+        first = size;
+
+    /* NOLINTBEGIN(performance-no-int-to-ptr): these are another process's addresses */
+    const struct iovec there[] = {{(void *)address, first},
+                                  {(void *)(address + first), size - first}};
+    /* NOLINTEND(performance-no-int-to-ptr) */
+    ssize_t got = process_vm_readv(thread, &(struct iovec){bytes, size}, 1, there, 2, 0);
+
+    return got > 0 ? (size_t)got : 0;
+}
+
+typedef struct {
+    pid_t thread;
+    uint64_t arguments[5];
+    AccessFunction report;
+    void *data;
+} Stop;
+
+static bool read_folder(const Stop *stop, int descriptor, char folder[PATH_MAX])
+{
+    char link[64];
+
+    if (descriptor == AT_FDCWD)
+        snprintf(link, sizeof link, "/proc/%d/cwd", stop->thread);
+    else
+        snprintf(link, sizeof link, "/proc/%d/fd/%d", stop->thread, descriptor);
+
+    ssize_t length = readlink(link, folder, PATH_MAX - 1);
+    folder[length > 0 ? length : 0] = '\0';
+    return folder[0] == '/';
+}
+
+static void report_path(const Stop *stop, Access access, PathArguments where)
+{
+    char name[PATH_MAX], path[2 * PATH_MAX];
+    uint64_t address = stop->arguments[where.path];
+
+    /* With no name, the call is about a descriptor, whose opening has been seen. */
+    if (address == 0)
+        return;
+
+    size_t size = read_memory(stop->thread, address, name, sizeof name);
+    if (size == 0 || memchr(name, '\0', size) == NULL) {
+        stop->report(ACCESS_UNSEEN, "", stop->data);
+    } else if (name[0] == '/') {
+        stop->report(access, name, stop->data);
+    } else if (name[0] != '\0'
+               && read_folder(stop, where.folder ? (int)stop->arguments[where.folder] : AT_FDCWD,
+                              path)) {
+        stpcpy(stpcpy(path + strlen(path), "/"), name);
+        stop->report(access, path, stop->data);
+    }
+}
+
+static void report_open(const Stop *stop, const Call *call)
+{
+    uint64_t flags = stop->arguments[call->flags];
+
+    if (call->number == CALL_OPENAT2)
+        read_memory(stop->thread, flags, &flags, sizeof flags);
+    if ((flags & O_TMPFILE) == O_TMPFILE)
+        return;
+    if (flags & (O_PATH | O_DIRECTORY)) {
+        report_path(stop, flags & O_PATH ? ACCESS_PROBE : ACCESS_LIST, call->first);
+        return;
+    }
+    if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)))
+        report_path(stop, ACCESS_READ, call->first);
+    if ((flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC)))
+        report_path(stop, ACCESS_WRITE, call->first);
+}
+
+/* glibc asks this cache for each user's name, whether or not it is running. */
+static bool connects_to_name_cache(const Stop *stop)
+{
+    struct sockaddr_un address = {0};
+
+    read_memory(stop->thread, stop->arguments[2], &address, sizeof address - 1);
+    return address.sun_family == AF_UNIX && strstr(address.sun_path, "/nscd/") != NULL;
+}
+
+/* False for a 32-bit program, which has fewer, and whose calls the filter lets through. */
+static bool read_arguments(Stop *stop)
+{
+    struct user_regs_struct registers;
+    struct iovec buffer = {&registers, sizeof registers};
+
+    if (ptrace(PTRACE_GETREGSET, stop->thread, NT_PRSTATUS, &buffer) != 0
+        || buffer.iov_len != sizeof registers)
+        return false;
+    memcpy(stop->arguments, (uint64_t[]){ARGUMENTS(registers)}, sizeof stop->arguments);
+    return true;
+}
+
+static void report_call(Stop *stop)
+{
+    unsigned long index = CALL_COUNT;
+
+    if (ptrace(PTRACE_GETEVENTMSG, stop->thread, NULL, &index) != 0 || index >= CALL_COUNT
+        || !read_arguments(stop))
+        return;
+
+    const Call *call = &calls[index];
+    if (call->access == ACCESS_UNSEEN) {
+        if (call->number != SYS_connect || !connects_to_name_cache(stop))
+            stop->report(ACCESS_UNSEEN, "", stop->data);
+    } else if (call->flags != 0) {
+        report_open(stop, call);
+    } else {
+        report_path(stop, call->access, call->first);
+        report_path(stop, call->access, call->second);
+    }
+}
+
+void trace_serve(pid_t thread, int status, AccessFunction report, void *data)
+{
+    Stop stop = {.thread = thread, .report = report, .data = data};
+    int event = status >> 16;
+
+    if (!WIFSTOPPED(status))
+        return;
+    if (event == PTRACE_EVENT_SECCOMP)
+        report_call(&stop);
+    if (event == PTRACE_EVENT_EXEC && !read_arguments(&stop))
+        report(ACCESS_UNSEEN, "", data);
+
+    /* After Ctrl-Z it stays stopped, as it would with no tracer. */
+    if (event == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP)
+        ptrace(PTRACE_LISTEN, thread, NULL, NULL);
+    else
+        ptrace(PTRACE_CONT, thread, NULL, (long)(event == 0 ? WSTOPSIG(status) : 0));
+}

@@ -1,0 +1,261 @@
+#include "fdo/artefact/samples.h"
+
+#include "base/file.h"
+#include "fdo/family/family.h"
+#include "fdo/gcda/gcda.h"
+#include "fdo/gcda/stages.h"
+#include "fdo/profile/format.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    TnSampled sampled;
+    bool is_made_from;
+    const TnVariant *previous;
+} Samples;
+
+static void free_samples(void *data)
+{
+    Samples *own = data;
+
+    g_clear_pointer(&own->sampled.profile, tn_profile_free);
+    g_clear_pointer(&own->sampled.samples, tn_samples_free);
+    g_clear_pointer(&own->sampled.binaries, g_array_unref);
+    g_free(own);
+}
+
+static const TnFdoOptions *options_of(const TnArtefacts *set)
+{
+    return set->training->workload->options;
+}
+
+static bool take_samples(TnArtefact *artefact, const TnBuild *build, const char *folder,
+                         GError **error)
+{
+    const TnFdoOptions *options = options_of(artefact->set);
+    g_autofree char *path = g_build_filename(folder, strrchr(artefact->path, '/'), NULL);
+    g_autofree char *reason = NULL;
+
+    if (options->profiles != NULL)
+        return true;
+
+    g_autoptr(TnSamples) samples =
+        tn_training_sample(artefact->set->training, build, &reason, error);
+    if (reason != NULL)
+        tn_emit_note(artefact->set->training->events, "%s", reason);
+    artefact->stops_run = !g_error_matches(*error, TN_ERROR, TN_ERROR_NOT_FOUND)
+        || !g_str_equal(options->sampler ?: "auto", "auto");
+    return samples != NULL && tn_samples_save(samples, path, error);
+}
+
+static bool read_samples(const TnArtefact *artefact, TnSamples *samples, GError **error)
+{
+    const TnFdoOptions *options = options_of(artefact->set);
+    TnEvents *events = artefact->set->training->events;
+
+    if (options->profiles == NULL && artefact->is_reused)
+        tn_emit_note(events,
+                     "Reusing the last run's samples, since the program and all that its "
+                     "training reads are the same; --retrain takes new ones.");
+    if (options->profiles == NULL)
+        return tn_samples_load(samples, artefact->path, 1, events, error);
+    for (char **name = options->profiles; *name != NULL; name++) {
+        g_autofree char *path = g_canonicalize_filename(*name, options->folder);
+
+        if (!tn_samples_load(samples, path, 1, events, error))
+            return false;
+    }
+    return true;
+}
+
+static bool profile_build(const TnArtefact *artefact, const TnBuild *build, GError **error)
+{
+    TnSampled *sampled = artefact->data;
+
+    g_clear_pointer(&sampled->binaries, g_array_unref);
+    sampled->binaries = tn_build_binaries(build);
+    sampled->profile = tn_profile_build(sampled->samples, tn_words_argv(sampled->binaries),
+                                        artefact->set->training->events, error);
+    return sampled->profile != NULL;
+}
+
+static bool has_sampling_flags(const TnVariant *variant, const TnCompiler *compiler)
+{
+    g_auto(GStrv) flags = tn_profile_sampling_flags(compiler);
+    const TnFamilyFlags *own =
+        tn_family_of(compiler)->flags == TN_FOR_GCC ? &variant->gcc : &variant->clang;
+
+    for (char **flag = flags; *flag != NULL; flag++)
+        if (!g_ptr_array_find_with_equal_func(own->flags[TN_FLAGS_COMPILE], *flag, g_str_equal,
+                                              NULL))
+            return false;
+    return true;
+}
+
+/* What runs in production is the project as it is, or an earlier winner. Compilers are
+ * deterministic, so building that again gives the same build id. */
+static bool profile_other_build(const TnArtefact *artefact)
+{
+    const TnSubject *subject = artefact->set->subject;
+    Samples *own = artefact->data;
+
+    own->sampled.is_plain = true;
+    if (profile_build(artefact, subject->baseline, NULL))
+        return true;
+
+    const TnBuild *build =
+        own->previous != NULL ? tn_lab_build(subject->lab, own->previous, NULL) : NULL;
+    if (build == NULL)
+        return false;
+    own->sampled.is_plain = !has_sampling_flags(own->previous, subject->compilers[0]);
+    return profile_build(artefact, build, NULL);
+}
+
+static bool check_coverage(const TnArtefact *artefact, GError **error)
+{
+    const TnTraining *training = artefact->set->training;
+    const Samples *own = artefact->data;
+    uint64_t hits = tn_profile_samples(own->sampled.profile), all = own->sampled.samples->records;
+    bool is_recorded = options_of(artefact->set)->profiles != NULL;
+    bool is_elsewhere = all >= 2 * TN_FEWEST_SAMPLES;
+
+    if (hits == 0 && is_elsewhere && !is_recorded && !training->was_traced)
+        return tn_workload_fail_unused(training->workload, "training",
+                                       artefact->set->subject->baseline, error);
+    if (hits >= TN_FEWEST_SAMPLES || !own->is_made_from)
+        return true;
+    tn_fail(error,
+            "too few samples: %" PRIu64 " of %" PRIu64 " fell in the project's code, and a profile "
+            "needs %d",
+            hits, all, TN_FEWEST_SAMPLES);
+    if (is_recorded)
+        return tn_error_hint(error, "Record this project's program, for longer.");
+    return tn_error_hint(error, "%s: give it a larger input, for a second or more of real work.",
+                         is_elsewhere ? "The training spends its time in other code"
+                                      : "The training ends too soon, or mostly waits");
+}
+
+static bool load_samples(TnArtefact *artefact, const TnBuild *build, GError **error)
+{
+    TnSampled *sampled = artefact->data;
+
+    artefact->stops_run = true;
+    sampled->samples = tn_samples_new();
+    if (!read_samples(artefact, sampled->samples, error))
+        return false;
+    if (!profile_build(artefact, build, error) && options_of(artefact->set)->profiles != NULL
+        && profile_other_build(artefact))
+        g_clear_error(error);
+    if (sampled->profile != NULL && check_coverage(artefact, error))
+        return true;
+    tn_remove_tree_whole(artefact->folder, NULL);
+    return false;
+}
+
+static const TnArtefactKind samples_kind = {"samples", 2, false, take_samples, load_samples};
+
+/* NULL where the baseline serves. */
+static TnVariant *variant_to_sample(const TnSubject *subject)
+{
+    g_autoptr(TnVariant) variant = tn_subject_variant(subject, "the program to sample");
+    bool baseline_serves = subject->has_debug_info && !subject->lacks_level;
+
+    variant->keep_symbols = true;
+    for (const TnCompiler *const *compiler = subject->compilers; *compiler != NULL; compiler++) {
+        g_auto(GStrv) flags = tn_profile_sampling_flags(*compiler);
+
+        for (char **flag = flags; *flag != NULL; flag++)
+            tn_add_flag(variant, *compiler, *flag);
+        baseline_serves &= tn_family_of(*compiler)->samples_plain_builds;
+    }
+    return baseline_serves ? NULL : g_steal_pointer(&variant);
+}
+
+TnArtefact *tn_want_samples(TnArtefacts *set, bool made_from, const TnVariant *previous)
+{
+    const TnFdoOptions *options = options_of(set);
+    g_autoptr(TnVariant) variant = variant_to_sample(set->subject);
+    g_autoptr(GString) key = g_string_new(options->sampler ?: "auto");
+    Samples *own = g_new(Samples, 1);
+
+    /* What is made from a recording is quickly made again. */
+    if (options->profiles != NULL)
+        g_string_append_printf(key, "%" G_GINT64_FORMAT, g_get_real_time());
+
+    TnArtefact *artefact = tn_artefacts_want(
+        set, &(TnArtefactRequest){&samples_kind, "training.rec", variant, .key = key->str});
+    g_assert(set->all->len == 1);
+    *own = (Samples){.is_made_from = made_from, .previous = previous};
+    artefact->data = own;
+    artefact->free_data = free_samples;
+    return artefact;
+}
+
+const TnSampled *tn_artefacts_sampled(const TnArtefacts *set)
+{
+    const TnArtefact *samples = set->all->pdata[0];
+
+    return samples->is_done ? samples->data : NULL;
+}
+
+static TnArtefact *want_from_samples(TnArtefacts *set, TnArtefactRequest request)
+{
+    g_autoptr(GPtrArray) needs = g_ptr_array_new();
+
+    g_ptr_array_add(needs, set->all->pdata[0]);
+    request.needs = needs;
+    return tn_artefacts_want(set, &request);
+}
+
+static bool write_profile(TnArtefact *artefact, const TnBuild *build, const char *folder,
+                          GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, strrchr(artefact->path, '/'), NULL);
+    TnProfileFormat format;
+
+    return tn_profile_format_probe(artefact->data, &format, error)
+        && tn_profile_write(tn_artefacts_sampled(artefact->set)->profile, &format, path,
+                            artefact->set->training->events, error);
+}
+
+TnArtefact *tn_want_sample_profile(TnArtefacts *set, const TnCompiler *compiler)
+{
+    static const TnArtefactKind kind = {"profile", 0, true, write_profile};
+    TnArtefact *artefact = want_from_samples(
+        set, (TnArtefactRequest){&kind, tn_family_of(compiler)->sample_profile, .key = ""});
+
+    artefact->data = (void *)compiler;
+    return artefact;
+}
+
+static const char notes_exchange[] = "fitted-counts";
+
+static bool fit_counts(TnArtefact *artefact, const TnBuild *build, const char *folder,
+                       GError **error)
+{
+    TnLab *lab = artefact->set->subject->lab;
+    TnEvents *events = artefact->set->training->events;
+    const TnSampled *sampled = tn_artefacts_sampled(artefact->set);
+    g_autoptr(TnStep) step =
+        tn_step_begin(events, "fit", "Fitting the samples to GCC's flow graphs");
+    g_autofree char *named = tn_lab_exchange_path(lab, notes_exchange);
+    g_autofree char *path = g_build_filename(folder, strrchr(artefact->path, '/'), NULL);
+    g_autoptr(GPtrArray) units = tn_units_collect(build->result, build->image->folder,
+                                                  tn_lab_project(lab), named, path, error);
+
+    return units != NULL
+        && tn_gcda_write(units, sampled->samples, tn_words_argv(sampled->binaries), events, error)
+        && tn_step_done(step);
+}
+
+TnArtefact *tn_want_fitted_counts(TnArtefacts *set, const TnVariant *base)
+{
+    static const TnArtefactKind kind = {"fitted", 0, true, fit_counts};
+    const char *project = tn_lab_project(set->subject->lab);
+    g_autoptr(TnVariant) variant = tn_variant_copy(base, "the flow graphs");
+    g_autofree char *key = tn_variant_text(variant, project);
+    g_autofree char *named = tn_lab_exchange_path(set->subject->lab, notes_exchange);
+
+    tn_gcda_add_notes_flags(variant, project, set->subject->compilers[0], named);
+    return want_from_samples(set, (TnArtefactRequest){&kind, "fitted-counts", variant, .key = key});
+}

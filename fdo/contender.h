@@ -1,0 +1,54 @@
+/* Takes a batch of candidates as far as the race: their artefacts, their builds, and the checks
+ * that they are the same program. */
+#pragma once
+
+#include "fdo/artefact/artefact.h"
+#include "fdo/judge/reference.h"
+#include "fdo/propose/holds.h"
+#include "fdo/report.h"
+
+/* What a contest works with. */
+typedef struct {
+    const TnSubject *subject;
+    const TnArtefacts *artefacts;
+    TnReference *reference;
+    TnRounding *rounding;
+    TnEvents *events;
+    double budget;   /* seconds */
+    gint64 deadline; /* by the monotonic clock */
+} TnContestSetup;
+
+double tn_seconds_left(const TnContestSetup *setup);
+
+typedef struct {
+    const TnCandidate *candidate;
+    TnReportRow *row;
+    TnHolds *holds;
+    TnTrial trial;
+    bool is_unreported; /* it is out for a cause that another's row gives */
+    bool is_out;        /* skipped or rejected, as its row says */
+    bool lacked_time;
+} TnContender;
+
+/* The arguments must outlive it. */
+TnContender *tn_contender_new(const TnContestSetup *setup, const TnCandidate *candidate,
+                              TnReportRow *row);
+void tn_contender_free(TnContender *contender);
+
+/* Puts it out for the error, and takes that, so that the contest goes on. STAGE is for its row, or
+ * NULL if it is skipped. Fails, and leaves the error, if nothing can go on. */
+bool tn_contender_reject(const TnContestSetup *setup, TnContender *contender, const char *stage,
+                         GError **error);
+
+/* About how long it takes to qualify all of CONTENDERS. */
+double tn_contenders_seconds(const TnContestSetup *setup, const GPtrArray *contenders);
+
+/* What builds must leave of the budget. The first of all may use some of it, so that a small budget
+ * still tries one. */
+typedef struct {
+    double for_first, for_others;
+} TnReserve;
+
+/* Afterwards each is out, or has a trial that can be timed. */
+bool tn_contenders_qualify(const TnContestSetup *setup, const GPtrArray *contenders,
+                           TnReserve reserve, GError **error);

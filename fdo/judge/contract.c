@@ -1,0 +1,74 @@
+#include "fdo/judge/contract.h"
+
+#include "base/file.h"
+#include "binary/interface.h"
+
+enum {
+    LARGEST_GROWTH = 3,
+    SIZE_ALLOWANCE = 256 << 10,
+};
+
+/* The first member of WANTED that OFFERED lacks, or NULL. */
+static const char *find_missing(GHashTable *wanted, GHashTable *offered)
+{
+    g_autoptr(GPtrArray) names = tn_sorted_keys(wanted);
+
+    for (guint i = 0; i < names->len; i++)
+        if (!g_hash_table_contains(offered, names->pdata[i]))
+            return names->pdata[i];
+    return NULL;
+}
+
+static bool check_interface(const TnInterface *before, const TnInterface *after, GError **error)
+{
+    const char *export = find_missing(before->exports, after->exports);
+    const char *need = find_missing(after->needs, before->needs);
+    const char *protection = find_missing(before->protections, after->protections);
+
+    if (export != NULL)
+        return tn_fail(error, "no longer exports %s", export);
+    if (need != NULL)
+        return tn_fail(error, "now needs %s", need);
+    if (protection != NULL)
+        return tn_fail(error, "has lost %s", protection);
+    if (g_strcmp0(before->soname, after->soname) != 0)
+        return tn_fail(error, "has another soname");
+    if (before->is_stripped && !after->is_stripped)
+        return tn_fail(error, "is no longer stripped");
+    if (after->stripped_size <= LARGEST_GROWTH * before->stripped_size + SIZE_ALLOWANCE)
+        return true;
+
+    g_autofree char *was = g_format_size_full(before->stripped_size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *is = g_format_size_full(after->stripped_size, G_FORMAT_SIZE_IEC_UNITS);
+    return tn_fail(error, "has grown from %s to %s, stripped", was, is);
+}
+
+static bool check_file(TnOutputKind kind, const char *before, const char *after, GError **error)
+{
+    if (after == NULL)
+        return tn_fail(error, "was not made");
+    if (kind == TN_OUTPUT_OBJECT || kind == TN_OUTPUT_ARCHIVE)
+        return !tn_holds_intermediate_code(after) || tn_holds_intermediate_code(before)
+            || tn_fail(error, "holds intermediate code, which other compilers can't link");
+
+    g_autoptr(TnInterface) old = tn_interface_read(before);
+    g_autoptr(TnInterface) new = old != NULL ? tn_interface_read(after) : NULL;
+    return old == NULL
+        || (new != NULL ? check_interface(old, new, error) : tn_fail(error, "is damaged"));
+}
+
+bool tn_contract_check(const TnLab *lab, const TnBuild *baseline, const TnBuild *candidate,
+                       GError **error)
+{
+    for (guint i = 0; i < baseline->result->outputs->len; i++) {
+        const TnOutput *output = baseline->result->outputs->pdata[i];
+        g_autofree char *before = tn_image_file(baseline->image, output->path);
+        g_autofree char *after = tn_image_file(candidate->image, output->path);
+        g_autoptr(GError) fault = NULL;
+
+        if (before != NULL && !check_file(output->kind, before, after, &fault))
+            return tn_fail(error, "%s %s", tn_path_within(tn_lab_project(lab), output->path),
+                           fault->message);
+    }
+    return true;
+}

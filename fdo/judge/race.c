@@ -1,0 +1,246 @@
+#include "fdo/judge/race.h"
+
+#include <math.h>
+
+enum {
+    HEAT_ROUNDS_BEFORE_A_DROP = 5,
+    MOST_HEAT_ROUNDS = 24,
+};
+
+/* The final looks at its interval after these rounds alone. Each look is another chance of
+ * a false win, so each uses Pocock's stricter level, which keeps six together at 95%. */
+static const unsigned looks[] = {8, 14, 22, 34, 50, 75};
+static const double confidence_of_a_look = 0.986;
+
+/* On a noisy machine, the best figure of many is more often luck than merit. */
+static const double confidence_of_an_upset = 0.8;
+
+/* A difference of less than this is not worth the time it takes to find. */
+static const double negligible = 1.005;
+
+typedef struct {
+    GArray *costs; /* logarithms, by round; NAN where it did not run */
+    bool out, failed, finalist;
+    unsigned first_final_round;
+} Entrant;
+
+struct TnRace {
+    TnRaceTrack track;
+    GRand *random;
+    GArray *entrants;
+    unsigned rounds;
+    unsigned favourite;
+};
+
+static Entrant *entrant_at(const TnRace *race, unsigned number)
+{
+    return &g_array_index(race->entrants, Entrant, number);
+}
+
+static void clear_entrant(void *entrant)
+{
+    g_array_unref(((Entrant *)entrant)->costs);
+}
+
+TnRace *tn_race_new(const TnRaceTrack *track, guint32 seed)
+{
+    TnRace *race = g_new(TnRace, 1);
+
+    *race =
+        (TnRace){*track, g_rand_new_with_seed(seed), g_array_new(false, false, sizeof(Entrant))};
+    g_array_set_clear_func(race->entrants, clear_entrant);
+    tn_race_enter(race);
+    return race;
+}
+
+void tn_race_free(TnRace *race)
+{
+    g_array_unref(race->entrants);
+    g_rand_free(race->random);
+    g_free(race);
+}
+
+unsigned tn_race_enter(TnRace *race)
+{
+    Entrant entrant = {g_array_new(false, false, sizeof(double))};
+    const double absent = NAN;
+
+    while (entrant.costs->len < race->rounds)
+        g_array_append_val(entrant.costs, absent);
+    g_array_append_val(race->entrants, entrant);
+    return race->entrants->len - 1;
+}
+
+void tn_race_favour(TnRace *race, unsigned entrant)
+{
+    race->favourite = entrant;
+}
+
+static unsigned count_running(const TnRace *race)
+{
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < race->entrants->len; i++)
+        count += !entrant_at(race, i)->out;
+    return count;
+}
+
+static bool run_round(TnRace *race, GError **error)
+{
+    unsigned count = race->entrants->len;
+    g_autofree unsigned *order = g_new0(unsigned, count);
+
+    for (unsigned i = 0; i < count; i++) {
+        unsigned j = (unsigned)g_rand_int_range(race->random, 0, (int)i + 1);
+
+        order[i] = order[j];
+        order[j] = i;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        Entrant *entrant = entrant_at(race, order[i]);
+        double cost = NAN;
+
+        if (!entrant->out && !race->track.measure(order[i], &cost, race->track.data, error))
+            return false;
+        entrant->failed |= !entrant->out && isnan(cost);
+        entrant->out = isnan(cost);
+        cost = log(cost);
+        g_array_append_val(entrant->costs, cost);
+    }
+    race->rounds++;
+    return true;
+}
+
+/* How much faster ONE is than OTHER, in the rounds from FIRST on that both ran. */
+static TnEstimate compare(const TnRace *race, unsigned one, unsigned other, unsigned first,
+                          double confidence)
+{
+    g_autofree double *ratios = g_new(double, race->rounds + 1);
+    size_t count = 0;
+
+    for (unsigned round = first; round < race->rounds; round++) {
+        ratios[count] = g_array_index(entrant_at(race, other)->costs, double, round)
+            - g_array_index(entrant_at(race, one)->costs, double, round);
+        count += !isnan(ratios[count]);
+    }
+    return tn_estimate(ratios, count, confidence);
+}
+
+unsigned tn_race_leader(const TnRace *race)
+{
+    unsigned leader = TN_RACE_BASELINE;
+
+    for (unsigned i = 1; i < race->entrants->len; i++)
+        if (!entrant_at(race, i)->out
+            && (leader == TN_RACE_BASELINE || compare(race, i, leader, 0, 0.5).speedup > 1))
+            leader = i;
+
+    bool has_favourite =
+        race->favourite != TN_RACE_BASELINE && !entrant_at(race, race->favourite)->out;
+    if (has_favourite
+        && !(compare(race, leader, race->favourite, 0, confidence_of_an_upset).low > 1))
+        return race->favourite;
+    return leader;
+}
+
+static bool is_beaten(const TnRace *race, unsigned one, unsigned other, double confidence)
+{
+    TnEstimate estimate = compare(race, one, other, 0, confidence);
+
+    return estimate.rounds >= HEAT_ROUNDS_BEFORE_A_DROP && estimate.high < negligible;
+}
+
+static void drop_losers(TnRace *race)
+{
+    unsigned leader = tn_race_leader(race);
+
+    for (unsigned i = 1; i < race->entrants->len; i++)
+        if (is_beaten(race, i, TN_RACE_BASELINE, 0.99)
+            || (i != leader && is_beaten(race, i, leader, 0.9)))
+            entrant_at(race, i)->out = true;
+}
+
+bool tn_race_heats(TnRace *race, GError **error)
+{
+    for (unsigned round = 0; round < MOST_HEAT_ROUNDS && count_running(race) > 2; round++) {
+        unsigned final_rounds = round < TN_RACE_FEWEST_ROUNDS ? TN_RACE_FEWEST_ROUNDS : looks[2];
+
+        if (!race->track.can_afford(count_running(race) + 2 * final_rounds, race->track.data))
+            break;
+        if (!run_round(race, error))
+            return false;
+        drop_losers(race);
+    }
+    return true;
+}
+
+/* A win goes on until its figure is worth quoting. */
+static bool is_decided(TnEstimate estimate)
+{
+    double margin = estimate.speedup - estimate.low;
+
+    return estimate.high < negligible
+        || (estimate.low > 1 && margin < MAX(0.01, (estimate.speedup - 1) / 3));
+}
+
+static unsigned final_rounds_of(const TnRace *race, unsigned finalist)
+{
+    return race->rounds - entrant_at(race, finalist)->first_final_round;
+}
+
+static bool run_final_rounds(TnRace *race, unsigned finalist, GError **error)
+{
+    for (size_t look = 0; look < G_N_ELEMENTS(looks); look++) {
+        while (final_rounds_of(race, finalist) < looks[look]) {
+            if (count_running(race) < 2 || !race->track.can_afford(2, race->track.data))
+                return true;
+            if (!run_round(race, error))
+                return false;
+            entrant_at(race, finalist)->finalist = true;
+        }
+        if (is_decided(tn_race_estimate(race, finalist)))
+            break;
+    }
+    return true;
+}
+
+bool tn_race_final(TnRace *race, unsigned finalist, bool *won, GError **error)
+{
+    entrant_at(race, finalist)->first_final_round = race->rounds;
+    for (unsigned i = 1; i < race->entrants->len; i++)
+        entrant_at(race, i)->out = i != finalist;
+    if (!run_final_rounds(race, finalist, error))
+        return false;
+    *won = count_running(race) == 2 && tn_race_estimate(race, finalist).low > 1
+        && final_rounds_of(race, finalist) >= TN_RACE_FEWEST_ROUNDS;
+    return true;
+}
+
+unsigned tn_race_runner_up(const TnRace *race)
+{
+    unsigned best = TN_RACE_BASELINE;
+    double highest = 1;
+
+    if (!race->track.can_afford(2 * looks[0], race->track.data))
+        return best;
+    for (unsigned i = 1; i < race->entrants->len; i++) {
+        TnEstimate estimate = tn_race_estimate(race, i);
+
+        if (!entrant_at(race, i)->failed && !entrant_at(race, i)->finalist
+            && estimate.low > highest) {
+            best = i;
+            highest = estimate.low;
+        }
+    }
+    return best;
+}
+
+TnEstimate tn_race_estimate(const TnRace *race, unsigned entrant)
+{
+    const Entrant *runner = entrant_at(race, entrant);
+
+    if (runner->finalist)
+        return compare(race, entrant, TN_RACE_BASELINE, runner->first_final_round,
+                       confidence_of_a_look);
+    return compare(race, entrant, TN_RACE_BASELINE, 0, 0.95);
+}

@@ -1,0 +1,56 @@
+/* Decides which of several builds is fastest, and whether it beats the baseline.
+ *
+ * A round measures each entrant once, in a random order, and only measurements of one round
+ * are ever compared, so a machine whose speed drifts treats all alike. Heats pick a leader.
+ * The final measures it against the baseline afresh, since the best of many figures is the
+ * one most likely to have been lucky. */
+#pragma once
+
+#include "base/error.h"
+#include "fdo/judge/statistics.h"
+
+enum {
+    TN_RACE_BASELINE = 0,
+    TN_RACE_FEWEST_ROUNDS = 3, /* of a final that can be won */
+};
+
+typedef struct {
+    /* Runs one entrant and gives its cost, which is positive; or NAN, to take it out. */
+    bool (*measure)(unsigned entrant, double *cost, void *data, GError **error);
+    /* Whether there is time for so many more measurements. */
+    bool (*can_afford)(unsigned measurements, void *data);
+    void *data;
+} TnRaceTrack;
+
+typedef struct TnRace TnRace;
+
+/* The baseline is entered already. */
+TnRace *tn_race_new(const TnRaceTrack *track, guint32 seed);
+void tn_race_free(TnRace *race);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnRace, tn_race_free)
+
+/* Returns the new entrant's number. It may join after heats have been run. */
+unsigned tn_race_enter(TnRace *race);
+
+/* Names the entrant that is likeliest to be fastest. It leads until another is clearly ahead. */
+void tn_race_favour(TnRace *race, unsigned entrant);
+
+/* Runs rounds, dropping entrants that can't be usefully faster than the leader, until one
+ * is left, more rounds are unlikely to tell, or there is time only for the final. */
+bool tn_race_heats(TnRace *race, GError **error);
+
+/* The fastest entrant still in; the baseline only if all others are clearly slower. */
+unsigned tn_race_leader(const TnRace *race);
+
+/* Times FINALIST against the baseline until the interval decides or time runs out. It has won if
+ * the whole interval lies above 1. With a final for the leader and one for the runner-up, an
+ * entrant that is no faster than the baseline wins in at most 5% of races. */
+bool tn_race_final(TnRace *race, unsigned finalist, bool *won, GError **error);
+
+/* For when the leader has lost its final: the entrant that the heats most surely showed to be
+ * faster than the baseline. The baseline, if there is none or no time. */
+unsigned tn_race_runner_up(const TnRace *race);
+
+/* An entrant's speed-up over the baseline with its 95% interval: from the final alone if it
+ * ran there, else from the heats. */
+TnEstimate tn_race_estimate(const TnRace *race, unsigned entrant);

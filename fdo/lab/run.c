@@ -1,0 +1,136 @@
+/* Running the user's commands in the first workspace. */
+#include "fdo/lab/private.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+void tn_outcome_clear(TnOutcome *outcome)
+{
+    g_clear_pointer(&outcome->output, g_bytes_unref);
+    g_clear_pointer(&outcome->errors, g_bytes_unref);
+    g_clear_pointer(&outcome->accesses, tn_accesses_free);
+}
+
+char *tn_outcome_ending(const TnOutcome *outcome)
+{
+    enum {
+        QUOTED_LINES = 10,
+        QUOTED_BYTES = 2000,
+    };
+    gsize size = 0;
+    const char *data = g_bytes_get_data(
+        g_bytes_get_size(outcome->errors) > 0 ? outcome->errors : outcome->output, &size);
+    gsize length = MIN(size, QUOTED_BYTES);
+    g_autofree char *text = g_utf8_make_valid(size > 0 ? data + size - length : "", (gssize)length);
+
+    return tn_last_lines(text, QUOTED_LINES);
+}
+
+static TnWorkspace *first_workspace(const TnLab *lab)
+{
+    return lab->workspaces->pdata[0];
+}
+
+bool tn_lab_activate(TnLab *lab, const TnImage *image, GError **error)
+{
+    return (tn_workspace_activate(first_workspace(lab), image, false, error)
+            && (lab->mirror == NULL || tn_host_lab_activate(lab, image, error)))
+        || tn_lab_break(lab);
+}
+
+/* Output goes to a file and not a pipe, so that tunan takes no CPU time from the command, and
+ * holds none of it in memory. The file has no name, so nothing is left of it. */
+static int open_output(const TnLab *lab, GError **error)
+{
+    g_autofree char *path = g_build_filename(lab->folder, "output.XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_APPEND | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        tn_fail_errno(error, "cannot write in %s", lab->folder);
+    else
+        unlink(path);
+    return fd;
+}
+
+static bool map_output(int fd, GBytes **bytes, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, error);
+
+    *bytes = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+    return file != NULL;
+}
+
+static void note_inputs(TnLab *lab, const TnOutcome *outcome)
+{
+    if (outcome->accesses == NULL)
+        return;
+    lab->run_inputs = lab->run_inputs ?: tn_accesses_new();
+    tn_accesses_merge(lab->run_inputs, outcome->accesses);
+}
+
+static bool run_under(TnRunner *runner, TnOutcome *outcome, GError **error)
+{
+    const TnLab *lab = runner->lab;
+    tn_autofd int output = open_output(lab, error);
+    tn_autofd int errors = output >= 0 ? open_output(lab, error) : -1;
+    const TnSpawn spawn = {tn_words_argv(runner->argv), .environment = TN_STRV(lab->environment),
+                           .output = {TN_STREAM_FD, output}, .errors = {TN_STREAM_FD, errors},
+                           .own_group = true};
+    TnExit ending;
+
+    return errors >= 0
+        && (lab->mirror != NULL ? tn_host_lab_run(lab, &spawn, &ending, error)
+                                : tn_run(&spawn, &ending, error))
+        && tn_runner_finish(runner, &ending, outcome, NULL, error)
+        && map_output(output, &outcome->output, error)
+        && map_output(errors, &outcome->errors, error);
+}
+
+bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **error)
+{
+    g_auto(TnRunner) runner = {lab, first_workspace(lab)};
+
+    if (!tn_runner_begin(&runner, run, error) || !run_under(&runner, outcome, error))
+        return tn_lab_break(lab);
+    note_inputs(lab, outcome);
+    return tn_lab_check_edits(lab, error);
+}
+
+GHashTable *tn_lab_changes(TnLab *lab, GError **error)
+{
+    TnWorkspace *workspace = first_workspace(lab);
+
+    if (lab->mirror != NULL) {
+        GHashTable *there = tn_host_lab_changes(lab, workspace->image, error);
+
+        lab->broken |= there == NULL;
+        return there;
+    }
+
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(TnListing) changes = tn_workspace_changes(workspace);
+    GHashTableIter each;
+    void *path, *value;
+    for (g_hash_table_iter_init(&each, changes); g_hash_table_iter_next(&each, &path, &value);) {
+        mode_t mode = ((const TnFileState *)value)->mode;
+
+        if (!S_ISDIR(mode) && !S_ISFIFO(mode))
+            g_hash_table_insert(files, g_strdup(path),
+                                mode != 0 ? g_strconcat(workspace->prefix, path, NULL) : NULL);
+    }
+    return files;
+}
+
+const TnImage *tn_lab_capture(TnLab *lab, GError **error)
+{
+    TnImage *image = tn_workspace_capture(first_workspace(lab), lab->images_folder, error);
+
+    if (image != NULL)
+        g_ptr_array_add(lab->images, image);
+    if (image != NULL && (lab->mirror == NULL || tn_host_lab_capture(lab, image, error)))
+        return image;
+    tn_lab_break(lab);
+    return NULL;
+}

@@ -1,0 +1,174 @@
+#include "fdo/subject/subject.h"
+
+#include "base/file.h"
+#include "binary/elf.h"
+#include "fdo/family/family.h"
+
+#include <elf.h>
+
+/* A generator or a probe that has no level is no reason to give one to anything. */
+static const double least_share_without_level = 0.1;
+
+/* Not their number: a project that is one large file may have several small generators. */
+static uint64_t weigh_source(const TnSubject *subject, const char *path)
+{
+    g_autofree char *copy = tn_image_file(subject->baseline->image, path);
+
+    return (uint64_t)MAX(tn_file_state(copy ?: path).size, 1);
+}
+
+static bool find_compilers(TnSubject *subject, GError **error)
+{
+    const GPtrArray *outputs = subject->baseline->result->outputs;
+    const char *paths[TN_COMPILER_CLANG + 1] = {NULL};
+    uint64_t weights[TN_COMPILER_CLANG + 1] = {0};
+
+    for (guint i = 0; i < outputs->len; i++) {
+        const TnOutput *output = outputs->pdata[i];
+
+        for (char **source = output->sources; output->compiler != NULL && *source != NULL;
+             source++) {
+            paths[output->family] = output->compiler;
+            weights[output->family] += weigh_source(subject, *source);
+        }
+    }
+
+    bool gcc_first = weights[TN_COMPILER_GCC] >= weights[TN_COMPILER_CLANG];
+    const char *order[] = {paths[gcc_first ? TN_COMPILER_GCC : TN_COMPILER_CLANG],
+                           paths[gcc_first ? TN_COMPILER_CLANG : TN_COMPILER_GCC]};
+    for (size_t i = 0; i < G_N_ELEMENTS(order) && order[i] != NULL; i++) {
+        subject->compilers[i] = tn_compiler_probe_on(tn_lab_host(subject->lab), order[i], error);
+        if (subject->compilers[i] == NULL)
+            return false;
+    }
+    return subject->compilers[0] != NULL
+        || tn_fail(error,
+                   "the build compiled nothing with GCC or Clang\n"
+                   "Name the command that compiles it with --build, or choose a "
+                   "compiler with --toolchain.");
+}
+
+/* The last argument that matches PATTERN whole, since that is the one that counts; or "". */
+static const char *last_option(char **arguments, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    const char *last = "";
+
+    for (; *arguments != NULL; arguments++)
+        if (g_regex_match(regex, *arguments, 0, NULL))
+            last = *arguments;
+    return last;
+}
+
+typedef struct {
+    uint64_t all, without_level, fast_math;
+    const char *unoptimised; /* a source */
+} Tally;
+
+static void read_command(TnSubject *subject, const TnBuildStep *step, char **arguments,
+                         Tally *tally)
+{
+    const char *level = last_option(arguments, "-O(\\d*|s|z|g|fast)$");
+    const char *debug = last_option(arguments, "-g(\\d?|gdb\\d?|dwarf.*|split-dwarf|line-.*)$");
+    const char *math =
+        last_option(arguments, "-(Ofast|f(no-)?(fast-math|unsafe-math-optimizations))$");
+    const char *target = last_option(arguments, "-m(32|x32|abi=.*)$|--target=");
+    uint64_t weight = weigh_source(subject, step->source);
+
+    tally->all += weight;
+    tally->without_level += *level == '\0' ? weight : 0;
+    tally->fast_math += *math != '\0' && !g_str_has_prefix(math, "-fno-") ? weight : 0;
+    if (g_str_equal(level, "-O0"))
+        tally->unoptimised = step->source;
+    subject->has_debug_info &= g_regex_match_simple("^-g(gdb)?[23]?$|dwarf(-\\d)?$", debug, 0, 0)
+        && !g_str_equal(debug, "-gsplit-dwarf");
+    subject->may_fuse |= *last_option(arguments, "-m(fma|arch=|avx512)") != '\0';
+    if (*target != '\0' && !g_strv_contains(tn_words_argv(subject->target_flags), target))
+        tn_words_add(subject->target_flags, target, NULL);
+}
+
+static void read_commands(TnSubject *subject, TnEvents *events)
+{
+    const GPtrArray *steps = subject->baseline->result->steps;
+    Tally tally = {0};
+
+    for (guint i = 0; i < steps->len; i++) {
+        const TnBuildStep *step = steps->pdata[i];
+        g_auto(GStrv) arguments = NULL;
+
+        if ((step->kind & TN_STEP_COMPILE) && step->source != NULL
+            && !g_regex_match_simple("\\.([sS]|sx)$|/conftest\\.", step->source, G_REGEX_RAW, 0)
+            && g_shell_parse_argv(step->command, NULL, &arguments, NULL))
+            read_command(subject, step, arguments, &tally);
+    }
+    subject->lacks_level =
+        (double)tally.without_level > least_share_without_level * (double)tally.all;
+    subject->has_fast_math = tally.all > 0 && tally.fast_math == tally.all;
+    if (tally.unoptimised != NULL)
+        tn_emit_warning(events,
+                        "%s is compiled with -O0, where a profile does nothing\n"
+                        "Use the project's release flags.",
+                        tally.unoptimised);
+    if (subject->lacks_level)
+        tn_emit_note(events,
+                     "The project names no optimisation level. The baseline stays so, and every "
+                     "candidate adds -O2.");
+}
+
+static bool read_binaries(TnSubject *subject, GError **error)
+{
+    g_autoptr(TnWords) binaries = tn_build_binaries(subject->baseline);
+
+    for (const char *const *path = tn_words_argv(binaries); *path != NULL; path++) {
+        g_autoptr(TnElf) elf = tn_elf_open(*path, NULL);
+
+        subject->may_fuse |= elf != NULL && tn_elf_machine(elf) != EM_X86_64;
+        subject->is_stripped |= elf != NULL
+            && (!tn_elf_has_section(elf, ".symtab")
+                || (subject->has_debug_info && !tn_elf_has_section(elf, ".debug_info")));
+    }
+    subject->has_debug_info &= !subject->is_stripped;
+    return binaries->len > 0
+        || tn_fail(error,
+                   "the build linked no program or shared library\n"
+                   "Name a command that builds one with --build.");
+}
+
+TnSubject *tn_subject_new(TnLab *lab, TnEvents *events, GError **error)
+{
+    g_autoptr(TnSubject) subject = g_new(TnSubject, 1);
+
+    *subject = (TnSubject){lab, tn_lab_build_baseline(lab, error),
+                           .target_flags = tn_words_new(NULL), .has_debug_info = true};
+    if (subject->baseline == NULL) {
+        tn_lab_doubt(lab, *error);
+        if (!tn_lab_is_broken(lab) || tn_lab_must_move(lab))
+            tn_error_hint(error,
+                          "Get `tunan build` to work first, or name the command that builds the "
+                          "project with --build.");
+        return NULL;
+    }
+    /* No candidate configures again. */
+    subject->build_seconds =
+        subject->baseline->result->seconds - subject->baseline->result->setup_seconds;
+    if (!find_compilers(subject, error))
+        return NULL;
+    read_commands(subject, events);
+    return read_binaries(subject, error) ? g_steal_pointer(&subject) : NULL;
+}
+
+void tn_subject_free(TnSubject *subject)
+{
+    g_array_unref(subject->target_flags);
+    g_free(subject);
+}
+
+TnVariant *tn_subject_variant(const TnSubject *subject, const char *name)
+{
+    TnVariant *variant = tn_lab_variant(subject->lab, name);
+
+    for (const TnCompiler *const *compiler = subject->compilers;
+         subject->lacks_level && *compiler != NULL; compiler++)
+        tn_variant_add(variant, tn_family_of(*compiler)->flags, TN_FLAGS_DEFAULT, "-O2", NULL);
+    return variant;
+}

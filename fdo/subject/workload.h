@@ -1,0 +1,53 @@
+/* Runs the user's commands against whichever build the lab has activated. */
+#pragma once
+
+#include "fdo/candidate.h"
+#include "fdo/lab/lab.h"
+#include "fdo/options.h"
+
+typedef struct {
+    const char *role; /* "training", "benchmark", "check" or "prepare" */
+    const char *line;
+} TnUserCommand;
+
+typedef struct {
+    const TnFdoOptions *options;
+    TnLab *lab;
+    GArray *commands;     /* of TnUserCommand: the training ones, then the benchmark */
+    guint training_count; /* how many of them train */
+    guint first_timed;    /* the index from which they are timed */
+    GRegex *metric;       /* or NULL */
+    GPtrArray *ignored;   /* of GRegex: the lines that are no part of a result */
+    gint64 created;       /* seconds since the epoch */
+} TnWorkload;
+
+/* The arguments must outlive it. With no LAB it can run nothing, but checks the options. */
+TnWorkload *tn_workload_new(const TnFdoOptions *options, TnLab *lab, GError **error);
+void tn_workload_free(TnWorkload *workload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnWorkload, tn_workload_free)
+
+const char *tn_workload_line(const TnWorkload *workload, guint index);
+
+typedef struct {
+    TnTracing tracing;
+    bool fast_clock;
+    double time_limit;
+    const TnRunSpec *run;       /* or NULL */
+    const char *const *wrapper; /* goes in front of the command, behind --mpi's launcher; or NULL */
+} TnRunStyle;
+
+/* Runs --prepare, then the command at INDEX. A status other than 0 is an error that quotes the end
+ * of its output, with OUTCOME filled in all the same. */
+bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *style,
+                     TnOutcome *outcome, GError **error);
+
+/* Runs --check likewise, if there is one. */
+bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error);
+
+/* A timed command's wall time, or what comes from --metric. Less is better. */
+bool tn_workload_cost(const TnWorkload *workload, const TnOutcome *outcome, double *cost,
+                      GError **error);
+
+/* Fails with the message for commands of that role which use nothing of BUILD. */
+bool tn_workload_fail_unused(const TnWorkload *workload, const char *role, const TnBuild *build,
+                             GError **error);

@@ -1,0 +1,126 @@
+#include "fdo/winner/export.h"
+
+#include "build/variant.h"
+
+typedef struct {
+    const char *name;
+    const char *use;     /* how to apply it */
+    const char *top;     /* the project's folder, within double quotes of the shell */
+    const char *setting; /* takes the variable, the flags before its old value, the variable
+                          * again, and the flags after */
+    const char *compile_variables[3];
+    const char *link_variables[2];
+    const char *quote;
+} Dialect;
+
+static const Dialect dialects[] = {
+    {"make",
+     "Include this at the end of the top Makefile.",
+     "$(CURDIR)",
+     "override %s := %s$(%s)%s\n",
+     {"CFLAGS", "CXXFLAGS", "FFLAGS"},
+     {"LDFLAGS"},
+     "\""},
+    {"cmake",
+     "Include this in the top CMakeLists.txt, after project().",
+     "${CMAKE_SOURCE_DIR}",
+     "set(%s \"%s${%s}%s\")\n",
+     {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_Fortran_FLAGS"},
+     {"CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS"},
+     "\\\""},
+    {"rpm",
+     "Put this in the spec file's build section, before it configures the sources.",
+     "$PWD",
+     "export %s=\"%s${%s:-}%s\"\n",
+     {"CFLAGS", "CXXFLAGS", "FFLAGS"},
+     {"LDFLAGS"},
+     ""},
+};
+
+/* Each flag follows SPACE_BEFORE and precedes SPACE_AFTER. */
+static char *spell(const GPtrArray *flags, const Dialect *dialect, const char *folder,
+                   const char *space_before, const char *space_after)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < flags->len; i++) {
+        g_autofree char *flag = tn_replace_path(flags->pdata[i], folder, dialect->top);
+        const char *quote = g_str_equal(flag, flags->pdata[i]) ? "" : dialect->quote;
+
+        g_string_append_printf(text, "%s%s%s%s%s", space_before, quote, flag, quote, space_after);
+    }
+    return g_string_free(text, false);
+}
+
+static void append_settings(GString *text, const TnFamilyFlags *family, const Dialect *dialect,
+                            const char *folder)
+{
+    g_autofree char *before = spell(family->flags[TN_FLAGS_DEFAULT], dialect, folder, "", " ");
+    g_autofree char *after = spell(family->flags[TN_FLAGS_COMPILE], dialect, folder, " ", "");
+    g_autofree char *link = spell(family->flags[TN_FLAGS_LINK], dialect, folder, " ", "");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(dialect->compile_variables); i++) {
+        const char *variable = dialect->compile_variables[i];
+
+        g_string_append_printf(text, dialect->setting, variable, before, variable, after);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(dialect->link_variables); i++) {
+        const char *variable = dialect->link_variables[i];
+
+        if (variable != NULL && *link != '\0')
+            g_string_append_printf(text, dialect->setting, variable, "", variable, link);
+    }
+}
+
+static json_t *flags_json(const GPtrArray *flags)
+{
+    json_t *array = json_array();
+
+    for (guint i = 0; i < flags->len; i++)
+        json_array_append_new(array, tn_json_text(flags->pdata[i]));
+    return array;
+}
+
+static void emit_variant(const TnVariant *variant, const Dialect *dialect, const char *folder,
+                         TnEvents *events)
+{
+    bool is_clang =
+        variant->clang.flags[TN_FLAGS_COMPILE]->len > variant->gcc.flags[TN_FLAGS_COMPILE]->len;
+    const TnFamilyFlags *family = is_clang ? &variant->clang : &variant->gcc;
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
+                    dialect->use);
+    append_settings(text, family, dialect, folder);
+    if (variant->post_link != NULL)
+        g_string_append_printf(
+            text, "# Then run this shell line for each linked file, as its $1:\n# %s\n",
+            variant->post_link);
+    tn_emit_result(events,
+                   json_pack("{so ss so so so so}", "kept", tn_json_text(variant->name), "family",
+                             is_clang ? "clang" : "gcc", "default_flags",
+                             flags_json(family->flags[TN_FLAGS_DEFAULT]), "compile_flags",
+                             flags_json(family->flags[TN_FLAGS_COMPILE]), "link_flags",
+                             flags_json(family->flags[TN_FLAGS_LINK]), "post_link",
+                             tn_json_text(variant->post_link)),
+                   text->str);
+}
+
+bool tn_fdo_export(const char *folder, const char *format, TnEvents *events, GError **error)
+{
+    g_autoptr(TnVariant) variant = NULL;
+    size_t i = 0;
+
+    while (i < G_N_ELEMENTS(dialects) && g_ascii_strcasecmp(format, dialects[i].name) != 0)
+        i++;
+    if (i == G_N_ELEMENTS(dialects))
+        return tn_fail_as(error, TN_ERROR_USAGE, "--format takes make, cmake or rpm, not \"%s\"",
+                          format);
+    if (!tn_variant_load_kept(folder, &variant, error))
+        return false;
+    if (variant == NULL)
+        return tn_fail(error, "%s keeps no winner\nRun `tunan fdo --train CMD` there first.",
+                       folder);
+    emit_variant(variant, &dialects[i], folder, events);
+    return true;
+}
