@@ -119,8 +119,9 @@ def one_candidate(subject: Subject, label: str, *options: str) -> Path:
     result = CACHE / subject.name / label
     if not (subject.reuse and result.exists()):
         report = json.loads(fdo(
-            subject, subject.project("sampled"), *options, "--json", "--bench", "echo 1",
-            "--metric", "(1)", "--check", shlex.join(["cp", subject.program.binary, str(result)])))
+            subject, subject.project("sampled"), *options, "--json",
+            "--bench", f"head -c1 {subject.program.binary} >/dev/null; echo 1", "--metric", "(1)",
+            "--check", shlex.join(["cp", subject.program.binary, str(result)])))
         if [each["rejected"] for each in report["candidates"]] != [None]:
             result.unlink()
             raise SystemExit(f"{subject.name}: no {label}: {report['candidates'] + report['skipped']}")
@@ -135,8 +136,14 @@ def from_exact_counts(subject: Subject, method: str) -> Path:
     """The most that a better sampler could give."""
 
     def record(folder: Path) -> None:
-        sampled(subject, "software", "autofdo", "software")  # which leaves the baseline in the tree
-        exact.record(subject.program, subject.project("sampled"), folder / "exact.rec")
+        # The build that tunan samples, which it makes again to match the recording with.
+        program, project = subject.program, subject.project("sampled")
+        binary = shlex.quote(program.binary)
+        copy = f"if [ ! -e {folder}/sampled ] && grep -aq .debug_info {binary}; then cp {binary} {folder}/sampled; fi"
+        fdo(subject, project, "--try", "autofdo", "--prepare", copy, "--budget", "0.001")
+        (project / program.binary).parent.mkdir(exist_ok=True)
+        shutil.copy(folder / "sampled", project / program.binary)
+        exact.record(program, project, folder / "exact.rec")
 
     recording = cached(f"{subject.name}/callgrind", record) / "exact.rec"
     return one_candidate(subject, f"exact-{method}", "--try", method, "--profile", str(recording))

@@ -37,7 +37,8 @@ typedef struct {
 
     /* For a build in a copy of a project, which has a state of its own (build/transfer.h). */
     const char *state_folder;
-    const char *store;   /* the project's own folder of stored outputs */
+    const char *const *other_folders; /* outside it, where its build keeps outputs too */
+    const char *store;                /* the project's own folder of stored outputs */
     const char *seen_as; /* the project's path, for debug information, if the copy has another */
     TnMirror *mirror;    /* open, for `host`; it stays the caller's */
 } TnBuildOptions;

@@ -19,6 +19,9 @@ static GPtrArray *scan_tree(const TnTree *tree)
 
     if (strcmp(directory, tree->folder) != 0 && tn_tree_show(tree, directory) == directory)
         g_ptr_array_extend_and_steal(paths, tn_scan_for_products(directory));
+    for (const char *const *folder = tn_words_argv(tree->other_folders); *folder != NULL; folder++)
+        if (!g_str_equal(*folder, directory))
+            g_ptr_array_extend_and_steal(paths, tn_scan_for_products(*folder));
     return paths;
 }
 

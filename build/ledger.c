@@ -319,8 +319,8 @@ void tn_ledger_refresh(TnLedger *ledger)
         stamp = tn_stamp(entry->path);
         any_missing |= stamp.text[0] == '\0';
         if (strcmp(stamp.text, entry->stamp) != 0) {
+            entry->edited |= stamp.text[0] != '\0' && strcmp(entry->stamp, TN_STAMP_AWAITED) != 0;
             entry->stamp = tn_ledger_keep(ledger, stamp.text);
-            entry->edited |= stamp.text[0] != '\0';
             ledger->changed = true;
         }
     }

@@ -14,6 +14,9 @@
 
 #include "build/build.h"
 
+/* The stamp of a file that tunan is about to write. */
+#define TN_STAMP_AWAITED "fetched"
+
 typedef enum {
     TN_ORIGIN_RECORDED, /* a shim saw it made */
     TN_ORIGIN_DERIVED,  /* a build made it by other means, such as cp */

@@ -84,7 +84,7 @@ static bool mark_as_foreign(const TnTree *tree, const TnWords *names, GHashTable
         if (*(const char *)g_hash_table_lookup(files, *name) != 'L')
             tn_ledger_add_unseen(ledger, path,
                                  there != NULL ? tn_entry_kind(there) : TN_OUTPUT_PROGRAM,
-                                 TN_ORIGIN_DERIVED, "", "fetched")
+                                 TN_ORIGIN_DERIVED, "", TN_STAMP_AWAITED)
                 ->mark = tn_ledger_keep(ledger, mark);
     }
     return tn_ledger_save(ledger, error);

@@ -143,7 +143,7 @@ static bool is_project_link(TnProvenance *provenance, TnOutputKind kind, const T
         found += has_source(provenance, marks->sources->pdata[i]);
     if (kind == TN_OUTPUT_ARCHIVE)
         return found > 0 && found == marks->sources->len;
-    if (marks->sources->len > 0)
+    if (found > 0 || marks->names_units)
         return found > 0;
     return provenance->compiler != NULL
         && strstr(marks->compilers, provenance->compiler->version) != NULL;

@@ -13,6 +13,6 @@ void tn_provenance_free(TnProvenance *provenance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnProvenance, tn_provenance_free)
 
 /* True for a compiled file that is neither checked in nor read-only, and that names a source of the
- * project or lies where a build system keeps its objects. A stripped program names none, so it must
- * have the compiler's version in it. */
+ * project or lies where a build system keeps its objects. A stripped or LTO program names none, so
+ * it must have the compiler's version in it. */
 bool tn_provenance_is_product(TnProvenance *provenance, const char *path);

@@ -182,7 +182,16 @@ bool tn_sniff_product(const char *path, TnOutputKind *kind)
         || g_str_has_prefix(magic, "CPCH") || sniff_elf(descriptor, kind);
 }
 
-static void collect_sources(Elf *elf, Elf_Scn *table, size_t strings, GPtrArray *names)
+static bool is_start_up_or_lto(const char *name)
+{
+    static const char *const names[] = {"",       "<artificial>", "crtstuff.c",     "elf-init.c",
+                                        "init.c", "abi-note.c",   "static-reloc.c", NULL};
+
+    return g_strv_contains(names, name) || g_str_has_suffix(name, ".o")
+        || g_str_has_suffix(name, ".oS");
+}
+
+static void collect_sources(Elf *elf, Elf_Scn *table, size_t strings, TnMarks *marks)
 {
     Elf_Data *symbols = elf_getdata(table, NULL);
     GElf_Sym symbol;
@@ -194,11 +203,12 @@ static void collect_sources(Elf *elf, Elf_Scn *table, size_t strings, GPtrArray 
         const char *language = name != NULL ? tn_source_language(name) : NULL;
 
         if (language != NULL && strcmp(language, "assembler") != 0)
-            g_ptr_array_add(names, g_path_get_basename(name));
+            g_ptr_array_add(marks->sources, g_path_get_basename(name));
+        marks->names_units |= name != NULL && !is_start_up_or_lto(name);
     }
 }
 
-static void collect_marks(Elf *elf, GPtrArray *sources, GString *compilers)
+static void collect_marks(Elf *elf, TnMarks *marks, GString *compilers)
 {
     Elf_Scn *section = NULL;
     GElf_Shdr header;
@@ -211,7 +221,7 @@ static void collect_marks(Elf *elf, GPtrArray *sources, GString *compilers)
         const Elf_Data *text = is_comment ? elf_getdata(section, NULL) : NULL;
 
         if (header.sh_type == SHT_SYMTAB)
-            collect_sources(elf, section, header.sh_link, sources);
+            collect_sources(elf, section, header.sh_link, marks);
         for (size_t i = 0; text != NULL && text->d_buf != NULL && i < text->d_size; i++)
             g_string_append_c(compilers, ((const char *)text->d_buf)[i] ?: '\n');
     }
@@ -220,20 +230,22 @@ static void collect_marks(Elf *elf, GPtrArray *sources, GString *compilers)
 TnMarks tn_read_marks(const char *path)
 {
     tn_autofd int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
+    TnMarks marks = {.sources = g_ptr_array_new_with_free_func(g_free)};
     GString *compilers = g_string_new(NULL);
     g_autoptr(Elf) elf = open_elf(descriptor);
 
     if (elf_kind(elf) == ELF_K_ELF)
-        collect_marks(elf, sources, compilers);
+        collect_marks(elf, &marks, compilers);
     for (Elf_Cmd next = ELF_C_READ; elf_kind(elf) == ELF_K_AR && next != ELF_C_NULL;) {
         g_autoptr(Elf) member = elf_begin(descriptor, next, elf);
 
         if (elf_kind(member) == ELF_K_ELF)
-            collect_marks(member, sources, compilers);
+            collect_marks(member, &marks, compilers);
         next = elf_next(member);
     }
-    return (TnMarks){elf_kind(elf) == ELF_K_ELF, sources, g_string_free(compilers, FALSE)};
+    marks.is_elf = elf_kind(elf) == ELF_K_ELF;
+    marks.compilers = g_string_free(compilers, FALSE);
+    return marks;
 }
 
 void tn_marks_clear(TnMarks *marks)

@@ -23,6 +23,7 @@ typedef struct {
     bool is_elf;
     GPtrArray *sources; /* base names of those in C, C++, Fortran and CUDA */
     char *compilers;    /* their names and versions, as text */
+    bool names_units;   /* any but start-up code's; a stripped or LTO program does not */
 } TnMarks;
 
 TnMarks tn_read_marks(const char *path);

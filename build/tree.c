@@ -276,7 +276,9 @@ static TnTree *new_tree(const TnBuildOptions *options, TnProject *project, TnEve
         .remake_all = options->remake_all,
         .seen_as = g_strdup(options->seen_as),
         .in_workspace = options->state_folder != NULL,
+        .other_folders = tn_words_new(NULL),
     };
+    tn_words_extend(tree->other_folders, options->other_folders);
     return tree;
 }
 
@@ -306,6 +308,7 @@ void tn_tree_close(TnTree *tree)
     }
     tn_close(&tree->state_lock);
     tn_close(&tree->folder_lock);
+    g_array_unref(tree->other_folders);
     g_clear_pointer(&tree->failed, tn_build_result_free);
     g_clear_pointer(&tree->ledger, tn_ledger_free);
     g_clear_pointer(&tree->ledger_here, tn_ledger_free);

@@ -38,6 +38,7 @@ struct TnTree {
     bool keep_going, dry_run, explain, colour, lock_only, remake_all;
     bool in_workspace;
     char *seen_as;
+    TnWords *other_folders;
     char *store; /* the folder of stored outputs */
 
     char *toolchain_spec;

@@ -35,6 +35,7 @@ bool tn_contender_reject(const TnContestSetup *setup, TnContender *contender, co
     g_autoptr(GError) cause = g_steal_pointer(error);
     TnReportRow *row = contender->row;
     contender->is_out = true;
+    contender->is_wrong = contender->trial.build != NULL;
     row->skipped = stage == NULL;
     row->rejected = stage;
     g_free(row->reason);

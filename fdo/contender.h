@@ -28,6 +28,7 @@ typedef struct {
     bool is_unreported; /* it is out for a cause that another's row gives */
     bool is_out;        /* skipped or rejected, as its row says */
     bool lacked_time;
+    bool is_wrong; /* it was built, and is not the same program */
 } TnContender;
 
 /* The arguments must outlive it. */

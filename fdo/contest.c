@@ -299,11 +299,9 @@ static bool make_offer(Contest *contest, const TnContender *winner, GError **err
 
 static bool has_lost(const TnContender *previous)
 {
-    const TnReportRow *row = previous->row;
+    const TnEstimate *estimate = &previous->row->estimate;
 
-    return row->rejected != NULL
-        ? !g_str_equal(row->rejected, "build")
-        : row->estimate.rounds >= TN_RACE_FEWEST_ROUNDS && row->estimate.high <= 1;
+    return previous->is_wrong || (estimate->rounds >= TN_RACE_FEWEST_ROUNDS && estimate->high <= 1);
 }
 
 static void finish_report(const Contest *contest, const TnContender *winner)

@@ -27,6 +27,24 @@ static bool crashed(int status, const char *said)
             || strstr(said, "failed due to signal") != NULL);
 }
 
+/* GCC notes each pass that a flag switches off, in each of its processes. */
+static bool notes_passes(const Job *job)
+{
+    List none = {0}, argv = job_argv(job, &none);
+
+    for (size_t i = 0; i < argv.length; i++)
+        if (starts_with(argv.items[i], "-fdisable-tree-"))
+            return true;
+    return false;
+}
+
+static void relay(char *said)
+{
+    for (char *line; (line = strsep(&said, "\n")) != NULL;)
+        if (strstr(line, "disable pass tree-") == NULL)
+            fprintf(stderr, "%s%s", line, said != NULL ? "\n" : "");
+}
+
 /* The warnings of a compile to intermediate code come again from the ordinary one. */
 static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
 {
@@ -43,11 +61,12 @@ static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
         list_extend(&argv, &outcome->argv);
 
         int status =
-            run_traced(&argv, STDERR_FILENO, next.length > 0 || is_quiet ? &said : NULL, accesses);
+            run_traced(&argv, STDERR_FILENO,
+                       next.length > 0 || is_quiet || notes_passes(job) ? &said : NULL, accesses);
         if (said == NULL || (status == 0 && is_quiet))
             return status;
         if (next.length == 0 || !crashed(status, said)) {
-            fputs(said, stderr);
+            relay(said);
             return status;
         }
         fprintf(stderr, "tunan: %s crashed making %s; trying again with %s\n",

@@ -20,6 +20,19 @@ static const char compiler_variables[] =
 static const char passing_variables[] =
     "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKE_TERMOUT MAKE_TERMERR TUNAN_SHIM_SESSION";
 
+/* tunan's own folder of compilers has another name in each session or workspace. */
+static const char *without_own_folders(const char *setting)
+{
+    const char *own =
+        copy_text(session_folder(), (size_t)(base_name(session_folder()) - session_folder()));
+    List folders = split_text(setting + strlen("PATH="), ":"), others = {0};
+
+    for (size_t i = 0; i < folders.length; i++)
+        if (!starts_with(folders.items[i], own))
+            list_add(&others, folders.items[i]);
+    return list_join(&others, ":");
+}
+
 /* A script that stands in for a compiler may go by any variable. */
 static uint64_t digest_environment(const char *compiler)
 {
@@ -32,7 +45,7 @@ static uint64_t digest_environment(const char *compiler)
         const char *name = copy_text(*setting, strcspn(*setting, "="));
 
         if (is_script ? !is_among(name, passing_variables) : is_among(name, compiler_variables))
-            sum += digest_text(0, *setting);
+            sum += digest_text(0, equal(name, "PATH") ? without_own_folders(*setting) : *setting);
     }
     return sum;
 }

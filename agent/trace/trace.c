@@ -1,6 +1,7 @@
 #include "agent/trace/trace.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/audit.h>
@@ -10,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -24,6 +26,7 @@
 /* Newer than the oldest headers, and the same on every architecture. */
 enum {
     CALL_IO_URING_SETUP = 425,
+    CALL_PIDFD_OPEN = 434,
     CALL_OPENAT2 = 437,
     CALL_FACCESSAT2 = 439,
     FILTER_ALLOWS_SPECULATION = 4,
@@ -117,13 +120,17 @@ static unsigned short write_rule(struct sock_filter *code, unsigned index, bool 
 
 static void install_filter(bool writes_only)
 {
-    struct sock_filter code[5 + 5 * CALL_COUNT] = {
+    struct sock_filter code[7 + 5 * CALL_COUNT] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCHITECTURE, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        /* A traced child's pidfd is ready before its parent can have its status, which GLib 2.74
+         * then takes for 0. Programs do without, as they must before Linux 5.3. */
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL_PIDFD_OPEN, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
     };
-    unsigned short length = 4;
+    unsigned short length = 6;
 
     for (unsigned i = 0; i < CALL_COUNT; i++)
         if (!writes_only || calls[i].access == ACCESS_WRITE || calls[i].flags != 0)
@@ -197,7 +204,18 @@ static bool read_folder(const Stop *stop, int descriptor, char folder[PATH_MAX])
     return folder[0] == '/';
 }
 
-static void report_path(const Stop *stop, Access access, PathArguments where)
+/* Below /dev and /proc a link would lead to the tracer's own descriptors. */
+static void report_file(const Stop *stop, Access access, const char *path, bool follows_links)
+{
+    char target[PATH_MAX];
+
+    stop->report(access, path, stop->data);
+    if (follows_links && strncmp(path, "/dev/", 5) != 0 && strncmp(path, "/proc/", 6) != 0
+        && readlink(path, target, sizeof target) > 0 && realpath(path, target) != NULL)
+        stop->report(access, target, stop->data);
+}
+
+static void report_path(const Stop *stop, Access access, PathArguments where, bool follows_links)
 {
     char name[PATH_MAX], path[2 * PATH_MAX];
     uint64_t address = stop->arguments[where.path];
@@ -210,12 +228,12 @@ static void report_path(const Stop *stop, Access access, PathArguments where)
     if (size == 0 || memchr(name, '\0', size) == NULL) {
         stop->report(ACCESS_UNSEEN, "", stop->data);
     } else if (name[0] == '/') {
-        stop->report(access, name, stop->data);
+        report_file(stop, access, name, follows_links);
     } else if (name[0] != '\0'
                && read_folder(stop, where.folder ? (int)stop->arguments[where.folder] : AT_FDCWD,
                               path)) {
         stpcpy(stpcpy(path + strlen(path), "/"), name);
-        stop->report(access, path, stop->data);
+        report_file(stop, access, path, follows_links);
     }
 }
 
@@ -228,13 +246,13 @@ static void report_open(const Stop *stop, const Call *call)
     if ((flags & O_TMPFILE) == O_TMPFILE)
         return;
     if (flags & (O_PATH | O_DIRECTORY)) {
-        report_path(stop, flags & O_PATH ? ACCESS_PROBE : ACCESS_LIST, call->first);
+        report_path(stop, flags & O_PATH ? ACCESS_PROBE : ACCESS_LIST, call->first, false);
         return;
     }
     if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)))
-        report_path(stop, ACCESS_READ, call->first);
+        report_path(stop, ACCESS_READ, call->first, false);
     if ((flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC)))
-        report_path(stop, ACCESS_WRITE, call->first);
+        report_path(stop, ACCESS_WRITE, call->first, true);
 }
 
 /* glibc asks this cache for each user's name, whether or not it is running. */
@@ -274,8 +292,8 @@ static void report_call(Stop *stop)
     } else if (call->flags != 0) {
         report_open(stop, call);
     } else {
-        report_path(stop, call->access, call->first);
-        report_path(stop, call->access, call->second);
+        report_path(stop, call->access, call->first, false);
+        report_path(stop, call->access, call->second, false);
     }
 }
 

@@ -16,7 +16,7 @@ typedef enum {
     ACCESS_READ = 'r',
     ACCESS_LIST = 'l', /* a folder's names */
     ACCESS_RUN = 'x',
-    ACCESS_WRITE = 'w',  /* made, changed, renamed or removed */
+    ACCESS_WRITE = 'w',  /* made, changed, renamed or removed; through a link, its target too */
     ACCESS_UNSEEN = '?', /* input that has no path, such as a server's; the path is "" */
 } Access;
 

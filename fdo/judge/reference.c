@@ -143,18 +143,11 @@ static bool judge(TnReference *reference, const Pass *pass, guint first, GError 
     return check_for_results(reference, error) && check_pass(reference, pass, first, error);
 }
 
-static bool uses_build(const TnReference *reference, const Pass *pass, guint first, guint end)
+static bool uses_build(const Pass *pass, guint first, guint end)
 {
-    const GPtrArray *outputs = reference->baseline.build->result->outputs;
-
-    for (guint i = first; i < end; i++) {
-        const TnAccesses *accesses = outcome_at(pass, i)->accesses;
-
-        for (guint j = 0; j < outputs->len; j++)
-            if (accesses == NULL
-                || tn_accesses_have(accesses, ((const TnOutput *)outputs->pdata[j])->path, "rx"))
-                return true;
-    }
+    for (guint i = first; i < end; i++)
+        if (!outcome_at(pass, i)->ignored_build)
+            return true;
     return first == end;
 }
 
@@ -163,9 +156,9 @@ static bool check_use(const TnReference *reference, const Pass *pass, GError **e
     const TnWorkload *workload = reference->workload;
     const TnBuild *build = reference->baseline.build;
 
-    if (!uses_build(reference, pass, 0, workload->training_count))
+    if (!uses_build(pass, 0, workload->training_count))
         return tn_workload_fail_unused(workload, "training", build, error);
-    return uses_build(reference, pass, workload->training_count, workload->commands->len)
+    return uses_build(pass, workload->training_count, workload->commands->len)
         || tn_workload_fail_unused(workload, "benchmark", build, error);
 }
 

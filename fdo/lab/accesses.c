@@ -48,7 +48,7 @@ static char *resolve(const char *logged, TnLogPlace place, bool whole)
     return g_strdup(g_str_has_prefix(path, place.prefix) ? path + strlen(place.prefix) : path);
 }
 
-/* An open reaches the target of a link, and a rename the link itself, so both count. */
+/* Reading depends on a link and on its target. Writing may be of the link alone. */
 size_t tn_accesses_read(TnAccesses *accesses, const char *bytes, size_t size, TnLogPlace place)
 {
     const char *record = bytes;
@@ -59,7 +59,7 @@ size_t tn_accesses_read(TnAccesses *accesses, const char *bytes, size_t size, Tn
         if (record == end || record[1] != '/' || g_str_has_prefix(record + 1, "/proc/")
             || g_str_has_prefix(record + 1, "/dev/std") || g_str_has_prefix(record + 1, "/dev/fd/"))
             continue;
-        for (int whole = 0; whole < 2; whole++) {
+        for (int whole = 0; whole < (record[0] == ACCESS_WRITE ? 1 : 2); whole++) {
             g_autofree char *path = resolve(record + 1, place, whole);
 
             add(accesses, path, bit_of(record[0]));

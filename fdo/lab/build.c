@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "build/provenance.h"
 #include "build/scan.h"
 #include "build/transfer.h"
 #include "fdo/lab/builder.h"
@@ -134,8 +135,13 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
     task->view = tn_lab_view(lab, workspace);
 
     g_autofree char *store = g_build_filename(lab->state, "build", "store", NULL);
+    g_autoptr(TnWords) others = tn_words_new(NULL);
+    for (const char *const *root = tn_words_argv(lab->needs->roots); *root != NULL; root++)
+        tn_words_printf(others, "%s%s", lab->way == TN_LAB_COPY ? workspace->prefix : "", *root);
+
     const TnBuildOptions options = {
         .folder = task->view,
+        .other_folders = tn_words_argv(others),
         .command = lab->options.command,
         .toolchain = lab->options.toolchain,
         .jobs = lab->options.jobs,
@@ -306,8 +312,16 @@ static bool is_left_outside(const TnLab *lab, const char *path)
         && S_ISREG(tn_file_state(path).mode) && strstr(path, "ccache/") == NULL;
 }
 
+/* An object that was up to date was only looked at. */
+static bool is_project_object(const TnLab *lab, TnProvenance *provenance, const char *path)
+{
+    return g_str_has_suffix(path, ".o") && !tn_path_is_under("/usr", path)
+        && is_left_outside(lab, path) && tn_provenance_is_product(provenance, path);
+}
+
 static TnWords *find_files_outside(const TnLab *lab, const TnBuild *baseline)
 {
+    g_autoptr(TnProvenance) provenance = tn_provenance_new(lab->options.folder, NULL);
     TnWords *paths = tn_words_new(NULL);
     GHashTableIter each;
     void *path;
@@ -321,7 +335,9 @@ static TnWords *find_files_outside(const TnLab *lab, const TnBuild *baseline)
     if (lab->build_inputs != NULL)
         for (g_hash_table_iter_init(&each, lab->build_inputs->paths);
              g_hash_table_iter_next(&each, &path, NULL);)
-            if (tn_accesses_have(lab->build_inputs, path, "w") && is_left_outside(lab, path))
+            if (tn_accesses_have(lab->build_inputs, path, "w")
+                    ? is_left_outside(lab, path)
+                    : is_project_object(lab, provenance, path))
                 tn_words_add(paths, path, NULL);
     return paths;
 }
@@ -347,7 +363,8 @@ static bool check_products_outside(TnLab *lab, const TnWords *paths, GError **er
         tn_words_add(lab->needs->roots, folder, NULL);
     }
     return lab->needs->roots->len == known
-        || tn_lab_move(lab, lab->way, error, "the build writes outside the folder");
+        || tn_lab_move(lab, lab->way, error, "the build also writes in %s",
+                       tn_words_argv(lab->needs->roots)[known]);
 }
 
 /* Even a build that keeps every core busy leaves most of them idle while it links. */

@@ -52,6 +52,7 @@ bool tn_builder_request(const char *file, const TnBuildOptions *options, GError 
     tn_record_put(bytes, "state", options->state_folder);
     tn_record_put(bytes, "store", options->store);
     tn_record_put(bytes, "seen-as", options->seen_as);
+    tn_record_put_all(bytes, "other-folder", options->other_folders);
     put_number(bytes, "jobs", options->jobs);
     put_number(bytes, "ignore-kept", options->ignore_kept);
     put_number(bytes, "remake-all", options->remake_all);
@@ -119,7 +120,9 @@ bool tn_builder_serve(const char *file, GError **error)
         return false;
     tn_events_subscribe(events, print_event, NULL);
 
+    g_auto(GStrv) others = tn_record_values(request, "other-folder");
     const TnBuildOptions options = {.folder = text_in(request, "folder"),
+                                    .other_folders = TN_STRV(others),
                                     .command = text_in(request, "command"),
                                     .toolchain = text_in(request, "toolchain"),
                                     .state_folder = text_in(request, "state"),

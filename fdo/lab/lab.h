@@ -142,6 +142,8 @@ typedef struct {
     bool prepare_failed; /* the rest is then of that */
     GBytes *output, *errors;
     TnAccesses *accesses; /* NULL unless all were asked for, and could be seen */
+    bool ignored_build; /* they were asked for, and it was seen to open none of the build's outputs
+                         */
 } TnOutcome;
 
 void tn_outcome_clear(TnOutcome *outcome);

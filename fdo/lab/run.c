@@ -3,7 +3,9 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 void tn_outcome_clear(TnOutcome *outcome)
@@ -88,12 +90,50 @@ static bool run_under(TnRunner *runner, TnOutcome *outcome, GError **error)
         && map_output(errors, &outcome->errors, error);
 }
 
+static const GPtrArray *outputs_of(const TnLab *lab)
+{
+    return ((const TnBuild *)lab->builds->pdata[0])->result->outputs;
+}
+
+/* Where tracing is refused, the kernel still tells of a file's opening, but only on this machine.
+ */
+static int watch_outputs(const TnLab *lab, const TnLabRun *run)
+{
+    g_autofree char *line = tn_shell_join(run->argv);
+
+    if (run->tracing != TN_TRACE_ALL || lab->can_trace || lab->way == TN_LAB_IN_PLACE
+        || g_regex_match_simple("\\b(srun|mpirun|mpiexec)\\b", line, G_REGEX_RAW, 0))
+        return -1;
+
+    tn_autofd int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    for (guint i = 0; i < outputs_of(lab)->len; i++) {
+        const TnOutput *output = outputs_of(lab)->pdata[i];
+        g_autofree char *path = g_strconcat(first_workspace(lab)->prefix, output->path, NULL);
+
+        if (inotify_add_watch(watch, path, IN_OPEN | IN_ONESHOT) < 0 && errno != ENOENT)
+            return -1;
+    }
+    return tn_steal_fd(&watch);
+}
+
+static bool ignored_build(const TnLab *lab, const TnAccesses *accesses, int watch)
+{
+    struct inotify_event opened;
+
+    for (guint i = 0; accesses != NULL && i < outputs_of(lab)->len; i++)
+        if (tn_accesses_have(accesses, ((const TnOutput *)outputs_of(lab)->pdata[i])->path, "rx"))
+            return false;
+    return accesses != NULL || (watch >= 0 && read(watch, &opened, sizeof opened) < 0);
+}
+
 bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **error)
 {
     g_auto(TnRunner) runner = {lab, first_workspace(lab)};
+    tn_autofd int watch = watch_outputs(lab, run);
 
     if (!tn_runner_begin(&runner, run, error) || !run_under(&runner, outcome, error))
         return tn_lab_break(lab);
+    outcome->ignored_build = ignored_build(lab, outcome->accesses, watch);
     note_inputs(lab, outcome);
     return tn_lab_check_edits(lab, error);
 }

@@ -1,5 +1,6 @@
 #include "fdo/winner/export.h"
 
+#include "base/file.h"
 #include "build/variant.h"
 
 typedef struct {
@@ -81,12 +82,58 @@ static json_t *flags_json(const GPtrArray *flags)
     return array;
 }
 
-static void emit_variant(const TnVariant *variant, const Dialect *dialect, const char *folder,
-                         TnEvents *events)
+static guint count_flags(const TnFamilyFlags *family)
 {
-    bool is_clang =
-        variant->clang.flags[TN_FLAGS_COMPILE]->len > variant->gcc.flags[TN_FLAGS_COMPILE]->len;
-    const TnFamilyFlags *family = is_clang ? &variant->clang : &variant->gcc;
+    guint count = 0;
+
+    for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
+        count += family->flags[kind]->len;
+    return count;
+}
+
+static bool starts_with(const GPtrArray *flags, const GPtrArray *start)
+{
+    for (guint i = 0; i < start->len; i++)
+        if (i >= flags->len || !g_str_equal(flags->pdata[i], start->pdata[i]))
+            return false;
+    return true;
+}
+
+/* Another build system has one set of flags for all sources. What a unit adds names its functions,
+ * and so can go to all; what it goes without can't. */
+static bool flatten(TnVariant *variant, TnFamilyFlags *family, const char *folder, GError **error)
+{
+    GPtrArray *compile = family->flags[TN_FLAGS_COMPILE];
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
+
+    for (guint i = 0; i < variant->units->len; i++) {
+        const TnUnitFlags *unit = variant->units->pdata[i];
+        const GPtrArray *own = unit->flags.flags[TN_FLAGS_COMPILE];
+
+        for (int kind = 0; kind < TN_FLAGS_LINK; kind++)
+            if (!starts_with(unit->flags.flags[kind], family->flags[kind]))
+                return tn_fail(error,
+                               "%s needs flags of its own to round as the baseline does, which "
+                               "can't be exported\n"
+                               "Build with `tunan build`, or let rounding move with `tunan fdo "
+                               "--tolerance`.",
+                               tn_path_within(folder, unit->source));
+        for (guint j = compile->len; j < own->len; j++)
+            g_ptr_array_add(added, own->pdata[j]);
+    }
+    g_ptr_array_extend(added, family->flags[TN_FLAGS_INTERMEDIATE], NULL, NULL);
+    for (guint i = 0; i < added->len; i++)
+        g_ptr_array_add(compile, g_strdup(added->pdata[i]));
+    /* A static library may be installed, and then needs machine code for other linkers. */
+    if (family == &variant->gcc && family->flags[TN_FLAGS_INTERMEDIATE]->len > 0)
+        g_ptr_array_add(compile, g_strdup("-ffat-lto-objects"));
+    return true;
+}
+
+static void emit_variant(const TnVariant *variant, const TnFamilyFlags *family,
+                         const Dialect *dialect, const char *folder, TnEvents *events)
+{
+    bool is_clang = family == &variant->clang;
     g_autoptr(GString) text = g_string_new(NULL);
 
     g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
@@ -121,6 +168,11 @@ bool tn_fdo_export(const char *folder, const char *format, TnEvents *events, GEr
     if (variant == NULL)
         return tn_fail(error, "%s keeps no winner\nRun `tunan fdo --train CMD` there first.",
                        folder);
-    emit_variant(variant, &dialects[i], folder, events);
+
+    TnFamilyFlags *family =
+        count_flags(&variant->clang) > count_flags(&variant->gcc) ? &variant->clang : &variant->gcc;
+    if (!flatten(variant, family, folder, error))
+        return false;
+    emit_variant(variant, family, &dialects[i], folder, events);
     return true;
 }

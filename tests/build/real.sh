@@ -95,6 +95,16 @@ test_maven_offline() {
     expect 0 tunan build --json maven.compiler.source=8 maven.compiler.target=8
     assert_json '.system == "maven"'
     assert_equal "$(java -cp target/app-1.jar Main)" maven
+    mkdir -p "$scratch/jdk/bin"
+    local tool
+    for tool in java javac; do
+        printf '#!/bin/sh\nexec %q "$@"\n' "$(command -v $tool)" >"$scratch/jdk/bin/$tool"
+        chmod +x "$scratch/jdk/bin/$tool"
+    done
+    expect 0 tunan build maven.compiler.source=8 maven.compiler.target=8
+    assert_lacks "$out" Compiling
+    JAVA_HOME=$scratch/jdk expect 0 tunan build maven.compiler.source=8 maven.compiler.target=8
+    assert_contains "$out" 'Compiling 1 source file'
     echo 'class Bad { int x = y; }' >src/main/java/Bad.java
     expect 1 tunan build --events maven.compiler.source=8 maven.compiler.target=8
     assert_json 'any(.event == "diagnostic" and .line == 1 and .column == 21)' "$(jq -s . <<<"$out")"

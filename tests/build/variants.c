@@ -150,20 +150,17 @@ static void test_changed_input_remakes_its_readers(Fixture *fixture, const void 
     assert_prints(fixture, "./app", "2");
 }
 
-static void test_swapping_costs_no_compile(Fixture *fixture, const void *unused)
+static void test_going_back_costs_no_compile(Fixture *fixture, const void *unused)
 {
     g_autoptr(TnVariant) one = marked("-DMARK=1");
     g_autoptr(TnVariant) two = marked("-DMARK=2");
-    g_autoptr(TnBuildResult) result = build(fixture, one, 1, 1);
-    g_autoptr(TnSnapshot) snapshot = tn_tree_snapshot(fixture->tree, result, NULL);
 
+    assert_builds(fixture, one, 1, 1);
     assert_builds(fixture, two, 1, 1);
-    g_assert_true(tn_tree_swap_in(fixture->tree, snapshot, NULL));
+    assert_builds(fixture, one, 0, 0);
     assert_prints(fixture, "make -q && ./app", "1");
     assert_builds(fixture, two, 0, 0);
     assert_prints(fixture, "make -q && ./app", "2");
-    assert_builds(fixture, one, 0, 0);
-    assert_prints(fixture, "make -q && ./app", "1");
 }
 
 /* The wrapper has the real driver meet a cc1 that dies, unless the cure is among its flags. */
@@ -193,9 +190,9 @@ static void test_post_link_runs_on_each_program(Fixture *fixture, const void *un
     g_autoptr(GError) error = NULL;
 
     assert_builds(fixture, NULL, 1, 1);
-    variant->post_link = g_strdup("printf %s \"$2\" >>\"$1\"");
+    variant->post_link = g_strdup("printf %s \"$2\" >\"$1.kind\"");
     assert_builds(fixture, variant, 0, 1);
-    assert_prints(fixture, "tail -c 7 app", "program");
+    assert_prints(fixture, "cat app.kind", "program");
     g_free(variant->post_link);
     variant->post_link = g_strdup("echo broken >&2; false");
     g_assert_null(tn_tree_build(fixture->tree, variant, &error));
@@ -212,10 +209,11 @@ static void test_kept_variant_travels_with_the_project(Fixture *fixture, const v
     variant->post_link = g_strdup_printf("test -s %s &&\ntest -x \"$1\"", quoted);
     tn_variant_add_fallback(variant, TN_FOR_GCC, "-O0", "-DQUOTE='\\'", NULL);
     assert_builds(fixture, variant, 1, 1);
-    g_assert_true(tn_variant_save_kept(variant, fixture->folder, NULL));
+    g_assert_true(tn_variant_save_kept(variant, fixture->folder, fixture->folder, NULL));
     open_tree(fixture);
     assert_builds(fixture, tn_tree_kept(fixture->tree), 0, 0);
-    g_assert_true(tn_variant_save_kept(tn_tree_kept(fixture->tree), fixture->folder, NULL));
+    g_assert_true(
+        tn_variant_save_kept(tn_tree_kept(fixture->tree), fixture->folder, fixture->folder, NULL));
 
     assert_prints(fixture, "rm app main.o '../a profile' && mv \"$PWD\" \"../it's moved\"", "");
     fixture->folder = g_build_filename(fixture->root, "it's moved", NULL);
@@ -252,7 +250,7 @@ int main(int argc, char **argv)
     ADD(result_lists_every_live_output);
     ADD(flags_go_where_they_belong);
     ADD(changed_input_remakes_its_readers);
-    ADD(swapping_costs_no_compile);
+    ADD(going_back_costs_no_compile);
     ADD(crash_is_retried_with_the_fallback);
     ADD(post_link_runs_on_each_program);
     ADD(kept_variant_travels_with_the_project);

@@ -19,9 +19,64 @@ assert_built_with() {
     grep -aq -e "$1" "${2:-app}" || fail "${2:-app} was not built with $1"
 }
 
+# loaded_bytes FILE: all that is in memory when it runs, but for the build id.
+loaded_bytes() {
+    objcopy -O binary -R .note.gnu.build-id "$1" "$scratch/loaded"
+    cksum <"$scratch/loaded"
+}
+
+# What `make` leaves is, to the byte, what it makes from the same sources in an empty folder.
 assert_baseline_works() {
-    ! grep -aqE -e '-f(auto-)?profile-?(use|generate|=)' app || fail "app is not the baseline"
+    local plain
+    plain=$(mktemp -d)
+    cp Makefile ./*.c "$plain"
+    make -s -C "$plain"
+    make -s
+    [[ $(loaded_bytes app) == "$(loaded_bytes "$plain/app")" ]] || fail "app is not the baseline"
     assert_equal "$(./app 10)" "61 steps"
+}
+
+assert_not_the_baseline() {
+    assert_contains "$( (assert_baseline_works) 2>&1)" "app is not the baseline"
+}
+
+# Every name, permission and byte in the folder.
+tree_digest() {
+    {
+        find . -printf '%p %y %m %l\n' | sort
+        find . -type f -print0 | sort -z | xargs -0r cksum
+    } | cksum
+}
+
+# work_in WAY: has `tunan` work that way: "copy" or "in-place", or else the best that there is.
+work_in() {
+    way=$1
+    [[ $way == copy || $way == in-place ]] || return 0
+    refuse unshare
+    [[ $way == copy ]] || printf 'CPPFLAGS += -I%s\n' "$PWD" >>Makefile
+}
+
+# refuse CALL...: `tunan` runs where those system calls are refused, as in a container.
+refuse() {
+    local folder
+    folder=$(mktemp -d)
+    printf '#!/bin/sh\nexec %q %s -- %q "$@"\n' "$TUNAN_BUILD/tests/sampler/deny" "$*" "$(command -v tunan)" >"$folder/tunan"
+    chmod +x "$folder/tunan"
+    PATH=$folder:$PATH
+}
+
+# in_each_way FUNCTION: runs it on a new project, in each kind of workspace.
+in_each_way() {
+    local way
+    for way in best copy in-place; do
+        (
+            mkdir "$scratch/$way" && cd "$scratch/$way" || exit
+            echo "In the way: $way" >&2
+            new_project
+            work_in "$way"
+            "$@"
+        )
+    done
 }
 
 # fdo_favouring FLAG OPTION...: builds with FLAG cost half as much as the others.

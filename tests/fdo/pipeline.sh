@@ -2,16 +2,41 @@
 # shellcheck source=fdolib.sh
 . "$(dirname "$0")/fdolib.sh"
 
-test_a_real_timing_gives_every_candidate_a_figure_and_leaves_a_working_tree() {
+# Only a build that knows the divisor, by LTO or by its counts, can do without the division.
+test_a_real_timing_keeps_the_build_that_is_truly_faster() {
     new_project
-    expect 0 tunan fdo --train "$train" --try autofdo,pgo --json
-    assert_json '.run == 1 and .sampler != null and .hottest[0].function == "steps_to_one"'
-    assert_json '.candidates | map(.name) == ["pgo", "autofdo"]'
+    echo 'unsigned part(unsigned x, unsigned d) { return x / d + x % d; }' >steps.c
+    cat >main.c <<'C'
+#include <stdio.h>
+unsigned part(unsigned x, unsigned d);
+int main(void) {
+    unsigned sum = 0;
+    for (unsigned i = 0; i < 30000000; i++)
+        sum += part(i ^ sum, 8);
+    printf("%u\n", sum);
+}
+C
+    make -s
+    local before
+    before=$(./app)
+    expect 0 tunan fdo --train ./app --try autofdo,lto --json
+    assert_json '.run == 1 and .sampler != null and .hottest[0].function == "part"'
+    assert_json '.candidates | map(.name) == ["autofdo", "autofdo+lto", "lto"]'
     assert_json 'all(.candidates[]; .rejected == null and .low < .speedup and .speedup < .high)'
-    assert_json '.kept == "baseline" or .speedup > 1'
+    assert_json '.kept | endswith("lto")'
+    assert_lacks "$(objdump -d app)" '<part>'
     [[ -e $(jq -r .profile <<<"$out") ]]
-    assert_equal "$(./app 10)" "61 steps"
-    diff main.c "$TUNAN_SOURCE/tests/fdo/project/main.c"
+    assert_equal "$(./app)" "$before"
+}
+
+test_lto_and_bolt_are_told_from_the_baseline() {
+    need llvm-bolt-19
+    new_project
+    expect 0 fdo_favouring -flto --try lto
+    assert_not_the_baseline
+    tunan fdo --reset
+    expect 0 fdo_favouring .bolt.org.text --try bolt
+    assert_not_the_baseline
 }
 
 test_the_last_lines_give_the_profile_and_the_speed_up() {
@@ -120,7 +145,7 @@ test_exported_flags_give_the_same_code_without_tunan() {
 
     tunan fdo --export --format rpm >flags.sh
     rm app ./*.o
-    CFLAGS='-g' bash -c '. ./flags.sh && make -s -e'
+    CFLAGS='-O2 -g' bash -c '. ./flags.sh && make -s -e'
     objcopy -O binary -j .text app theirs
     cmp ours theirs
 }
@@ -193,16 +218,6 @@ test_small_generators_under_gcc_do_not_take_pgo_from_a_program_under_clang() {
     assert_json '.kept == "pgo" and (.compiler | startswith("clang"))'
 }
 
-test_retraining_on_a_built_tree_remembers_what_a_build_costs() {
-    new_project
-    expect 0 fdo_favouring no-such-flag --try lto
-    local cost
-    cost=$(find "$TUNAN_HOME" -name build-seconds)
-    echo 360 >"$cost"
-    expect 0 fdo_favouring no-such-flag --try lto --retrain
-    assert_contains "$err" "in a budget of 2 h"
-}
-
 test_configuring_is_no_part_of_what_a_candidate_costs() {
     new_project
     mv Makefile Makefile.in
@@ -210,11 +225,9 @@ test_configuring_is_no_part_of_what_a_candidate_costs() {
     chmod +x configure
     expect 0 fdo_favouring no-such-flag --try lto --budget 1
     assert_contains "$err" "but 0.0 s is left in a budget of 1.0 s"
-
-    local cost
-    cost=$(<"$(find "$TUNAN_HOME" -name build-seconds)")
-    expect 0 tunan history 1 --json
-    assert_json "$cost < (.steps | map(select(.name == \"build\"))[0].seconds + 2.5)"
+    sed -i 's/sleep 3/sleep 32/' configure
+    expect 0 fdo_favouring no-such-flag --try lto
+    assert_contains "$err" "in a budget of 10 min 0 s"
 }
 
 test_a_function_that_bolt_cannot_move_is_left_in_place() {
@@ -247,7 +260,7 @@ test_bolt_goes_on_top_of_the_leader_and_stays_for_later_builds() {
     assert_equal "$(./app 10)" "61 steps"
 }
 
-test_a_rerun_reuses_the_training_and_every_build() {
+test_a_rerun_reuses_the_training() {
     new_project
     expect 0 fdo_favouring -fprofile-use --try autofdo,pgo
     expect 0 fdo_favouring -fprofile-use --try autofdo,pgo
@@ -267,19 +280,63 @@ test_an_earlier_winner_is_not_replaced_by_something_slower() {
     assert_built_with -fprofile-use
 }
 
+test_a_rerun_that_decides_nothing_leaves_the_winner_where_it_is() {
+    new_project
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    local before
+    before=$(tree_digest)
+    expect 0 fdo_favouring -fprofile-use --try lto --budget 0.001
+    assert_json '.earlier_winner == "pgo" and (.verdict | startswith("Left the earlier winner"))'
+    assert_equal "$(tree_digest)" "$before"
+}
+
+test_an_earlier_winner_that_is_now_slower_is_dropped() {
+    new_project
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    expect 0 tunan fdo --json --train "$train" --try lto --metric 'cost (\d+)' \
+        --bench "$(if_built_with -fprofile-use 'echo cost 2' 'echo cost 1')"
+    assert_json '.kept == "baseline" and .earlier_winner == null and .candidates[-1].name == "previous"'
+    [[ ! -e tunan-fdo ]]
+    assert_baseline_works
+}
+
+test_candidates_build_side_by_side_and_make_gets_no_jobs() {
+    (($(nproc) > 1)) || skip 'this machine has one core'
+    new_project
+    # Each of the two waits for the other to begin.
+    fake_gcc "case \"\$*\" in *-fprofile-use*main.c* | *main.c*-fprofile-use*) mine=a other=b ;;
+        *main.c*-fauto-profile*) mine=b other=a ;; *) mine= ;; esac
+        [ -z \"\$mine\" ] || { echo \"\$MAKEFLAGS\" >'$scratch'/\$mine.flags
+            timeout 60 sh -c 'until [ -e \"\$0\" ]; do sleep 0.1; done' '$scratch'/\$other.flags || touch '$scratch/alone'; }"
+    expect 0 fdo_favouring -fprofile-use --try pgo,autofdo --toolchain "$scratch/fake-gcc"
+    [[ -e $scratch/a.flags && -e $scratch/b.flags && ! -e $scratch/alone ]]
+    assert_lacks "$(cat "$scratch"/*.flags)" -j
+}
+
+test_no_path_of_this_machine_gets_into_the_recipe() {
+    need llvm-bolt-19
+    new_project
+    fake_gcc :
+    expect 0 tunan fdo --json --train "$train" --toolchain "$scratch/fake-gcc" --try pgo,lto,bolt \
+        --metric 'cost (\d+)' --bench "echo cost \$((9 - \$(grep -aoE -e '-fprofile-use|-flto|bolt.org.text' app | sort -u | wc -l)))"
+    assert_json '.kept == "pgo+lto+bolt"'
+    expect 1 grep -raE "$scratch|$TUNAN_SOURCE|/usr/" tunan-fdo
+}
+
 test_a_production_recording_needs_no_training() {
     new_project
     make -s
     tunan profile record -o production.rec -- ./app 1500000
     expect 0 tunan fdo --profile production.rec --try autofdo,pgo --json --metric 'cost (\d+)' \
-        --bench "$(if_built_with -fauto-profile 'echo cost 1' 'echo cost 2')"
+        --bench "./app 10; $(if_built_with -fauto-profile 'echo cost 1' 'echo cost 2')"
     assert_json '.kept == "autofdo" and .skipped[0].name == "pgo"'
     assert_lacks "$err" Sampling
 }
 
 test_samples_stand_in_for_the_counts_of_a_program_that_never_exits() {
     new_project
-    sed -i -e '1i #include <unistd.h>' -e 's/return 0;/_exit(fflush(stdout));/' main.c
+    sed -i -e '1i #include <signal.h>' -e 's|return 0;|return fflush(stdout) + raise(SIGKILL);|' main.c
+    train="{ $train; } 2>/dev/null; true"
     expect 0 fdo_favouring -fno-profile-values
     assert_json '.candidates[0] | .rejected == "build" and (.reason | contains("wrote no counts"))'
     assert_json '.kept | startswith("gcda")'
@@ -288,7 +345,7 @@ test_samples_stand_in_for_the_counts_of_a_program_that_never_exits() {
 
 test_tunan_ini_supplies_the_flags_and_flags_win() {
     new_project
-    printf '[fdo]\r\nTrain = %s\r\ntrain.2 = ./app 2\r\ntry=pgo\r\nbench = echo cost 1\r\nmetric = cost (\\d+)\r\n' \
+    printf '[fdo]\r\nTrain = %s\r\ntrain.2 = ./app 2\r\ntry=pgo\r\nbench = ./app 2; echo cost 1\r\nmetric = cost (\\d+)\r\n' \
         "$train" >tunan.ini
     expect 0 tunan fdo --json
     assert_json '.candidates | map(.name) == ["pgo"]'

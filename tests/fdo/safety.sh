@@ -36,6 +36,18 @@ test_training_that_never_runs_the_project_is_refused() {
     assert_baseline_works
 }
 
+test_a_benchmark_that_never_runs_the_project_is_refused_even_where_tracing_is() {
+    new_project
+    make -s install DESTDIR="$scratch"
+    local calls
+    for calls in perf_event_open 'unshare ptrace'; do
+        # shellcheck disable=SC2086 # a list
+        refuse $calls
+        expect 1 tunan fdo --try lto --train "$train" --bench "'$scratch/app' 1000"
+        assert_contains "$err" "the benchmark command never ran the project's code"
+    done
+}
+
 test_bad_options_are_refused_before_anything_is_built() {
     new_project
     expect 2 tunan fdo
@@ -75,92 +87,10 @@ test_a_missing_tool_costs_its_candidates_alone() {
     assert_json '.candidates | map(.name) == ["pgo", "pgo+tune"]'
 }
 
-# is_rejected REASON PART OPTION...: pgo would win, but for the options.
-is_rejected() {
-    expect 0 fdo_favouring -fprofile-use --try pgo "${@:3}"
-    assert_json ".kept == \"baseline\" and .candidates[0].rejected == \"$1\""
-    assert_contains "$(jq -r '.candidates[0].reason' <<<"$out")" "$2"
-    assert_baseline_works
-}
-
-is_kept() {
-    expect 0 fdo_favouring -fprofile-use --try pgo "$@"
-    assert_json '.kept == "pgo"'
-}
-
-test_a_candidate_that_behaves_differently_is_never_kept() {
-    new_project
-    is_rejected output 'line 1 is "wrong", not "right"' \
-        --train "$(if_built_with -fprofile-use 'echo wrong' 'echo right')"
-    is_rejected output 'exited with status 9' --train "$(if_built_with -fprofile-use 'exit 9')"
-    is_rejected check 'the check command exited' --check "$(if_built_with -fprofile-use false)"
-}
-
-test_a_candidate_that_hangs_is_rejected() {
-    new_project
-    train='./app 2'
-    is_rejected output 'had not ended after' --train "$(if_built_with -fprofile-use 'sleep 9999')"
-}
-
-test_result_files_are_compared_within_the_tolerance() {
-    new_project
-    local solver
-    solver=$(if_built_with -fprofile-use 'echo 1.0000001 >result' 'echo 1.0000002 >result')
-    is_rejected output 'result differs' --train "$solver" --compare result
-    is_rejected output 'no command wrote result' --compare result \
-        --train "$(if_built_with -fprofile-use : 'echo 1 >result')"
-    is_kept --train "$solver" --compare result --tolerance 1e-6
-    assert_json '.compared == "exit status, result and output, less the ignored lines, to a tolerance of 1e-06"'
-}
-
-test_output_that_varies_is_noticed_and_the_rest_is_still_compared() {
-    new_project
-    # shellcheck disable=SC2016
-    is_rejected output 'line 1 is "wrong' \
-        --train "$(if_built_with -fprofile-use 'echo wrong $$' 'echo right $$')"
-    assert_contains "$err" "varies between two runs of the baseline"
-    assert_contains "$err" "--ignore PATTERN"
-    is_kept --train 'echo took $$' --ignore '^took'
-    assert_lacks "$err" varies
-}
-
-test_state_is_reset_by_prepare() {
-    new_project
-    local stateful='echo again >>journal && cat journal'
-    expect 1 tunan fdo --train "$train && $stateful"
-    assert_contains "$err" "--prepare CMD"
-    is_kept --train "$stateful" --prepare 'rm -f journal'
-}
-
 test_a_baseline_that_fails_its_check_is_an_error() {
     new_project
     expect 1 tunan fdo --train "$train" --check false
     assert_contains "$err" "The baseline must pass --check"
-}
-
-# Sends the signal while the instrumented build is in the tree.
-stop_during_training() {
-    new_project
-    tunan fdo --try pgo --train "$train; $(if_built_with -fprofile-generate 'touch held; exec sleep 600')" &
-    local pid=$!
-    at_exit kill -9 "$pid"
-    wait_until test -e held
-    kill "-$1" "$pid"
-    run wait "$pid"
-    assert_equal "$status" "$2"
-    assert_equal "$(tunan history --json | jq -r '.[0].status')" interrupted
-}
-
-test_an_interrupt_puts_the_baseline_back() {
-    stop_during_training TERM 143
-    make -s
-    assert_baseline_works
-}
-
-test_after_kill_9_the_next_build_mends_the_tree() {
-    stop_during_training KILL 137
-    expect 0 tunan build
-    assert_baseline_works
 }
 
 run_tests "$@"

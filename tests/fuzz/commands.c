@@ -19,7 +19,17 @@ char *read_file(const char *path, size_t *size)
 
 const char *plan_value(const char *key)
 {
-    return "yes";
+    return starts_with(key, "unit.") ? NULL : "yes";
+}
+
+const char *session_folder(void)
+{
+    return "/nowhere";
+}
+
+const char *compiler_family(const Compiler *compiler)
+{
+    return strstr(compiler->path, "lang") != NULL ? "clang" : "gcc";
 }
 
 /* The last line is the variant's flags too. */
@@ -46,14 +56,14 @@ static void fuzz_command(const char *text)
         return;
 
     List arguments = {words.items + 1, words.length - 1};
-    Job job = {{tool_of(words.items[0]), .path = words.items[0], .arguments = arguments},
-               .family = strstr(words.items[0], "lang") != NULL ? "clang" : "gcc"};
+    Job job = {{tool_of(words.items[0]), .path = words.items[0], .arguments = arguments}};
     bool archives = job.compiler.tool == TOOL_ARCHIVER;
 
     job.command = (archives ? parse_archiver_command : parse_compiler_command)(&arguments);
     check_command(&job.command);
     if (archives || job.command.outputs.length == 0)
         return;
+    job_classify(&job);
     g_assert_cmpstr(job_argv(&job, &last).items[0], ==, words.items[0]);
     job_launchers(&job);
 }

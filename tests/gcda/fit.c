@@ -1,6 +1,7 @@
 #include "fdo/gcda/fit.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "fdo/gcda/counters.h"
 
 static char *folder;
 
@@ -113,6 +114,42 @@ static void damaged_notes_are_refused_by_name_or_are_safe_to_fit(void)
     g_assert_cmpuint(refused, >, 500);
 }
 
+static void add_to_total(gint64 key, uint64_t total, void *sum)
+{
+    *(uint64_t *)sum += total;
+}
+
+static void counts_read_back_as_written_and_never_as_more_when_cut_short(void)
+{
+    g_autofree char *path = compile_notes();
+    g_autoptr(TnNotes) notes = tn_notes_read(path, NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(GString) file = tn_counters_begin(notes, &(TnCounterSummary){0});
+    uint64_t written = 0, read = 0;
+
+    for (guint i = 0; i < notes->graphs->len; i++) {
+        const TnGraph *graph = notes->graphs->pdata[i];
+        g_autofree uint64_t *flow = g_new(uint64_t, graph->arcs->len);
+
+        for (guint arc = 0; arc < graph->arcs->len; arc++) {
+            flow[arc] = g_rand_int(random);
+            written += g_array_index(graph->arcs, TnArc, arc).counted ? flow[arc] : 0;
+        }
+        tn_counters_add(file, notes, graph, flow);
+    }
+    tn_counters_end(file);
+    for (size_t size = 1; size <= file->len; size++) {
+        g_autofree char *start = g_malloc(size);
+
+        read = 0;
+        tn_counters_read(memcpy(start, file->str, size), size, notes->major, add_to_total, &read);
+        g_assert_cmpuint(read, <=, written);
+        start[g_rand_int_range(random, 0, (gint32)size)] = (char)g_rand_int(random);
+        tn_counters_read(start, size, notes->major, add_to_total, &(uint64_t){0});
+    }
+    g_assert_cmpuint(read, ==, written);
+}
+
 #define ADD(test) g_test_add_func("/gcda/" #test, test)
 
 int main(int argc, char **argv)
@@ -120,6 +157,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     folder = g_dir_make_tmp(NULL, NULL);
     ADD(any_constraints_give_a_flow_that_is_conserved_and_entered);
+    ADD(counts_read_back_as_written_and_never_as_more_when_cut_short);
     ADD(damaged_notes_are_refused_by_name_or_are_safe_to_fit);
 
     int status = g_test_run();

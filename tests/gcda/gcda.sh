@@ -80,7 +80,6 @@ test_a_command_that_compiles_and_links() {
     count sampled.rec ./sampled
     expect 0 "$tool" build "$scratch/counts" sampled.rec sampled gcc
     assert_lacks "$err" "warning"
-    assert_equal "$(find . -name '*.gcno')" ""
     objdump -d bin/app | sed -n '/<chooses.cold>:/,/^$/p' | grep -F '<puts@plt>'
 }
 

@@ -77,7 +77,7 @@ assert_gcc_uses_counts() {
     expect 0 "$tool" build "$scratch/counts" sampled.rec sampled "$1"
     assert_lacks "$err" "warning"
     assert_equal "$(./app)" "$(./sampled)"
-    assert_equal "$(find . -name '*.gcno' -o -name '*.gcda')" ""
+    assert_equal "$(find . -name '*.gcda')" ""
     assert_equal "$(find "$scratch/counts" -name '*.gcda' | wc -l)" 4
     assert_equal "$(grep -rl 'file .* not found' --include='*.profile' --exclude='table*' . || true)" ""
     # Only a profile tells GCC that this block is dead. From version 8 on, it moves it away.

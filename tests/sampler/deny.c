@@ -1,5 +1,5 @@
-/* deny [ptrace] [perf_event_open] -- COMMAND...: runs the command where those system calls fail
- * with EPERM, as they do under a container's seccomp profile. */
+/* deny [ptrace] [unshare] [perf_event_open] -- COMMAND...: runs the command where those system
+ * calls fail with EPERM, as they do under a container's seccomp profile. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -12,7 +12,9 @@
 
 static int deny(const char *name)
 {
-    unsigned number = strcmp(name, "ptrace") == 0 ? SYS_ptrace : SYS_perf_event_open;
+    unsigned number = strcmp(name, "ptrace") == 0 ? SYS_ptrace
+        : strcmp(name, "unshare") == 0            ? SYS_unshare
+                                                  : SYS_perf_event_open;
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),

@@ -210,8 +210,11 @@ test_the_hardware_sampler_says_why_it_cannot_work() {
 }
 
 test_the_hardware_sampler_gives_ranges_where_the_cpu_has_branch_records() {
-    run tunan profile record --json --sampler hardware -- habits second
-    [[ $status == 0 && $out != *SPE* ]] || skip "this CPU offers no branch records"
+    need perf
+    perf record --branch-any --event branches:u --output "$scratch/probe" true >&2 ||
+        skip "this CPU offers no branch records"
+    expect 0 tunan profile record --json --sampler hardware -- habits second
+    assert_json '.sampler == "hardware" and (.reason | test("SPE") | not)'
     weigh
     assert_json '.work_second.ranges > 0'
 }

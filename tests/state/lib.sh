@@ -40,7 +40,7 @@ try_writers() {
     attempt host-remove host remove known
     attempt build build --preset debug
     attempt run run -- ./app 10
-    attempt fdo fdo --train "$train" --try lto --bench 'echo cost 1' --metric 'cost (\d+)'
+    attempt fdo fdo --train "$train" --try lto --bench './app 2; echo cost 1' --metric 'cost (\d+)'
     attempt record profile record -o app.rec -- ./app 10
     attempt debug debug --batch -- ./app 10
     attempt dap dap

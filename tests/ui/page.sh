@@ -55,7 +55,7 @@ test_a_compile_error_is_found_by_a_click_and_mended() {
 test_fdo_runs_to_its_verdict_and_is_in_the_history() {
     cp "$TUNAN_SOURCE"/tests/ui/project/* .
     # The verdict must not depend on the clock.
-    printf '%s\n' '[fdo]' 'metric = cost (\d+)' 'prepare = [ ! -p gate ] || { cat gate; rm gate; }' \
+    printf '%s\n' '[fdo]' 'metric = cost (\d+)' 'prepare = cd; [ ! -p gate ] || { cat gate; rm gate; }' \
         "bench = if grep -aq -e -fauto-profile app; then echo cost 1; else echo cost 2; fi" >tunan.ini
     start_ui
     browse page fdo

@@ -130,7 +130,8 @@ async function fdo(page: Page) {
 
   await field(page, 'Training command').fill('./app 10000000');
   await see(page, "tunan fdo --train './app 10000000'");
-  execFileSync('mkfifo', ['gate']);
+  const gate = `${process.env.HOME ?? ''}/gate`;
+  execFileSync('mkfifo', [gate]);
   await button(page, 'Optimise').click();
   await card(page, 'Stages')
     .getByRole('listitem')
@@ -138,7 +139,7 @@ async function fdo(page: Page) {
     .locator('.icon-busy')
     .waitFor();
   await picture(page, 'fdo-busy');
-  await files.writeFile('gate', '');
+  await files.writeFile(gate, '');
   await see(page, verdict);
   await see(card(page, 'Candidates').getByRole('row', { name: 'autofdo' }), '2.000×');
   await card(page, 'Flame graph')

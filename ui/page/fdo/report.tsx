@@ -10,7 +10,7 @@ import { Heat } from './heat';
 import type { FdoResult, InlineStack } from './result';
 import { t } from './words';
 
-function verdictOf({ candidates, kept, out_of_time }: FdoResult): string {
+function verdictOf({ candidates, kept, out_of_time, earlier_winner }: FdoResult): string {
   const winner = candidates.find(({ name }) => name === kept);
 
   if (winner !== undefined && winner.speedup !== null)
@@ -24,6 +24,10 @@ function verdictOf({ candidates, kept, out_of_time }: FdoResult): string {
         rounds: winner.rounds,
       },
     );
+  if (earlier_winner)
+    return t('Left the earlier winner, {name}, as it is: no candidate proved faster.', {
+      name: earlier_winner,
+    });
   if (out_of_time)
     return t(
       'Kept the baseline: the budget ran out before any candidate proved faster, so raise it.',
@@ -31,6 +35,25 @@ function verdictOf({ candidates, kept, out_of_time }: FdoResult): string {
   return candidates.some(({ speedup }) => speedup !== null)
     ? t('Kept the baseline: no candidate proved faster.')
     : t('Kept the baseline: no candidate got as far as being timed.');
+}
+
+function notesOf({ moved, offers = [], not_compared = [] }: FdoResult): string[] {
+  return [
+    ...(moved
+      ? [
+          t(
+            '{file} has changed since the run began, so only the recipe was kept.\nBuild to apply it.',
+            { file: moved },
+          ),
+        ]
+      : []),
+    ...offers.map(({ allow, speedup }) =>
+      t('With --{allow}, it would be {speedup} as fast again.', { allow, speedup: times(speedup) }),
+    ),
+    ...(not_compared.length > 0
+      ? [t('Not compared, since they vary: {files}', { files: not_compared.join(', ') })]
+      : []),
+  ];
 }
 
 export function Report({ result, run }: { result: FdoResult; run: number }) {
@@ -50,6 +73,9 @@ export function Report({ result, run }: { result: FdoResult; run: number }) {
         <Icon name={won ? 'fdo' : 'note'} />
         {verdictOf(result)}
       </p>
+      {notesOf(result).map((text) => (
+        <Alert key={text} kind="note" text={text} />
+      ))}
       <Candidates result={result} />
       {stacks.length > 0 ? (
         <Flame stacks={stacks} samples={samples} onChoose={show} />

@@ -31,6 +31,10 @@ export interface FdoResult {
   run?: number;
   kept: string;
   out_of_time?: boolean;
+  moved?: string | null;
+  earlier_winner?: string | null;
+  offers?: (Estimate & { allow: string })[];
+  not_compared?: string[];
   candidates: Candidate[];
   skipped: { name: string; reason: string }[];
   baseline_code_size: number;

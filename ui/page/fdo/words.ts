@@ -34,6 +34,13 @@ export const t = translator({
   'Kept the baseline: no candidate got as far as being timed.':
     '保留基线版本：没有候选版本进入计时阶段。',
   Candidates: '候选版本',
+  'Left the earlier winner, {name}, as it is: no candidate proved faster.':
+    '保留先前的优胜版本 {name}：没有候选版本被证实更快。',
+  '{file} has changed since the run began, so only the recipe was kept.\nBuild to apply it.':
+    '{file} 在本次运行开始后已被修改，因此只保留了构建配方。\n请重新构建以应用它。',
+  'With --{allow}, it would be {speedup} as fast again.':
+    '使用 --{allow} 后，速度可再达到 {speedup}。',
+  'Not compared, since they vary: {files}': '以下内容每次运行都不同，因此未作比较：{files}',
   baseline: '基线',
   'Speed-up': '加速比',
   '95% interval': '95% 置信区间',
