@@ -8,7 +8,7 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE autogen.sh .clang-format .clang-tidy
+EXTRA_DIST = CHANGELOG.md LICENSE autogen.sh .clang-format .clang-tidy
 
 # Every engine is in one archive; a program takes from it, and from the libraries, what it uses.
 noinst_LIBRARIES = libtunan.a

@@ -110,6 +110,8 @@ def default_run(subject: Subject) -> Path:
     if not (subject.reuse and result.exists()):
         project = subject.project("project")
         say(fdo(subject, project, "--bench", subject.program.measure, "--budget", subject.budget))
+        if not (project / "tunan-fdo").exists():
+            subject.build(project, "-O2")
         shutil.copy(project / subject.program.binary, result)
     return result
 

@@ -118,11 +118,11 @@ static void read_unit_columns(Dwarf_Die *unit, GHashTable *by_address, const GAr
              start > 1 && i < tn_address_search(addresses, end); i++) {
             const uint64_t *address = &g_array_index(addresses, uint64_t, i);
             TnOperation *operation = g_hash_table_lookup(by_address, address);
-            Dwarf_Line *row = operation != NULL ? dwarf_getsrc_die(unit, *address) : NULL;
+            Dwarf_Line *row = dwarf_getsrc_die(unit, *address);
             int line = 0, column = 0;
 
-            if (dwarf_lineno(row, &line) == 0 && dwarf_linecol(row, &column) == 0
-                && (uint32_t)line == operation->line)
+            if (operation != NULL && dwarf_lineno(row, &line) == 0
+                && dwarf_linecol(row, &column) == 0 && (uint32_t)line == operation->line)
                 operation->column = (uint32_t)column;
         }
 }

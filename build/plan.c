@@ -206,6 +206,23 @@ static char *whole_identity(const TnPlan *plan)
     return short_digest(parts);
 }
 
+/* Links are stored before any step that follows them, so variants that differ only in that share
+ * them. The store itself checks the content of what a link reads. */
+static char *link_identity(const TnPlan *plan)
+{
+    const TnVariant *variant = plan->variant;
+    g_autoptr(GString) parts =
+        g_string_new(variant->keep_symbols || variant->post_link ? "symbols" : "");
+
+    for (int family = 0; family < 2; family++) {
+        tn_record_put(parts, "compile", plan->compile[family].whole.identity);
+        put_flags(parts, "link", family_flags(variant, family)->flags[TN_FLAGS_LINK]);
+    }
+    for (guint i = 0; i < plan->units->len; i++)
+        tn_record_put(parts, unit_at(plan, i)->source, unit_at(plan, i)->compile.whole.identity);
+    return short_digest(parts);
+}
+
 static void free_known_compiler(void *data)
 {
     KnownCompiler *known = data;
@@ -304,9 +321,11 @@ static void put_unit(GString *bytes, const TnPlan *plan, guint index)
 GString *tn_plan_bytes(const TnPlan *plan, const char *hook)
 {
     const TnToolchain *toolchain = plan->toolchain;
+    g_autofree char *links = link_identity(plan);
     GString *bytes = g_string_new(NULL);
 
     tn_record_put(bytes, "preload", hook);
+    tn_record_put(bytes, "link-store", links);
     tn_record_put(bytes, "identity", plan->identity);
     tn_record_put(bytes, "variant", plan->variant->name);
     if (toolchain != NULL) {

@@ -23,8 +23,10 @@ HIDDEN void __wrap__Exit(int status);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* Older compilers default to a standard that lacks these. */
+#if __STDC_VERSION__ < 201112L
 int at_quick_exit(void (*function)(void));
 void quick_exit(int status);
+#endif
 
 enum {
     SECONDS_TO_WRITE = 60

@@ -220,9 +220,10 @@ void lto_substitute(Job *job)
         return;
     for (size_t i = 0; i < words->length; i++) {
         search.is_static |= is_among(words->items[i], "-static -static-pie");
-        if (starts_with(words->items[i], "-L"))
-            list_add(&search.folders,
-                     words->items[i][2] != '\0' ? words->items[i] + 2 : words->items[i + 1] ?: "");
+        if (equal(words->items[i], "-L") && i + 1 < words->length)
+            list_add(&search.folders, words->items[i + 1]);
+        else if (starts_with(words->items[i], "-L"))
+            list_add(&search.folders, words->items[i] + 2);
     }
     for (size_t i = 0; i < words->length; i++)
         list_add(&changed,

@@ -43,10 +43,11 @@ static const char *step_of(const Command *command)
 static void report_end(const Command *command, const Outcome *outcome, const List *tool_fields)
 {
     size_t outputs = command->outputs.length;
-    long long share = (microseconds_now() - outcome->started) / (long long)outputs;
+    long long duration = microseconds_now() - outcome->started;
 
     for (size_t i = 0; i < outputs; i++) {
         const char *output = command->outputs.items[i];
+        long long share = duration / (long long)outputs;
         List record = {0};
 
         record_add(&record, "event", outcome->event);

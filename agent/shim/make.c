@@ -76,7 +76,7 @@ static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
     }
 }
 
-static int run_post_link(const Job *job, List *accesses)
+static int run_post_link(const Job *job)
 {
     const char *line = plan_value("post-link");
     const char *output = absolute_path(job->command.outputs.items[0]);
@@ -87,12 +87,12 @@ static int run_post_link(const Job *job, List *accesses)
     setenv("TUNAN_LINKER", job->compiler.path, 1);
 
     List argv = LIST("/bin/sh", "-c", line, "sh", output, job->command.kind);
-    int status = run_traced(&argv, STDERR_FILENO, NULL, accesses);
+    int status = run_traced(&argv, STDERR_FILENO, NULL, NULL);
     if (status == 0 && strip_option != NULL) {
         argv =
             LIST(plan_value("strip") ?: compiler_answer(&job->compiler, "-print-prog-name=strip"),
                  strip_option, output);
-        status = run_traced(&argv, STDERR_FILENO, NULL, accesses);
+        status = run_traced(&argv, STDERR_FILENO, NULL, NULL);
     }
     if (status != 0) {
         fprintf(stderr, "tunan: the step after linking %s failed\n", output);
@@ -150,8 +150,7 @@ static int make_once(const Job *job, Outcome *outcome, bool *compiled)
     }
     *compiled = true;
 
-    int status = run_with_fallbacks(job, outcome, accesses) ?: check_outputs(&job->command)
-                                                            ?: run_post_link(job, accesses);
+    int status = run_with_fallbacks(job, outcome, accesses) ?: check_outputs(&job->command);
     if (status == 0) {
         correct_link_depfile(job);
         store_save(&entry);
@@ -177,7 +176,7 @@ int make_outputs(const Job *job, Outcome *outcome)
         ordinary.intermediate = job->command.compiles && job->command.links;
         lto_substitute(&ordinary);
     }
-    status = status ?: make_once(&ordinary, outcome, &compiled);
+    status = status ?: make_once(&ordinary, outcome, &compiled) ?: run_post_link(job);
     if (status == 0)
         lto_file_intermediates(job, &taken);
     outcome->event = status != 0 ? "failed" : compiled ? "made" : "reused";

@@ -30,6 +30,7 @@
  *   post-link             a shell command line
  *   keep-symbols, colour, changes, in-workspace       present or absent
  *   store                 the folder of stored outputs; absent to store none
+ *   link-store            a digest of what links depend on, which names their part of the store
  *   reuse                 present if stored outputs may be put back
  *
  * The journal has two records for each output of a command:

@@ -81,7 +81,7 @@ StoreEntry store_find(const Job *job)
     /* Variants that link alike still link different objects, and must not share an entry. */
     entry.path = format_text(
         "%s/%s/%016" PRIx64, store,
-        command->links ? format_text("links-%s", plan_value("identity")) : job_variant(job), key);
+        command->links ? format_text("links-%s", plan_value("link-store")) : job_variant(job), key);
     clock_gettime(CLOCK_REALTIME, &entry.started);
     return entry;
 }

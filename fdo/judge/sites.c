@@ -117,18 +117,27 @@ static bool sums_agree(Sums one, Sums other)
     return one.fused * other.apart == one.apart * other.fused;
 }
 
-/* The baseline may have the sum at a neighbour's place, if it moved the instruction. */
-static Sums baseline_sums(const TnSites *baseline, const TnOperation *operation, const char *calls)
+static bool has_sums(Sums sums)
 {
-    const GPtrArray *place =
-        place_at(baseline, operation->file, operation->line, operation->column);
-    Sums sums = count_sums(place, find_copy(place, calls), NULL);
+    return sums.fused + sums.apart > 0;
+}
 
-    if (sums.fused + sums.apart > 0)
-        return sums;
-    place = place_at(baseline, operation->file, operation->line, 0);
-    sums = count_sums(place, find_copy(place, calls), NULL);
-    return sums.fused + sums.apart > 0 ? sums : (Sums){.apart = 1};
+/* Clones of a function may differ, so its namesake counts first. The baseline may have the sum at a
+ * neighbour's place, if it moved the instruction. */
+static Sums baseline_sums(const TnSites *baseline, const TnOperation *operation)
+{
+    const uint32_t columns[] = {operation->column, 0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        const GPtrArray *place = place_at(baseline, operation->file, operation->line, columns[i]);
+        const char *copy = find_copy(place, operation->calls);
+        Sums namesake = count_sums(place, copy, operation->symbol);
+        Sums all = count_sums(place, copy, NULL);
+
+        if (has_sums(all))
+            return has_sums(namesake) ? namesake : all;
+    }
+    return (Sums){.apart = 1};
 }
 
 /* Besides its own chain of calls, a copy serves each longer one that only the baseline inlined. */
@@ -140,7 +149,7 @@ static bool check_sum(const TnSites *baseline, const TnSites *candidate,
     const GPtrArray *after =
         place_at(candidate, operation->file, operation->line, operation->column);
     Sums own = count_sums(after, operation->calls, operation->symbol);
-    Sums wanted = baseline_sums(baseline, operation, operation->calls);
+    Sums wanted = baseline_sums(baseline, operation);
     bool agrees = sums_agree(own, wanted);
 
     *must_fuse |= wanted.fused > 0;

@@ -21,7 +21,7 @@ void tn_accesses_free(TnAccesses *accesses)
 
 static guint bit_of(char kind)
 {
-    return g_ascii_islower(kind) ? 1U << (kind - 'a') : 0;
+    return kind >= 'a' && kind <= 'z' ? 1U << (kind - 'a') : 0;
 }
 
 static void add(TnAccesses *accesses, const char *path, guint bits)

@@ -391,7 +391,7 @@ const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
         g_clear_error(&job.failure);
         return NULL;
     }
-    if (job.failure != NULL) {
+    if (job.build == NULL) {
         g_propagate_error(error, job.failure);
         return NULL;
     }

@@ -1,6 +1,5 @@
 #include "fdo/propose/proposer.h"
 
-#include "base/interrupt.h"
 #include "fdo/family/family.h"
 #include "fdo/propose/methods.h"
 
@@ -185,8 +184,13 @@ GPtrArray *tn_propose(TnProposer *proposer, const GArray *standings, GError **er
     else
         add_bolt(proposer, batch, standings);
     proposer->has_begun = true;
-    return !tn_lab_is_broken(proposer->artefacts->subject->lab)
-            || (tn_check_interrupt(error) && tn_fail(error, "the workspace can't be used"))
-        ? g_steal_pointer(&batch)
-        : NULL;
+    for (guint i = 0; i < batch->len; i++) {
+        const GError *obstacle = ((const TnCandidate *)batch->pdata[i])->obstacle;
+
+        if (obstacle != NULL && tn_lab_is_broken(proposer->artefacts->subject->lab)) {
+            g_propagate_error(error, g_error_copy(obstacle));
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&batch);
 }

@@ -85,7 +85,7 @@ cd _build
 
 %files
 %license LICENSE
-%doc README.md docs examples
+%doc CHANGELOG.md README.md docs examples
 %{_bindir}/tunan
 %{_prefix}/libexec/tunan/
 %{_datadir}/tunan/

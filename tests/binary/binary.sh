@@ -20,6 +20,9 @@ reference_instructions() {
         else if ($2 ~ /^(j[a-z]+|loop|b\.[a-z]+|[ct]bn?z)$/) kind = "branch" target
         else if ($2 ~ /^ret/) kind = "return"
         else if ($2 ~ /^(ud2|int3|hlt|brk|udf)$/) kind = "trap"
+        else if ($2 ~ /^(vfn?m(add|sub)|fn?m(add|sub|l[as]|ad|sb)$|fcmla)/) kind = "fused"
+        else if ($2 ~ /^(vmul[ps][sdh]|fn?mul)$/) kind = "multiply"
+        else if ($2 ~ /^(v(add|sub|addsub)[ps][sdh]|fadd[ap]?|fsubr?)$/) kind = "add"
         else kind = "plain"
         print address, kind }'
 }
@@ -61,6 +64,15 @@ int work(long size, long *flags)
     return 0;
 }
 void forward(void) { hook(); }
+#define CALCULATE(type) \
+    type sum_of_##type(type *restrict a, type *restrict b, type *restrict c, type k, long size) { \
+        type sum = -(k * a[0]) - b[0] * b[1] + (c[0] * c[1] - k); \
+        for (long i = 0; i < size; i++) \
+            a[i] = a[i] * k + b[i] * c[i], b[i] = b[i] - c[i] * 3, c[i] += k - c[i] * c[i], sum += a[i] - k; \
+        return sum * k; \
+    }
+CALCULATE(float)
+CALCULATE(double)
 END
     clang-19 --target="$1" "${@:2}" -O3 -fPIC -shared -nostdlib -fuse-ld=lld code.c -o code.so
 }
@@ -68,13 +80,19 @@ END
 test_x86_64_with_avx_512_decodes() {
     build_for x86_64-linux-gnu -march=sapphirerapids -mprefer-vector-width=512 -fcf-protection
     assert_contains "$(llvm-objdump-19 -d code.so)" "%zmm"
-    assert_decodes code.so branch jump 'jump*' call 'call*' return trap
+    assert_decodes code.so branch jump 'jump*' call 'call*' return trap fused multiply add
 }
 
 test_aarch64_with_sve_lse_and_pac_decodes() {
     build_for aarch64-linux-gnu -march=armv8.4-a+sve -mbranch-protection=standard
     assert_contains "$(llvm-objdump-19 -d code.so)" retaa
-    assert_decodes code.so branch 'jump*' call 'call*' return trap
+    assert_decodes code.so branch 'jump*' call 'call*' return trap fused multiply add
+}
+
+test_aarch64_with_neon_decodes() {
+    build_for aarch64-linux-gnu -ffast-math
+    assert_contains "$(llvm-objdump-19 -d code.so)" fmla
+    assert_decodes code.so fused multiply add
 }
 
 test_a_whole_program_decodes() {

@@ -1,8 +1,9 @@
 /* Prints what binary/ reads from a file, for binary.sh to compare with binutils and LLVM:
  *
  *     inspect facts ELF           its architecture, build id and the like
- *     inspect instructions ELF    "ADDRESS KIND [TARGET]" for the functions whose addresses are
- * input inspect lines ELF           "ADDRESS LINE..." for those, with the lines of inlined calls
+ *     inspect instructions ELF    "ADDRESS KIND [TARGET]" for the functions at the input's
+ * addresses inspect lines ELF           "ADDRESS LINE..." for those, with the lines of inlined
+ * calls
  */
 #include "binary/cpu.h"
 #include "binary/symbolize.h"
@@ -23,11 +24,15 @@ static void print_instructions(const TnDecoder *decoder, const TnSymbol *symbol)
 {
     static const char *const kinds[] = {"plain", "plain", "jump",   "branch", "jump*",
                                         "call",  "call*", "return", "trap"};
+    static const char *const calculations[] = {[TN_ARITHMETIC_ADD] = "add",
+                                               [TN_ARITHMETIC_MULTIPLY] = "multiply",
+                                               [TN_ARITHMETIC_FUSED] = "fused"};
 
     for (uint64_t address = symbol->address; address < symbol->address + symbol->size;) {
         TnInstruction instruction = tn_decode(decoder, address);
 
-        printf("%" PRIx64 " %s", address, kinds[instruction.kind]);
+        printf("%" PRIx64 " %s", address,
+               calculations[instruction.arithmetic] ?: kinds[instruction.kind]);
         if (instruction.kind == TN_INSTRUCTION_JUMP || instruction.kind == TN_INSTRUCTION_CALL
             || instruction.kind == TN_INSTRUCTION_CONDITIONAL_JUMP)
             printf(" %" PRIx64, instruction.target);

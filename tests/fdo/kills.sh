@@ -59,7 +59,7 @@ kill_often() {
 
 # The guardian has two seconds.
 await_guardian() {
-    timeout 2 sh -c 'while pgrep -f "tunan-lab guar[d] $0" >/dev/null; do sleep 0.02; done' "$TUNAN_HOME" || true
+    timeout 2 pidwait -f "tunan-lab guar[d] $TUNAN_HOME" || true
 }
 
 test_after_a_kill_at_any_moment_the_tree_is_the_starting_one_or_the_winners() {

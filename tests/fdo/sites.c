@@ -65,6 +65,23 @@ static void so_is_fusing_the_other_product(void)
     assert_differing(CODE("* f 2:5", "F f 2:9"), CODE("* f 2:13", "F f 2:9"), "f!");
 }
 
+static void any_code_agrees_with_itself(void)
+{
+    static const char *const calls[] = {"", " <8@6", " <9@6", " <8@6<20@19"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+
+    for (int round = 0; round < 3000; round++) {
+        g_auto(GStrv) code = g_new0(char *, 9);
+
+        for (int i = 0; i < 8; i++)
+            code[i] = g_strdup_printf(
+                "%c %c %d:%d%s", "+*F"[g_rand_int_range(random, 0, 3)],
+                'f' + g_rand_int_range(random, 0, 2), g_rand_int_range(random, 1, 3),
+                g_rand_int_range(random, 0, 3), calls[g_rand_int_range(random, 0, 4)]);
+        assert_differing((const char *const *)code, (const char *const *)code, "");
+    }
+}
+
 #define ADD(test) g_test_add_func("/sites/" #test, test)
 
 int main(int argc, char **argv)
@@ -74,5 +91,6 @@ int main(int argc, char **argv)
     ADD(a_sum_that_is_newly_fused_or_no_longer_is_one);
     ADD(so_is_one_that_only_the_baselines_inlining_fused);
     ADD(so_is_fusing_the_other_product);
+    ADD(any_code_agrees_with_itself);
     return g_test_run();
 }
