@@ -28,12 +28,14 @@ static const Encoding encodings[] = {
     {0xffffffff, 0xd503201f, TN_INSTRUCTION_PADDING, 0, 0},           /* nop */
 };
 
+/* The first that matches counts. */
 static const struct {
     uint32_t mask, value;
     TnArithmetic kind;
 } calculations[] = {
     {0xff000000, 0x1f000000, TN_ARITHMETIC_FUSED},    /* fmadd, fmsub, fnmadd, fnmsub */
     {0xbf20fc00, 0x0e20cc00, TN_ARITHMETIC_FUSED},    /* fmla, fmls */
+    {0xbf60fc00, 0x0e400c00, TN_ARITHMETIC_FUSED},    /* those in half precision */
     {0xaf00b400, 0x0f001000, TN_ARITHMETIC_FUSED},    /* those by element */
     {0xbf20e400, 0x2e00c400, TN_ARITHMETIC_FUSED},    /* fcmla */
     {0xff200000, 0x65200000, TN_ARITHMETIC_FUSED},    /* SVE's fmla, fmad and their kin */
@@ -41,12 +43,16 @@ static const struct {
     {0xff208000, 0x64000000, TN_ARITHMETIC_FUSED},    /* SVE's fcmla */
     {0xff207c00, 0x1e200800, TN_ARITHMETIC_MULTIPLY}, /* fmul, fnmul */
     {0xbfa0fc00, 0x2e20dc00, TN_ARITHMETIC_MULTIPLY}, /* fmul of vectors */
+    {0xbfe0fc00, 0x2e401c00, TN_ARITHMETIC_MULTIPLY}, /* in half precision */
     {0xaf00f400, 0x0f009000, TN_ARITHMETIC_MULTIPLY}, /* by element */
     {0xff20fc00, 0x65000800, TN_ARITHMETIC_MULTIPLY}, /* SVE's */
     {0xff3fe000, 0x65028000, TN_ARITHMETIC_MULTIPLY}, /* SVE's, predicated */
     {0xff20ec00, 0x1e202800, TN_ARITHMETIC_ADD},      /* fadd, fsub */
     {0xbf20fc00, 0x0e20d400, TN_ARITHMETIC_ADD},      /* those of vectors */
-    {0xffbffc00, 0x7e30d800, TN_ARITHMETIC_ADD},      /* faddp */
+    {0xbf60fc00, 0x0e401400, TN_ARITHMETIC_ADD},      /* in half precision */
+    {0xdfbffc00, 0x5e30d800, TN_ARITHMETIC_ADD},      /* faddp */
+    {0xbfa0fc00, 0x2e20d400, TN_ARITHMETIC_ADD},      /* faddp of vectors */
+    {0xbfe0fc00, 0x2e401400, TN_ARITHMETIC_ADD},      /* in half precision */
     {0xff20f800, 0x65000000, TN_ARITHMETIC_ADD},      /* SVE's */
     {0xff3ee000, 0x65008000, TN_ARITHMETIC_ADD},      /* SVE's, predicated */
     {0xff3fe000, 0x65038000, TN_ARITHMETIC_ADD},      /* SVE's fsubr */
@@ -72,8 +78,10 @@ static bool decode(const uint8_t *code, size_t size, TnInstruction *instruction)
     instruction->size = sizeof word;
     /* Every class of floating-point instruction has this bit, which most others lack. */
     for (size_t i = 0; (word & 1U << 26) && i < G_N_ELEMENTS(calculations); i++)
-        if ((word & calculations[i].mask) == calculations[i].value)
+        if ((word & calculations[i].mask) == calculations[i].value) {
             instruction->arithmetic = calculations[i].kind;
+            break;
+        }
     for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
         if ((word & encodings[i].mask) != encodings[i].value)
             continue;

@@ -73,6 +73,9 @@ void forward(void) { hook(); }
     }
 CALCULATE(float)
 CALCULATE(double)
+#ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
+CALCULATE(_Float16)
+#endif
 END
     clang-19 --target="$1" "${@:2}" -O3 -fPIC -shared -nostdlib -fuse-ld=lld code.c -o code.so
 }
@@ -90,7 +93,7 @@ test_aarch64_with_sve_lse_and_pac_decodes() {
 }
 
 test_aarch64_with_neon_decodes() {
-    build_for aarch64-linux-gnu -ffast-math
+    build_for aarch64-linux-gnu -march=armv8.2-a+fp16 -ffast-math
     assert_contains "$(llvm-objdump-19 -d code.so)" fmla
     assert_decodes code.so fused multiply add
 }
