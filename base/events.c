@@ -1,4 +1,5 @@
 #include "base/events.h"
+#include "base/secret/secrets.h"
 
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ typedef struct {
 struct TnEvents {
     GArray *subscribers;
     unsigned steps;
+    TnRedaction redaction;
 };
 
 struct TnStep {
@@ -46,14 +48,36 @@ void tn_events_subscribe(TnEvents *events, TnEventSink sink, void *data)
     g_array_append_val(events->subscribers, subscriber);
 }
 
-static void emit(TnEvents *events, TnEvent event)
+void tn_events_redact(TnEvents *events, TnRedaction redaction)
+{
+    events->redaction = redaction;
+}
+
+static void deliver(TnEvents *events, TnEvent event)
 {
     event.time = (double)g_get_real_time() / G_USEC_PER_SEC;
-    for (guint i = 0; events != NULL && i < events->subscribers->len; i++) {
+    for (guint i = 0; i < events->subscribers->len; i++) {
         const Subscriber *subscriber = &g_array_index(events->subscribers, Subscriber, i);
 
         subscriber->sink(&event, subscriber->data);
     }
+}
+
+static void emit(TnEvents *events, TnEvent event)
+{
+    if (events == NULL)
+        return;
+
+    bool is_result = event.kind == TN_EVENT_RESULT;
+    bool redacts = events->redaction >= (is_result ? TN_REDACT_ALL : TN_REDACT_ALL_BUT_RESULT);
+    g_autofree char *text = redacts ? tn_redact(event.text) : NULL;
+    g_autoptr(json_t) result =
+        redacts && is_result ? tn_secrets_redact_json(tn_secrets(), event.result) : NULL;
+
+    event.text = text ?: event.text;
+    if (result != NULL)
+        event.result = result;
+    deliver(events, event);
 }
 
 static void emit_for_step(const TnStep *step, TnEvent event)

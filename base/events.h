@@ -63,6 +63,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnEvents, tn_events_free)
 
 void tn_events_subscribe(TnEvents *events, TnEventSink sink, void *data);
 
+typedef enum {
+    TN_REDACT_NOTHING, /* at first: for a helper, whose events tunan emits again */
+    TN_REDACT_ALL_BUT_RESULT,
+    TN_REDACT_ALL,
+} TnRedaction;
+
+/* Takes secrets (base/secret/secrets.h) out of events before any sink sees them. */
+void tn_events_redact(TnEvents *events, TnRedaction redaction);
+
 /* A stage of the work. Steps may nest or overlap. One that is freed without
  * tn_step_done has failed, so an early return ends it rightly. */
 typedef struct TnStep TnStep;

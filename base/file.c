@@ -41,6 +41,15 @@ bool tn_make_folders(const char *path, GError **error)
         || tn_fail_errno(error, "cannot create the folder %s", path);
 }
 
+bool tn_make_private_folder(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    return tn_make_folders(parent, error)
+        && (mkdir(path, 0700) == 0 || errno == EEXIST
+            || tn_fail_errno(error, "cannot create the folder %s", path));
+}
+
 bool tn_write_all(int fd, const void *data, size_t size, const char *name, GError **error)
 {
     for (size_t done = 0; done < size;) {
@@ -105,6 +114,11 @@ static bool replace_file(const char *path, const void *data, size_t size, mode_t
 bool tn_write_file(const char *path, const void *data, size_t size, GError **error)
 {
     return replace_file(path, data, size, 0666, error);
+}
+
+bool tn_write_private_file(const char *path, const void *data, size_t size, GError **error)
+{
+    return replace_file(path, data, size, 0600, error);
 }
 
 bool tn_rewrite_file(const char *path, const void *data, size_t size, GError **error)
@@ -304,6 +318,23 @@ bool tn_remove_tree(const char *path, GError **error)
     return remove(path) == 0 || errno == ENOENT || tn_fail_errno(error, "cannot remove %s", path);
 }
 
+bool tn_locks_are_refused(int cause)
+{
+    return cause == ENOSYS || cause == ENOLCK || cause == EOPNOTSUPP;
+}
+
+bool tn_fail_lock(const char *path, GError **error)
+{
+    if (!tn_locks_are_refused(errno))
+        return tn_fail_errno(error, "cannot lock %s", path);
+    return tn_fail(
+        error,
+        "cannot lock %s: its file system refuses locks\n"
+        "Lustre needs the mount option `flock`, and NFS needs lockd or `local_lock=all`.\n"
+        "Ask its keeper for that, or set TUNAN_HOME to a folder on another file system.",
+        path);
+}
+
 int tn_lock_file(const char *path, void (*waiting)(void *data), void *data, GError **error)
 {
     tn_autofd int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -311,7 +342,7 @@ int tn_lock_file(const char *path, void (*waiting)(void *data), void *data, GErr
 
     while (fd < 0 || fcntl(fd, F_OFD_SETLK, &lock) != 0) {
         if (fd < 0 || (errno != EAGAIN && errno != EACCES)) {
-            tn_fail_errno(error, "cannot lock %s", path);
+            tn_fail_lock(path, error);
             return -1;
         }
         if (!tn_check_interrupt(error))

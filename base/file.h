@@ -14,6 +14,9 @@ int tn_steal_fd(int *fd);
 
 bool tn_make_folders(const char *path, GError **error);
 
+/* Likewise, but only its owner may enter the last. */
+bool tn_make_private_folder(const char *path, GError **error);
+
 /* Writes all of DATA, through short writes and signals. NAME is for the error. */
 bool tn_write_all(int fd, const void *data, size_t size, const char *name, GError **error);
 
@@ -23,6 +26,9 @@ char *tn_read_file(const char *path, size_t limit, size_t *size, GError **error)
 
 /* Writes aside and renames, so PATH holds its old content or all of the new. */
 bool tn_write_file(const char *path, const void *data, size_t size, GError **error);
+
+/* Likewise for one that only its owner may read. */
+bool tn_write_private_file(const char *path, const void *data, size_t size, GError **error);
 
 /* Likewise for a file of the user's, which keeps its permissions if it exists. */
 bool tn_rewrite_file(const char *path, const void *data, size_t size, GError **error);
@@ -66,6 +72,12 @@ GPtrArray *tn_list_folder(const char *path, GError **error);
  * the wait goes on until the lock is free or tunan is interrupted. Returns -1 on
  * failure. */
 int tn_lock_file(const char *path, void (*waiting)(void *data), void *data, GError **error);
+
+/* Whether that errno of fcntl() says that the file system has no locks. */
+bool tn_locks_are_refused(int cause);
+
+/* Fails from errno, with the cure for that case. */
+bool tn_fail_lock(const char *path, GError **error);
 
 /* PATH relative to FOLDER if it lies below it, else PATH itself. Both are absolute. */
 const char *tn_path_within(const char *folder, const char *path);

@@ -1,6 +1,7 @@
 #include "base/project.h"
 
 #include "base/project_keys.h"
+#include "base/secret/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +124,13 @@ bool tn_project_check(const TnIni *ini, GError **error)
     return true;
 }
 
+static void learn_secrets(const TnIni *ini)
+{
+    for (const char *const *section = tn_ini_sections(ini); *section != NULL; section++)
+        for (const char *const *key = tn_ini_keys(ini, *section); *key != NULL; key++)
+            tn_secrets_learn_line(tn_secrets(), tn_ini_get(ini, *section, *key));
+}
+
 TnProject *tn_project_load(const char *folder, GError **error)
 {
     g_autoptr(TnProject) project = g_new0(TnProject, 1);
@@ -137,8 +145,10 @@ TnProject *tn_project_load(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(project->folder, TN_PROJECT_FILE, NULL);
     project->ini = g_file_test(path, G_FILE_TEST_EXISTS) ? tn_ini_load(path, error)
                                                          : tn_ini_parse(path, "", 0, error);
-    return project->ini != NULL && tn_project_check(project->ini, error) ? g_steal_pointer(&project)
-                                                                         : NULL;
+    if (project->ini == NULL)
+        return NULL;
+    learn_secrets(project->ini);
+    return tn_project_check(project->ini, error) ? g_steal_pointer(&project) : NULL;
 }
 
 void tn_project_free(TnProject *project)

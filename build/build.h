@@ -148,6 +148,9 @@ bool tn_tree_write_compile_commands(TnTree *tree, GError **error);
 /* The folder, outside the project in `folder`, that holds its state. It may not exist yet. */
 char *tn_project_state_folder(const char *folder);
 
+/* Makes that, for its owner alone: it holds logs, reports and copies of the project. */
+bool tn_make_state_folder(const char *state_folder, GError **error);
+
 /* Below it: the copies of the files that tunan replaced with no record of them, by day and time. */
 #define TN_REPLACED_FOLDER "replaced"
 

@@ -47,14 +47,16 @@ static TnWords *compiler_settings(const TnTree *tree)
     return settings;
 }
 
-/* What tunan would configure with now. */
+/* A digest of what tunan would configure with now, which may hold a secret. */
 static char *describe_request(const TnTree *tree)
 {
     g_auto(GStrv) options = tn_project_words(tree->project, "build", "configure");
     g_autoptr(TnWords) words = compiler_settings(tree);
 
     tn_words_extend(words, TN_STRV(options));
-    return g_strjoinv("\n", (char **)tn_words_argv(words));
+
+    g_autofree char *text = g_strjoinv("\n", (char **)tn_words_argv(words));
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
 static bool run_step(const TnTree *tree, TnWords *argv, const char *directory, GError **error)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/process.h"
+#include "base/secret/secrets.h"
 #include "build/record.h"
 
 static void free_output(void *data)
@@ -161,10 +162,27 @@ static void explain(const TnTree *tree, const TnEntry *old, const char *record, 
                      verb, output);
 }
 
+/* Editors compile with these arguments, and an unquoted -DHASH_KEY=long is a part of the source. */
+static GString *redact_arguments(const char *record)
+{
+    GString *bytes = g_string_new(NULL);
+
+    for (const char *field = record; *field != '\0'; field += strlen(field) + 1) {
+        bool is_code = g_str_has_prefix(field, "argument=-D") && strchr(field, '"') == NULL;
+        g_autofree char *redacted = g_str_has_prefix(field, "argument=")
+            ? tn_secrets_redact(tn_secrets(), field, is_code ? TN_SECRETS_LEARNT : TN_SECRETS_ALL)
+            : NULL;
+
+        g_string_append_c(g_string_append(bytes, redacted ?: field), '\0');
+    }
+    return g_string_append_c(bytes, '\0');
+}
+
 static void take_outcome(TnTree *tree, const char *record, const char *before,
                          TnBuildResult *result)
 {
     const char *output = tn_record_value(record, "output");
+    g_autoptr(GString) redacted = redact_arguments(record);
     TnStamp now = tn_stamp(output);
 
     /* What the build did to it afterwards, such as strip or ranlib, is part of making it. */
@@ -173,7 +191,7 @@ static void take_outcome(TnTree *tree, const char *record, const char *before,
     tree->commands_differ |= *before == '\0';
     if (tree->explain && result != NULL)
         explain(tree, tn_ledger_find(tree->ledger, output), record, before);
-    tn_ledger_add(tree->ledger, output, record, TN_ORIGIN_RECORDED,
+    tn_ledger_add(tree->ledger, output, redacted->str, TN_ORIGIN_RECORDED,
                   restamps ? now.text : tn_record_value(record, "stamp"));
 }
 

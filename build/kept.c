@@ -10,6 +10,8 @@
  * No path of one machine is written. A toolchain that was given by its path is written as its
  * file's name, with a digest of the path as toolchain-id; tunan's home has the path under that.
  *
+ * No secret is written: build-command refers to a variable in its place (base/secret/reference.h).
+ *
  * Lists are words in a shell's quoting. `inputs` names files beside this one. @PROJECT@ stands for
  * the project's folder. The other values have C's backslash escapes. */
 
@@ -22,6 +24,7 @@
 #include "base/home.h"
 #include "base/ini.h"
 #include "base/process.h"
+#include "base/secret/reference.h"
 
 #define FORMAT 2
 #define PLACEHOLDER "@PROJECT@"
@@ -100,13 +103,15 @@ static char *format_variant(const TnVariant *variant, GPtrArray *names, const ch
         "it;\n"
         "# `tunan fdo --reset` removes them.\n[variant]\nformat = " G_STRINGIFY(FORMAT) "\n");
     g_autofree char *id = toolchain_id(variant->toolchain, folder);
+    g_autofree char *command =
+        variant->build_command != NULL ? tn_references_put(variant->build_command) : NULL;
 
     write_text(file, "name", variant->name, folder);
     write_text(file, "toolchain",
                id != NULL ? strrchr(variant->toolchain, '/') + 1 : variant->toolchain, folder);
     write_text(file, "toolchain-id", id, folder);
     write_text(file, "host", variant->host, folder);
-    write_text(file, "build-command", variant->build_command, folder);
+    write_text(file, "build-command", command, folder);
     write_text(file, "post-link", variant->post_link, PLACEHOLDER);
     write_text(file, "keep-symbols", variant->keep_symbols ? "yes" : NULL, folder);
     write_words(file, "inputs", (char **)names->pdata, names->len, folder);
@@ -374,4 +379,19 @@ bool tn_variant_remove_kept(const char *folder, GError **error)
     }
     g_rmdir(kept_folder);
     return true;
+}
+
+void tn_variant_warn_of_secrets(const char *folder, TnEvents *events)
+{
+    g_autofree char *path = g_build_filename(folder, TN_KEPT_FILE, NULL);
+    g_autoptr(TnIni) ini = tn_ini_load(path, NULL);
+    g_autofree char *command = ini != NULL ? read_text(ini, "variant", "build-command") : NULL;
+    g_autofree char *safe = command != NULL ? tn_references_put(command) : NULL;
+
+    if (g_strcmp0(command, safe) != 0)
+        tn_emit_warning(events,
+                        TN_KEPT_FILE " holds a secret, and may be in version control: rotate it\n"
+                                     "Then take the new one from the environment, by this line:\n"
+                                     "build-command = %s",
+                        safe);
 }

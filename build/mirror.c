@@ -118,12 +118,13 @@ static void announce_wait(void *data)
 TnMirror *tn_mirror_open(const TnHost *host, const char *project, TnEvents *events, GError **error)
 {
     g_autoptr(TnMirror) mirror = g_new(TnMirror, 1);
+    g_autofree char *project_state = tn_project_state_folder(project);
     g_autofree char *lock = NULL;
 
     *mirror = (TnMirror){host, events, g_strdup(project), .state = state_folder(host, project),
                          .lock = -1};
     lock = g_build_filename(mirror->state, "lock", NULL);
-    if (!tn_make_folders(mirror->state, error))
+    if (!tn_make_state_folder(project_state, error) || !tn_make_folders(mirror->state, error))
         return NULL;
     mirror->lock = tn_lock_file(lock, announce_wait, mirror, error);
     if (mirror->lock < 0 || !tn_host_connect(host, error) || !find_place(mirror, error))

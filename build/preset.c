@@ -155,12 +155,13 @@ static bool check_flags(const TnTree *tree, GError **error)
     g_autoptr(TnWords) flags = flags_to_check(tree->preset);
     g_autofree char *line = tn_shell_join(tn_words_argv(flags));
     g_autofree char *path = tn_tree_own_path(tree, "checked-flags");
-    g_autofree char *checked = NULL, *check = NULL, *messages = NULL;
+    g_autofree char *checked = NULL, *subject = NULL, *check = NULL, *messages = NULL;
 
     if (compiler == NULL)
         return true;
-    check = g_strjoin("\n", tree->host != NULL ? tree->host->name : "", compiler->version,
-                      compiler->path, tn_stamp(compiler->path).text, line, NULL);
+    subject = g_strjoin("\n", tree->host != NULL ? tree->host->name : "", compiler->version,
+                        compiler->path, tn_stamp(compiler->path).text, line, NULL);
+    check = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject, -1);
     if (g_file_get_contents(path, &checked, NULL, NULL) && strcmp(checked, check) == 0)
         return true;
     if (tn_compiler_links(compiler, tn_words_argv(flags), &messages))

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "base/secret/secrets.h"
 #include "build/output.h"
 
 const char *tn_site_folder(const TnTree *tree)
@@ -39,14 +40,35 @@ static bool already_holds(const char *path, const GString *bytes)
         && memcmp(g_mapped_file_get_contents(file), bytes->str, bytes->len) == 0;
 }
 
+static char *path_here(const TnTree *tree, const char *name)
+{
+    return g_build_filename(tree->remote != NULL ? tree->remote->state : tree->own_folder, name,
+                            NULL);
+}
+
+void tn_site_remove_secrets(const TnTree *tree)
+{
+    static const char *const names[] = {"manifest", "plan", NULL};
+
+    for (const char *const *name = names; tree->state_lock >= 0 && *name != NULL; name++) {
+        g_autofree char *here = path_here(tree, *name);
+        g_autofree char *script = g_strdup_printf("rm -f %s\n", *name);
+        size_t size = 0;
+        g_autofree char *bytes = tn_read_file(here, SIZE_MAX, &size, NULL);
+
+        if (bytes != NULL && tn_holds_secret(bytes, size) && unlink(here) == 0
+            && tree->remote != NULL)
+            tn_mirror_script(tree->remote, script, NULL, NULL);
+    }
+}
+
 char *tn_site_put(const TnTree *tree, const char *name, const GString *bytes, GError **error)
 {
     const TnMirror *mirror = tree->remote;
-    g_autofree char *here =
-        g_build_filename(mirror != NULL ? mirror->state : tree->own_folder, name, NULL);
+    g_autofree char *here = path_here(tree, name);
     g_autofree char *there = mirror != NULL ? g_build_filename(mirror->root, name, NULL) : NULL;
 
-    if (!already_holds(here, bytes) && !tn_write_file(here, bytes->str, bytes->len, error))
+    if (!already_holds(here, bytes) && !tn_write_private_file(here, bytes->str, bytes->len, error))
         return NULL;
     if (mirror == NULL)
         return g_steal_pointer(&here);

@@ -24,6 +24,9 @@ char *tn_site_helper(const TnTree *tree, const char *name);
 /* Writes a file of the engine's own there, and returns its path. */
 char *tn_site_put(const TnTree *tree, const char *name, const GString *bytes, GError **error);
 
+/* Removes each such file that holds a secret, since the commands in it have run. */
+void tn_site_remove_secrets(const TnTree *tree);
+
 /* Runs it with live output. Any status but 0 is an error that quotes the last lines. */
 bool tn_site_run(const TnTree *tree, const TnSiteCommand *command, GError **error);
 

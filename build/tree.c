@@ -10,9 +10,12 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "base/secret/reference.h"
+#include "base/secret/secrets.h"
 #include "build/preset.h"
 #include "build/record.h"
 #include "build/session.h"
+#include "build/site.h"
 #include "build/store.h"
 #include "build/sweep.h"
 #include "build/system.h"
@@ -54,6 +57,13 @@ char *tn_project_state_folder(const char *folder)
     g_autofree char *projects = tn_home_path(TN_HOME_DATA, "projects");
 
     return g_build_filename(projects, key, NULL);
+}
+
+bool tn_make_state_folder(const char *state_folder, GError **error)
+{
+    g_autofree char *projects = tn_home_path(TN_HOME_DATA, "projects");
+
+    return tn_make_private_folder(projects, error) && tn_make_private_folder(state_folder, error);
 }
 
 char *tn_replaced_folder(const char *state_folder)
@@ -105,7 +115,8 @@ static bool take_locks(TnTree *tree, const TnBuildOptions *options, GError **err
     tree->own_folder = g_build_filename(tree->state_folder, "build", NULL);
     tree->store = g_strdup(options->store) ?: tn_tree_own_path(tree, "store");
     lock = tn_tree_own_path(tree, "lock");
-    if (!tn_make_folders(tree->own_folder, error)
+    if (!tn_make_state_folder(tree->state_folder, error)
+        || !tn_make_folders(tree->own_folder, error)
         || (!tree->in_workspace && !lock_folder(tree, error)))
         return false;
     tree->state_lock = tn_lock_file(lock, announce_wait, tree, error);
@@ -147,13 +158,17 @@ static bool is_assignment(const char *word)
     return name > 0 && word[name + strspn(word + name, "+:?")] == '=';
 }
 
-static void take_goals(TnTree *tree, const TnBuildOptions *options)
+static bool take_goals(TnTree *tree, const TnBuildOptions *options, GError **error)
 {
     g_auto(GStrv) variables = tn_project_words(tree->project, "build", "variables");
     g_auto(GStrv) targets = tn_project_words(tree->project, "build", "targets");
-    const char *line = options->command ?: (tree->kept ? tree->kept->build_command : NULL)
-                                         ?: setting(tree, "command");
+    const char *recipe =
+        tree->kept && !options->command && !options->argv ? tree->kept->build_command : NULL;
+    g_autofree char *resolved = recipe != NULL ? tn_references_resolve(recipe, error) : NULL;
+    const char *line = options->command ?: resolved ?: setting(tree, "command");
 
+    if (recipe != NULL && resolved == NULL)
+        return tn_error_prefix(error, "cannot build by " TN_KEPT_FILE);
     tn_words_extend(tree->variables, TN_STRV(variables));
     for (const char *const *word = options->arguments; word != NULL && *word != NULL; word++)
         tn_words_add(is_assignment(*word) ? tree->variables : tree->targets, *word, NULL);
@@ -163,6 +178,8 @@ static void take_goals(TnTree *tree, const TnBuildOptions *options)
         tn_words_extend(tree->command, options->argv);
     else if (line != NULL)
         tn_words_add(tree->command, "/bin/sh", "-c", line, NULL);
+    tn_secrets_learn_words(tn_secrets(), tn_words_argv(tree->command));
+    return true;
 }
 
 static bool require_launcher(const TnTree *tree, const char *key, const char *program,
@@ -287,9 +304,9 @@ TnTree *tn_tree_open(const TnBuildOptions *options, TnEvents *events, GError **e
     TnProject *project = tn_project_load(options->folder, error);
     g_autoptr(TnTree) tree = project != NULL ? new_tree(options, project, events) : NULL;
 
-    if (tree == NULL || !take_locks(tree, options, error) || !load_kept(tree, options, error))
+    if (tree == NULL || !take_locks(tree, options, error) || !load_kept(tree, options, error)
+        || !take_goals(tree, options, error))
         return NULL;
-    take_goals(tree, options);
     if (!tn_system_detect(tree, error) || !open_ledger(tree, options, error))
         return NULL;
     if (!options->lock_only
@@ -306,6 +323,7 @@ void tn_tree_close(TnTree *tree)
             tn_store_tidy(tree);
         g_unsetenv(TN_HOLDER_VARIABLE);
     }
+    tn_site_remove_secrets(tree);
     tn_close(&tree->state_lock);
     tn_close(&tree->folder_lock);
     g_array_unref(tree->other_folders);

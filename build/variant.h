@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "base/events.h"
+
 typedef enum {
     TN_FOR_GCC = 1 << 0,
     TN_FOR_CLANG = 1 << 1,
@@ -111,3 +113,6 @@ bool tn_variant_load_kept(const char *folder, TnVariant **variant, GError **erro
 
 /* Succeeds if there is none. Leaves alone any file in the folder that tunan did not put there. */
 bool tn_variant_remove_kept(const char *folder, GError **error);
+
+/* Earlier versions wrote the build command as it was given. */
+void tn_variant_warn_of_secrets(const char *folder, TnEvents *events);

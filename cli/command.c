@@ -3,6 +3,8 @@
 #include "base/home.h"
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "base/secret/secrets.h"
+#include "build/variant.h"
 #include "cli/options.h"
 #include "cli/render.h"
 #include "db/hosts.h"
@@ -57,7 +59,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnContext, clear_context)
 /* A history that can't be written is no reason to refuse the work. */
 static TnRecorder *start_recording(const TnCommand *command, char **argv, TnContext *context)
 {
-    g_autofree char *words = tn_shell_join((const char *const *)argv + 1);
+    g_auto(GStrv) redacted = tn_secrets_redact_words(tn_secrets(), (const char *const *)argv + 1);
+    g_autofree char *words = tn_shell_join((const char *const *)redacted);
     g_autofree char *line = g_strchomp(g_strdup_printf("tunan %s %s", command->name, words));
     g_autofree char *here = g_get_current_dir();
     g_autoptr(GError) error = NULL;
@@ -161,11 +164,17 @@ int tn_command_main(const TnCommand *command, char **argv)
     g_autoptr(TnRenderer) renderer =
         tn_renderer_new(&context, verbose || (command->flags & TN_COMMAND_SHOWS_OUTPUT));
 
+    tn_secrets_learn_own_words(tn_secrets(), (const char *const *)argv);
+    tn_events_redact(context.events,
+                     command->flags & TN_COMMAND_GIVES_SECRET ? TN_REDACT_ALL_BUT_RESULT
+                                                              : TN_REDACT_ALL);
     tn_catch_interrupts();
     if (parsed && (command->flags & TN_COMMAND_RECORDED))
         recorder = start_recording(command, argv, &context);
-    if (context.project != NULL)
+    if (context.project != NULL) {
         tn_project_warn(context.project, context.events);
+        tn_variant_warn_of_secrets(tn_project_folder(context.project), context.events);
+    }
     if (parsed && context.project != NULL)
         parsed = tn_guard_mend(tn_project_folder(context.project), context.events, &error);
     if (!parsed || !command->run(&context, &error))

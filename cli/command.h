@@ -30,6 +30,7 @@ typedef enum {
     TN_COMMAND_SHOWS_OUTPUT = 1 << 2, /* output events are drawn even without --verbose */
     TN_COMMAND_ARGUMENTS = 1 << 3,    /* it takes words that are not options */
     TN_COMMAND_DASHES = 1 << 4,       /* it takes `-- WORD...`; else those join the arguments */
+    TN_COMMAND_GIVES_SECRET = 1 << 5, /* its result is not redacted, so it must not be recorded */
 } TnCommandFlags;
 
 typedef struct {

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/secret/secrets.h"
 #include "cli/debug_prompt.h"
 #include "cli/debug_request.h"
 #include "db/breakpoints.h"
@@ -238,13 +239,14 @@ static bool report_on(TnContext *context, TnSession *session, GError **error)
         return false;
 
     g_autofree char *text = tn_report_to_text(report);
-    g_autofree char *page = html != NULL ? tn_report_to_html(report) : NULL;
+    g_autoptr(json_t) redacted = html != NULL ? tn_secrets_redact_json(tn_secrets(), report) : NULL;
+    g_autofree char *page = html != NULL ? tn_report_to_html(redacted) : NULL;
 
     context->exit_status = tn_report_is_failure(report) ? 1 : 0;
     if (!batch && tn_session_is_over(session))
         context->exit_status = tn_session_exit_status(session) ?: context->exit_status;
     tn_emit_result(context->events, report, text);
-    return page == NULL || tn_write_file(html, page, strlen(page), error);
+    return page == NULL || tn_write_private_file(html, page, strlen(page), error);
 }
 
 static bool converse(TnContext *context, TnSession *session, GError **error)

@@ -42,7 +42,7 @@ const TnCommand tn_command_env = {
                    "  eval \"$(tunan env gcc-openeuler)\"\n"
                    "  tunan env --format fish | source\n"
                    "  tunan env bisheng-compiler --format lmod > modules/bisheng/5.2.0.lua",
-    .flags = TN_COMMAND_ARGUMENTS,
+    .flags = TN_COMMAND_ARGUMENTS | TN_COMMAND_GIVES_SECRET,
     .options = options,
     .run = run_env,
 };

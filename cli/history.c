@@ -121,7 +121,7 @@ static bool write_timeline(const json_t *run, GError **error)
 
     if (json_is_null(json_object_get(run, "build")))
         return tn_fail(error, "that run built nothing, so it has no timeline");
-    return tn_write_file(timeline, text, strlen(text), error);
+    return tn_write_private_file(timeline, text, strlen(text), error);
 }
 
 static json_t *get_run(TnDatabase *database, gint64 id, GError **error)

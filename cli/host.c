@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "base/process.h"
+#include "base/secret/secrets.h"
 #include "cli/command.h"
 #include "db/hosts.h"
 #include "installer/remote.h"
@@ -77,6 +78,12 @@ static bool check_arguments(char **arguments, GError **error)
     if (g_regex_match_simple("^(ssh://)?[^:/]*:(?!//).*@", arguments[1], G_REGEX_RAW, 0))
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "tunan stores no password\nGive USER@HOST, and log in with a key.");
+    for (char **option = ssh_options; option != NULL && *option != NULL; option++)
+        if (tn_holds_secret(*option, strlen(*option)))
+            return tn_fail_as(error, TN_ERROR_USAGE,
+                              "tunan stores no secret, and the option '%s' holds one\n"
+                              "Put it in your ~/.ssh/config.",
+                              *option);
     if (g_regex_match_simple("^[^:]*:[0-9]+$", arguments[1], G_REGEX_RAW, 0))
         return tn_fail_as(error, TN_ERROR_USAGE, "give the port of %s with --port", arguments[1]);
     return (port >= 0 && port <= G_MAXUINT16)

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/secret/secrets.h"
 #include "cli/command.h"
 #include "cli/complete.h"
 #include "cli/render.h"
@@ -45,7 +46,9 @@ static int refuse(const char *name)
     g_autofree char *message = nearest != NULL
         ? g_strdup_printf("unknown command \"%s\"\nDid you mean `tunan %s`?", name, nearest)
         : g_strdup_printf("unknown command \"%s\"\nSee `tunan --help`.", name);
-    tn_render_error(message);
+    g_autofree char *redacted = tn_redact(message);
+
+    tn_render_error(redacted);
     return 2;
 }
 

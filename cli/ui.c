@@ -71,13 +71,12 @@ static bool run_ui(TnContext *context, GError **error)
     return tn_door_hand_over(door, tn_project_folder(context->project), error);
 }
 
-/* It is not recorded, since its result holds the token. */
 const TnCommand tn_command_ui = {
     .name = "ui",
     .usage = "",
     .summary = "Install, build, optimise and debug in a browser",
     .description = "It prints the page's address, and how to reach it through ssh -L.",
-    .flags = TN_COMMAND_PROJECT,
+    .flags = TN_COMMAND_PROJECT | TN_COMMAND_GIVES_SECRET,
     .options = options,
     .run = run_ui,
 };

@@ -1,23 +1,27 @@
 #include "db/builds.h"
 
+#include "base/secret/secrets.h"
+
 bool tn_builds_add(TnDatabase *database, int64_t run, const TnBuildRow *build, GError **error)
 {
     g_autoptr(TnTransaction) transaction = tn_transaction_begin(database, error);
+    g_autofree char *flags = tn_secrets_redact_line(tn_secrets(), build->flags);
 
     if (transaction == NULL
         || !tn_database_execute(database, error,
                                 "INSERT INTO builds (run, folder, system, host, toolchain, variant,"
                                 " flags, program) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                                 "Isssssss", run, build->folder, build->system, build->host,
-                                build->toolchain, build->variant, build->flags, build->program))
+                                build->toolchain, build->variant, flags, build->program))
         return false;
     for (size_t i = 0; i < build->command_count; i++) {
         const TnBuildCommandRow *row = &build->commands[i];
+        g_autofree char *command = tn_secrets_redact_line(tn_secrets(), row->command);
 
         if (!tn_database_execute(database, error,
                                  "INSERT INTO build_commands (run, kind, output, source, command,"
                                  " started, seconds, ok) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                                 "Issssffi", run, row->kind, row->output, row->source, row->command,
+                                 "Issssffi", run, row->kind, row->output, row->source, command,
                                  row->started, row->seconds, (int)row->ok))
             return false;
     }

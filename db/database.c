@@ -3,6 +3,10 @@
 #include "base/file.h"
 #include "db/migrations.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
 enum {
     BUSY_MILLISECONDS = 60000,
 };
@@ -44,6 +48,26 @@ bool tn_database_script(TnDatabase *database, const char *sql, GError **error)
         || fail(database, error);
 }
 
+/* SQLite's journal takes the database's permissions. It would take a refused lock for another
+ * process's, and wait in vain. */
+static bool prepare_file(const char *path, GError **error)
+{
+    g_autofree char *runs = g_strconcat(path, TN_LIVENESS_SUFFIX, NULL);
+    tn_autofd int fd = open(runs, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1};
+    struct stat status;
+
+    if (fd >= 0 && fcntl(fd, F_OFD_SETLK, &lock) != 0 && tn_locks_are_refused(errno))
+        return tn_fail_lock(path, error);
+    if (stat(path, &status) != 0) {
+        tn_autofd int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    } else if (S_ISREG(status.st_mode) && (status.st_mode & 077) != 0) {
+        chmod(path, status.st_mode & 0700);
+        fchmod(fd, status.st_mode & 0700);
+    }
+    return true;
+}
+
 TnDatabase *tn_database_open(const char *path, GError **error)
 {
     g_autoptr(TnDatabase) database = g_new0(TnDatabase, 1);
@@ -54,6 +78,8 @@ TnDatabase *tn_database_open(const char *path, GError **error)
         tn_error_hint(error, "Set TUNAN_HOME to a folder that you can write.");
         return NULL;
     }
+    if (!prepare_file(path, error))
+        return NULL;
     if (sqlite3_open(path, &database->handle) != SQLITE_OK) {
         fail(database, error);
         return NULL;
@@ -75,6 +101,11 @@ void tn_database_close(TnDatabase *database)
 const char *tn_database_path(const TnDatabase *database)
 {
     return database->path;
+}
+
+sqlite3 *tn_database_handle(TnDatabase *database)
+{
+    return database->handle;
 }
 
 static void bind_parameters(sqlite3_stmt *statement, const char *types, va_list arguments)

@@ -38,6 +38,11 @@ typedef void (*TnRowFunc)(sqlite3_stmt *row, void *data);
 bool tn_database_query(TnDatabase *database, TnRowFunc on_row, void *data, GError **error,
                        const char *sql, const char *types, ...);
 
+sqlite3 *tn_database_handle(TnDatabase *database);
+
+/* Follows the database's path, for the file in which live runs hold their locks (db/runs.c). */
+#define TN_LIVENESS_SUFFIX "-runs"
+
 /* A copy of a text column, or NULL for SQL's NULL. */
 char *tn_row_text(sqlite3_stmt *row, int column);
 

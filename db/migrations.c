@@ -1,5 +1,7 @@
 #include "db/migrations.h"
 
+#include "db/scrub.h"
+
 static const char *const migrations[] = {
 #include "db/migrations.inc"
 };
@@ -48,10 +50,19 @@ bool tn_database_migrate(TnDatabase *database, GError **error)
         return false;
     if (version == 0 && !check_empty(database, error))
         return false;
+
+    bool may_hold_secrets = version > 0 && version < TN_REDACTED_SCHEMA;
     for (; version < (int)G_N_ELEMENTS(migrations); version++)
         if (!tn_database_script(database, migrations[version], error))
             return false;
 
     g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", version);
-    return tn_database_script(database, stamp, error) && tn_transaction_commit(transaction, error);
+    if ((may_hold_secrets && !tn_scrub(database, error))
+        || !tn_database_script(database, stamp, error)
+        || !tn_transaction_commit(transaction, error))
+        return false;
+    /* Free pages keep what was in them. With no room for this, `tunan gc` does it later. */
+    if (may_hold_secrets)
+        tn_database_script(database, "VACUUM", NULL);
+    return true;
 }

@@ -22,9 +22,9 @@ struct TnRecorder {
  * server, drops it when the process dies, which a stored process id could not tell. */
 static int open_liveness_file(TnDatabase *database, int flags)
 {
-    g_autofree char *path = g_strconcat(tn_database_path(database), "-runs", NULL);
+    g_autofree char *path = g_strconcat(tn_database_path(database), TN_LIVENESS_SUFFIX, NULL);
 
-    return open(path, flags | O_CLOEXEC, 0666);
+    return open(path, flags | O_CLOEXEC, 0600);
 }
 
 static struct flock liveness_lock(int64_t run)

@@ -257,7 +257,7 @@ static bool write_report(const Request *request, TnFdoReport *report, GError **e
     report->html = request->options->report != NULL
         ? g_canonicalize_filename(request->options->report, report->project)
         : g_build_filename(request->state, "report.html", NULL);
-    return tn_write_file(report->html, page, strlen(page), error);
+    return tn_write_private_file(report->html, page, strlen(page), error);
 }
 
 TnFdoReport *tn_fdo(const TnFdoOptions *options, TnEvents *events, GError **error)

@@ -1,5 +1,7 @@
 #include "fdo/report.h"
 
+#include "base/secret/secrets.h"
+
 #include <inttypes.h>
 
 static const char head[] =
@@ -93,6 +95,7 @@ static void append_candidates(GString *page, const TnFdoReport *report)
     for (guint i = 0; i < report->candidates->len; i++) {
         const TnReportRow *candidate = report->candidates->pdata[i];
         g_autofree char *outcome = tn_row_outcome(report, candidate);
+        g_autofree char *reason = tn_redact(candidate->reason);
 
         append(page, "<tr class='%s'><td>%s", g_str_equal(outcome, "kept") ? "kept" : "",
                candidate->name);
@@ -102,8 +105,8 @@ static void append_candidates(GString *page, const TnFdoReport *report)
             append(page, "<td><td><td>");
         append_size(page, candidate->code_size);
         append(page, "<td>%s\n", outcome);
-        if (candidate->reason != NULL)
-            append(page, "<tr class=reason><td colspan=6>%s\n", candidate->reason);
+        if (reason != NULL)
+            append(page, "<tr class=reason><td colspan=6>%s\n", reason);
     }
     append(page, "</table>\n");
 }
@@ -132,10 +135,11 @@ char *tn_fdo_report_html(const TnFdoReport *report)
 {
     g_autoptr(GString) page = g_string_new(head);
     g_autofree char *verdict = tn_fdo_report_verdict(report);
+    g_autofree char *timed = tn_redact(report->timed), *compared = tn_redact(report->compared);
 
     append(page, "<title>tunan fdo: %s</title>\n<h1>%s</h1>\n", report->project, verdict);
     append(page, "<dl><dt>Project<dd>%s<dt>Compiler<dd>%s<dt>Timed<dd>%s<dt>Compared<dd>%s",
-           report->project, report->compiler, report->timed, report->compared);
+           report->project, report->compiler, timed, compared);
     for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
         append(page, "<dt>Not compared<dd>%s, which varies\n", *name);
     for (guint i = 0; i < report->offers->len; i++) {

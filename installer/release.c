@@ -1,6 +1,7 @@
 #include "installer/release.h"
 
 #include "base/process.h"
+#include "base/secret/secrets.h"
 #include "installer/version.h"
 
 #include <string.h>
@@ -180,8 +181,9 @@ char *tn_release_public_url(const char *url)
     const char *separator = strstr(url, "://");
     const char *host = separator != NULL ? separator + 3 : url;
     const char *at = memrchr(host, '@', strcspn(host, "/?#"));
+    g_autofree char *bare = g_strdup_printf("%.*s%s", (int)(host - url), url, at ? at + 1 : host);
 
-    return at == NULL ? g_strdup(url) : g_strdup_printf("%.*s%s", (int)(host - url), url, at + 1);
+    return tn_secrets_redact(tn_secrets(), bare, TN_SECRETS_FORMS);
 }
 
 char *tn_release_file_name(const char *url)

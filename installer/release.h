@@ -66,7 +66,7 @@ void tn_release_set(char **member, const char *value);
  * a line of sha256sum's output, and may begin with "sha256:". */
 char *tn_release_parse_digest(const char *text);
 
-/* `url` without its user name and password, to be shown or stored. */
+/* `url` without its user name, password and tokens, to be shown or stored. */
 char *tn_release_public_url(const char *url);
 
 /* The name of the file at `url`, decoded. */

@@ -1,7 +1,7 @@
 /* tunan-sample: records a command or a running process. tunan runs it; see docs/sampling.md.
  *
  *     tunan-sample --output FILE [--report FILE] [--sampler S] [--event E] [--production]
- *                  (--pid PID --duration SECONDS | -- COMMAND...)
+ *                  (--pid PID --duration SECONDS | [--title TEXT] -- COMMAND...)
  *
  * The standard streams are the command's, so the outcome goes to the report (report.h).
  * The exit status is the command's, or 125 after an error.
@@ -26,6 +26,7 @@
 typedef struct {
     const char *output;
     const char *report;
+    const char *title; /* the command with no secrets; by default, its program alone */
     TnSamplerKind sampler;
     TnSampling sampling;
     TnTarget target;
@@ -69,6 +70,9 @@ static bool take_option(Agent *agent, int option)
     case 'r':
         agent->report = optarg;
         return true;
+    case 't':
+        agent->title = optarg;
+        return true;
     case 's':
         return parse_sampler(optarg, &agent->sampler);
     case 'e':
@@ -91,10 +95,15 @@ static bool take_option(Agent *agent, int option)
 static bool parse_options(Agent *agent, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},   {"report", required_argument, NULL, 'r'},
-        {"sampler", required_argument, NULL, 's'},  {"event", required_argument, NULL, 'e'},
-        {"production", no_argument, NULL, 'P'},     {"pid", required_argument, NULL, 'p'},
-        {"duration", required_argument, NULL, 'd'}, {0},
+        {"output", required_argument, NULL, 'o'},
+        {"report", required_argument, NULL, 'r'},
+        {"sampler", required_argument, NULL, 's'},
+        {"event", required_argument, NULL, 'e'},
+        {"production", no_argument, NULL, 'P'},
+        {"pid", required_argument, NULL, 'p'},
+        {"duration", required_argument, NULL, 'd'},
+        {"title", required_argument, NULL, 't'},
+        {0},
     };
 
     for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;)
@@ -147,16 +156,14 @@ static TnSampler *open_sampler(Agent *agent)
 
 static bool write_recording(Agent *agent, const char *event)
 {
-    char command[4096] = "";
+    const char *program = agent->target.command != NULL ? agent->target.command[0] : "";
     struct utsname host = {0};
 
-    for (char **word = agent->target.command; word != NULL && *word != NULL; word++)
-        append(command, sizeof command, " ", *word);
     uname(&host);
 
     const TnNote notes[] = {{TN_NOTE_EVENT, event},
                             {TN_NOTE_REASON, agent->reason},
-                            {TN_NOTE_COMMAND, command},
+                            {TN_NOTE_COMMAND, agent->title ?: program},
                             {TN_NOTE_HOST, host.nodename},
                             {0}};
     return tn_tally_write(&agent->tally, notes, agent->output);

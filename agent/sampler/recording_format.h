@@ -61,7 +61,7 @@ typedef enum {
 /* Notes are for people, and any may be absent. */
 #define TN_NOTE_EVENT "event"     /* what made a tick: "cpu-clock", "timer", "cycles"... */
 #define TN_NOTE_REASON "reason"   /* why this sampler served */
-#define TN_NOTE_COMMAND "command" /* the sampled command's words, joined by spaces */
+#define TN_NOTE_COMMAND "command" /* the sampled command's words, redacted, joined by spaces */
 #define TN_NOTE_HOST "host"
 
 typedef struct {

@@ -68,7 +68,8 @@ static int take_lock(const char *lab, TnEvents *events, GError **error)
     g_autofree char *path = g_strconcat(lab, ".lock", NULL);
     g_autofree char *state = g_path_get_dirname(lab);
 
-    return tn_make_folders(state, error) ? tn_lock_file(path, announce_wait, events, error) : -1;
+    return tn_make_state_folder(state, error) ? tn_lock_file(path, announce_wait, events, error)
+                                              : -1;
 }
 
 /* It shares the lock as its standard output, and is sent a signal that means nothing. */

@@ -3,6 +3,7 @@
 #include "agent/sampler/report.h"
 #include "base/file.h"
 #include "base/home.h"
+#include "base/secret/secrets.h"
 #include "fdo/sample/record_spe.h"
 
 #include <signal.h>
@@ -11,6 +12,7 @@
 
 enum {
     LONGEST_REPORT = 65536,
+    LONGEST_TITLE = 4095,
 };
 
 static const char *const sampler_names[] = TN_SAMPLER_NAMES;
@@ -60,6 +62,10 @@ static GPtrArray *agent_command(const TnRecordRequest *request, const char *repo
         g_ptr_array_add(argv, g_strdup_printf("--pid=%d", request->pid));
         g_ptr_array_add(argv, g_strconcat("--duration=", duration, NULL));
     } else {
+        g_auto(GStrv) redacted = tn_secrets_redact_words(tn_secrets(), request->command->argv);
+        g_autofree char *title = g_strjoinv(" ", redacted);
+
+        g_ptr_array_add(argv, g_strdup_printf("--title=%.*s", LONGEST_TITLE, title));
         g_ptr_array_add(argv, g_strdup("--"));
         for (const char *const *word = request->command->argv; *word != NULL; word++)
             g_ptr_array_add(argv, g_strdup(*word));

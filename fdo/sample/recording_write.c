@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/secret/secrets.h"
 #include "fdo/sample/bytes.h"
 #include "fdo/sample/recording.h"
 
@@ -53,7 +54,9 @@ static void write_summary(Writer *writer, const TnSamples *samples)
     tn_put(writer->body, samples->kind == TN_SAMPLE_KIND_SPE ? TN_TOTALS_FROM_SPE : 0, 8);
     end_section(writer, TN_SECTION_TOTALS, 0);
     write_note(writer, TN_NOTE_EVENT, samples->event);
-    write_note(writer, TN_NOTE_COMMAND, samples->command);
+    g_autofree char *command = tn_redact(samples->command);
+
+    write_note(writer, TN_NOTE_COMMAND, command);
     write_note(writer, TN_NOTE_HOST, samples->host);
     write_note(writer, TN_NOTE_REASON, samples->reason);
 }

@@ -1,0 +1,1 @@
+-- The tables stay as they are. db/scrub.c takes the secrets out of what earlier versions stored.
