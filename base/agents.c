@@ -8,9 +8,7 @@
 /* What packaging/portable/make-tarballs links them against. */
 #define OLDEST_GLIBC "2.28"
 
-/* A login's start-up files may print too, so the answer is marked. */
-#define MARK "tunan-platform "
-static const char question[] = "echo \"" MARK "$(uname -m) $(getconf GNU_LIBC_VERSION)\"";
+static const char question[] = "echo \"$(uname -m) $(getconf GNU_LIBC_VERSION)\"";
 
 char *tn_agents_for_host(const TnHost *host)
 {
@@ -21,10 +19,9 @@ char *tn_agents_for_host(const TnHost *host)
 
     g_autofree char *output =
         tn_host_capture(host, (const char *[]){"sh", "-c", question, NULL}, NULL);
-    const char *answer = output != NULL ? g_strrstr(output, MARK) : NULL;
     char architecture[32], glibc[32];
 
-    if (answer == NULL || sscanf(answer, MARK "%31[a-z0-9_] glibc %31s", architecture, glibc) != 2
+    if (output == NULL || sscanf(output, "%31[a-z0-9_] glibc %31s", architecture, glibc) != 2
         || strverscmp(glibc, OLDEST_GLIBC) < 0)
         return NULL;
 

@@ -52,6 +52,18 @@ bool tn_error_hint(GError **error, const char *format, ...)
     return false;
 }
 
+GRegex *tn_compile_pattern(const char *pattern, GRegexCompileFlags flags, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    GRegex *regex = g_regex_new(pattern, G_REGEX_RAW | flags, 0, &cause);
+
+    /* PCRE's reason follows GLib's words. */
+    if (regex == NULL)
+        tn_fail_as(error, TN_ERROR_USAGE, "'%s' is not a regular expression%s", pattern,
+                   g_strrstr(cause->message, ": ") ?: "");
+    return regex;
+}
+
 static size_t edit_distance(const char *from, const char *to)
 {
     size_t length = strlen(to);

@@ -33,3 +33,6 @@ bool tn_error_hint(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The name in a NULL-terminated list that WORD most likely misspells, or NULL. */
 const char *tn_nearest_spelling(const char *word, const char *const *names);
+
+/* A regular expression of the user's, over bytes. A bad one is TN_ERROR_USAGE. */
+GRegex *tn_compile_pattern(const char *pattern, GRegexCompileFlags flags, GError **error);

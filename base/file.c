@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -48,6 +49,39 @@ bool tn_make_private_folder(const char *path, GError **error)
     return tn_make_folders(parent, error)
         && (mkdir(path, 0700) == 0 || errno == EEXIST
             || tn_fail_errno(error, "cannot create the folder %s", path));
+}
+
+static char *temporary_path(const char *name)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s-XXXXXX", g_get_tmp_dir(), name);
+
+    return g_canonicalize_filename(path, NULL);
+}
+
+static bool fail_temporary(GError **error)
+{
+    return tn_fail(error, "cannot write in the temporary folder %s: %s\nSet TMPDIR to another.",
+                   g_get_tmp_dir(), g_strerror(errno));
+}
+
+char *tn_make_temporary_folder(const char *name, GError **error)
+{
+    g_autofree char *path = temporary_path(name);
+
+    return g_mkdtemp(path) != NULL || fail_temporary(error) ? g_steal_pointer(&path) : NULL;
+}
+
+char *tn_make_temporary_file(const char *name, GError **error)
+{
+    g_autofree char *path = temporary_path(name);
+    tn_autofd int fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
+
+    return fd >= 0 || fail_temporary(error) ? g_steal_pointer(&path) : NULL;
+}
+
+bool tn_open_pipe(int ends[2], GError **error)
+{
+    return pipe2(ends, O_CLOEXEC) == 0 || tn_fail_errno(error, "cannot make a pipe");
 }
 
 bool tn_write_all(int fd, const void *data, size_t size, const char *name, GError **error)
@@ -144,10 +178,17 @@ static GMappedFile *map_file(const char *path, mode_t *mode, GError **error)
     }
     *mode = status.st_mode & 0777;
 
-    GMappedFile *file = g_mapped_file_new_from_fd(fd, false, error);
+    GMappedFile *file = g_mapped_file_new_from_fd(fd, false, NULL);
     if (file == NULL)
-        tn_error_prefix(error, "cannot read %s", path);
+        tn_fail(error, "cannot read %s: it is not a plain file, or too large for memory", path);
     return file;
+}
+
+GMappedFile *tn_map_file(const char *path, GError **error)
+{
+    mode_t mode = 0;
+
+    return map_file(path, &mode, error);
 }
 
 bool tn_copy_file(const char *from, const char *to, GError **error)
@@ -284,14 +325,18 @@ int tn_compare_strings(const void *left, const void *right)
 
 GPtrArray *tn_list_folder(const char *path, GError **error)
 {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    DIR *folder = opendir(path);
 
-    if (folder == NULL)
+    if (folder == NULL) {
+        tn_fail_errno(error, "cannot read the folder %s", path);
         return NULL;
+    }
 
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(folder)) != NULL;)
-        g_ptr_array_add(names, g_strdup(name));
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    closedir(folder);
     g_ptr_array_sort(names, tn_compare_strings);
     return names;
 }

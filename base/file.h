@@ -17,6 +17,15 @@ bool tn_make_folders(const char *path, GError **error);
 /* Likewise, but only its owner may enter the last. */
 bool tn_make_private_folder(const char *path, GError **error);
 
+/* The absolute path of a new, private one in TMPDIR, whose name begins with NAME. */
+char *tn_make_temporary_folder(const char *name, GError **error);
+char *tn_make_temporary_file(const char *name, GError **error);
+
+/* Both ends close on exec. */
+bool tn_open_pipe(int ends[2], GError **error);
+
+GMappedFile *tn_map_file(const char *path, GError **error);
+
 /* Writes all of DATA, through short writes and signals. NAME is for the error. */
 bool tn_write_all(int fd, const void *data, size_t size, const char *name, GError **error);
 

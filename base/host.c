@@ -1,7 +1,9 @@
 #include "base/host.h"
 
+#include "agent/ssh/protocol.h"
 #include "base/file.h"
-#include "base/process.h"
+#include "base/home.h"
+#include "base/words.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -51,43 +53,31 @@ static char *socket_folder(void)
     return g_steal_pointer(&folder);
 }
 
-static void add_all(GPtrArray *argv, const char *const *words)
-{
-    for (; words != NULL && *words != NULL; words++)
-        g_ptr_array_add(argv, g_strdup(*words));
-}
-
 /* ssh keeps the first value that it gets for an option, so the host's own come first. */
-static GPtrArray *ssh_with_options(const TnHost *host)
+static TnWords *ssh_with_options(const TnHost *host, TnHostMode mode)
 {
-    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *filter = tn_libexec_path("tunan-ssh");
+    TnWords *argv = tn_words_new(mode == TN_HOST_STREAMS ? filter : NULL, NULL);
     g_autofree char *folder = socket_folder();
 
-    g_ptr_array_add(argv, g_strdup("ssh"));
-    add_all(argv, (const char *const *)host->ssh_options);
-    add_all(argv, (const char *[]){"-oConnectTimeout=30", "-oServerAliveInterval=30", NULL});
+    tn_words_add(argv, "ssh", NULL);
+    tn_words_extend(argv, (const char *const *)host->ssh_options);
+    tn_words_add(argv, "-oConnectTimeout=30", "-oServerAliveInterval=30", NULL);
     if (folder != NULL) {
         /* %C knows nothing of a jump host or another configuration file. */
         g_autofree char *options = g_strjoinv("\n", host->ssh_options);
 
-        add_all(argv, (const char *[]){"-oControlMaster=auto", "-oControlPersist=60", NULL});
-        g_ptr_array_add(argv,
-                        g_strdup_printf("-oControlPath=%s/%08x-%%C", folder,
-                                        g_str_hash(options) ^ g_str_hash(host->destination)));
+        tn_words_add(argv, "-oControlMaster=auto", "-oControlPersist=60", NULL);
+        tn_words_printf(argv, "-oControlPath=%s/%08x-%%C", folder,
+                        g_str_hash(options) ^ g_str_hash(host->destination));
     }
     return argv;
 }
 
-static char **finish_argv(GPtrArray *argv)
-{
-    g_ptr_array_add(argv, NULL);
-    return (char **)g_ptr_array_free(argv, false);
-}
-
 static char *make_script(const char *const *argv, const char *directory,
-                         const char *const *environment)
+                         const char *const *environment, TnHostMode mode)
 {
-    GString *script = g_string_new(NULL);
+    GString *script = g_string_new(mode == TN_HOST_STREAMS ? TN_SSH_PRINT_MARK : "");
     g_autofree char *command = tn_shell_join(argv);
 
     if (directory != NULL) {
@@ -121,31 +111,69 @@ static char *for_any_shell(const char *script)
 char **tn_host_command(const TnHost *host, const char *const *argv, const char *directory,
                        const char *const *environment, TnHostMode mode)
 {
-    GPtrArray *ssh = ssh_with_options(host);
-    g_autofree char *script = make_script(argv, directory, environment);
+    TnWords *ssh = ssh_with_options(host, mode);
+    g_autofree char *script = make_script(argv, directory, environment, mode);
+    g_autofree char *line = for_any_shell(script);
 
     if (mode == TN_HOST_TERMINAL)
-        add_all(ssh, (const char *[]){"-tt", "-oLogLevel=ERROR", NULL});
+        tn_words_add(ssh, "-tt", "-oLogLevel=ERROR", NULL);
     else
-        g_ptr_array_add(ssh, g_strdup("-T"));
-    add_all(ssh, (const char *[]){"-enone", "--", host->destination, NULL});
-    g_ptr_array_add(ssh, for_any_shell(script));
-    return finish_argv(ssh);
+        tn_words_add(ssh, "-T", NULL);
+    tn_words_add(ssh, "-enone", "--", host->destination, line, NULL);
+    return tn_words_steal(ssh);
+}
+
+char **tn_host_redirect(const TnHost *host, const char *directory, const char *const *variables,
+                        TnSpawn *spawn)
+{
+    g_autoptr(TnWords) here = tn_words_new(variables != NULL ? "env" : NULL, NULL);
+
+    tn_words_extend(here, variables);
+    tn_words_extend(here, spawn->argv);
+
+    char **argv = host == NULL
+        ? tn_words_steal(g_steal_pointer(&here))
+        : tn_host_command(host, spawn->argv, directory, variables,
+                          spawn->interactive ? TN_HOST_TERMINAL : TN_HOST_STREAMS);
+    spawn->argv = TN_STRV(argv);
+    return argv;
+}
+
+void tn_host_signal_group(const TnHost *host, const char *signal, const char *group)
+{
+    static const char script[] = "case $2 in /*) read -r group <\"$2\" ;; *) group=$2 ;; esac && "
+                                 "kill -s \"$1\" -- \"-$group\"";
+    g_auto(GStrv) argv =
+        tn_host_command(host, (const char *[]){"sh", "-c", script, "sh", signal, group, NULL}, NULL,
+                        NULL, TN_HOST_STREAMS);
+
+    /* The usual way to run a program refuses to, once tunan is interrupted. */
+    g_spawn_sync(NULL, argv, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                 NULL, NULL, NULL, NULL, NULL, NULL);
 }
 
 /* rsync splits this itself: it knows quotes, in which a doubled quote is one, but no backslash. */
-char *tn_host_rsync_shell(const TnHost *host)
+static char *rsync_shell(const TnHost *host)
 {
-    g_auto(GStrv) argv = finish_argv(ssh_with_options(host));
-    GString *line = g_string_new(argv[0]);
+    g_auto(GStrv) argv = tn_words_steal(ssh_with_options(host, TN_HOST_STREAMS));
+    GString *line = g_string_new(NULL);
 
-    for (char **word = argv + 1; *word != NULL; word++) {
+    for (char **word = argv; *word != NULL; word++) {
         g_auto(GStrv) pieces = g_strsplit(*word, "'", 0);
         g_autofree char *doubled = g_strjoinv("''", pieces);
 
-        g_string_append_printf(line, " '%s'", doubled);
+        g_string_append_printf(line, "%s'%s'", word == argv ? "" : " ", doubled);
     }
     return g_string_free(line, false);
+}
+
+TnWords *tn_host_rsync(const TnHost *host)
+{
+    g_autofree char *shell = rsync_shell(host);
+
+    return tn_words_new("rsync", "--protect-args", "-e", shell,
+                        "--rsync-path=sh -c '" TN_SSH_PRINT_MARK "exec rsync \"$@\"' sh", NULL);
 }
 
 char *tn_host_rsync_path(const TnHost *host, const char *path)
@@ -187,12 +215,16 @@ static char *capture(const TnHost *host, const char *const *argv, const char *na
 
 char *tn_host_capture(const TnHost *host, const char *const *argv, GError **error)
 {
-    return capture(host, argv, argv[0], (TnStream){TN_STREAM_NULL}, error);
+    return host != NULL ? capture(host, argv, argv[0], (TnStream){TN_STREAM_NULL}, error)
+                        : tn_run_for_output(&(TnSpawn){.argv = argv}, error);
 }
 
 char *tn_host_capture_in_copy(const TnHost *host, const char *const *argv, const char *folder,
                               GError **error)
 {
+    if (host == NULL)
+        return tn_run_for_output(&(TnSpawn){.argv = argv, .folder = folder}, error);
+
     static const char script[] =
         "copy=$(mktemp -d) && trap 'rm -rf \"$copy\"' EXIT && cd \"$copy\" "
         "&& tar -xmof - && \"$@\"";
@@ -200,13 +232,13 @@ char *tn_host_capture_in_copy(const TnHost *host, const char *const *argv, const
     const TnStream stream = {TN_STREAM_FD, .fd = packed};
     const TnSpawn pack = {
         .argv = (const char *[]){"tar", "-cf", "-", ".", NULL}, .folder = folder, .output = stream};
-    GPtrArray *words = g_ptr_array_new();
+    TnWords *words = tn_words_new(NULL);
     TnExit exit;
 
-    add_all(words, (const char *[]){"sh", "-c", script, "sh", NULL});
-    add_all(words, argv);
+    tn_words_add(words, "sh", "-c", script, "sh", NULL);
+    tn_words_extend(words, argv);
 
-    g_auto(GStrv) command = finish_argv(words);
+    g_auto(GStrv) command = tn_words_steal(words);
     if (!tn_run(&pack, &exit, error))
         return NULL;
     if (exit.status != 0 || lseek(packed, 0, SEEK_SET) != 0) {
@@ -218,18 +250,19 @@ char *tn_host_capture_in_copy(const TnHost *host, const char *const *argv, const
 
 bool tn_host_connect(const TnHost *host, GError **error)
 {
-    g_autofree char *output = tn_host_capture(host, (const char *[]){"true", NULL}, error);
+    g_autofree char *output =
+        host != NULL ? tn_host_capture(host, (const char *[]){"true", NULL}, error) : NULL;
 
-    return output != NULL;
+    return host == NULL || output != NULL;
 }
 
 void tn_host_disconnect(const TnHost *host)
 {
-    GPtrArray *ssh = ssh_with_options(host);
+    TnWords *ssh = ssh_with_options(host, TN_HOST_TERMINAL);
     TnExit exit;
 
-    add_all(ssh, (const char *[]){"-O", "stop", "--", host->destination, NULL});
-    g_auto(GStrv) argv = finish_argv(ssh);
+    tn_words_add(ssh, "-O", "stop", "--", host->destination, NULL);
+    g_auto(GStrv) argv = tn_words_steal(ssh);
     tn_run(&(TnSpawn){.argv = (const char *const *)argv}, &exit, NULL);
 }
 

@@ -2,10 +2,13 @@
 
 /* Running a command on another host through the user's own ssh, so that their configuration,
  * agent, jump hosts and host-key checks all apply. All commands for one host share one
- * connection, which stays open for a minute after its last use. */
+ * connection, which stays open for a minute after its last use. What a host prints at a login
+ * is dropped, unless the command has a terminal.
+ *
+ * Where a function says so, a NULL host is this machine. */
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/process.h"
+#include "base/words.h"
 
 typedef struct {
     char *name;
@@ -31,22 +34,35 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnHost, tn_host_free)
 char **tn_host_command(const TnHost *host, const char *const *argv, const char *directory,
                        const char *const *environment, TnHostMode mode);
 
-/* The value for rsync's -e. Pass --protect-args too, so that paths stay text. */
-char *tn_host_rsync_shell(const TnHost *host);
+/* Makes `spawn` run its argv on the host (NULL: here), with `variables` added, and with a terminal
+ * if it is interactive. `directory` is for a host alone. Returns the new argv, which it points to.
+ */
+char **tn_host_redirect(const TnHost *host, const char *directory, const char *const *variables,
+                        TnSpawn *spawn);
+
+/* With no terminal to hang up, the end of ssh leaves a command running. sshd gives each one a
+ * process group: `group` is its number, or the absolute path of a file there that holds it.
+ * `signal` is a name such as "TERM". It works after an interrupt too. */
+void tn_host_signal_group(const TnHost *host, const char *signal, const char *group);
+
+/* The start of an rsync command that reaches the host, and takes paths as text. */
+TnWords *tn_host_rsync(const TnHost *host);
 
 /* `path` on the host, as rsync's source or destination argument. */
 char *tn_host_rsync_path(const TnHost *host, const char *path);
 
-/* Runs `argv` on the host to its end, and returns its standard output. Any status but 0 is an
- * error that holds the command's messages, or the explanation of ssh's failure. */
+/* Runs `argv` on the host (NULL: here) to its end, and returns its standard output. Any status but
+ * 0 is an error that holds the command's messages, or the explanation of ssh's failure. */
 char *tn_host_capture(const TnHost *host, const char *const *argv, GError **error);
 
-/* The same in a temporary copy there of the small local `folder`. It takes tar on both sides. */
+/* The same in a temporary copy there of the small local `folder`. It takes tar on both sides.
+ * Here, it runs in the folder itself. */
 char *tn_host_capture_in_copy(const TnHost *host, const char *const *argv, const char *folder,
                               GError **error);
 
-/* Opens the shared connection; ssh may ask for a passphrase or about a host key. Call it before
- * starting commands in parallel or in the background, and to fail early with a clear error. */
+/* Opens the shared connection, unless `host` is NULL; ssh may ask for a passphrase or about a host
+ * key. Call it before starting commands in parallel or in the background, and to fail early with a
+ * clear error. */
 bool tn_host_connect(const TnHost *host, GError **error);
 
 /* Has the shared connection, if there is one, close as soon as no command uses it. */

@@ -1,6 +1,7 @@
 #include "base/ini.h"
 
 #include "base/file.h"
+#include "base/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -310,6 +311,16 @@ bool tn_ini_get_double(const TnIni *ini, const char *section, const char *key, d
                            key, text);
     *value = number;
     return true;
+}
+
+bool tn_ini_get_duration(const TnIni *ini, const char *section, const char *key, double *seconds,
+                         GError **error)
+{
+    const char *text = tn_ini_get(ini, section, key);
+
+    return text == NULL || tn_parse_duration(text, 1, seconds)
+        || tn_ini_fail(ini, section, key, error, "%s must be " TN_DURATION_FORMS ", not \"%s\"",
+                       key, text);
 }
 
 /* The first character outside quotes that looks as if it joined or parted words, or 0. */

@@ -45,6 +45,8 @@ bool tn_ini_get_int(const TnIni *ini, const char *section, const char *key, int 
                     GError **error);
 bool tn_ini_get_double(const TnIni *ini, const char *section, const char *key, double *value,
                        GError **error);
+bool tn_ini_get_duration(const TnIni *ini, const char *section, const char *key, double *seconds,
+                         GError **error);
 
 /* Splits the value as a shell would, expanding nothing. Unset or empty gives no words.
  * Outside plain quotes, a curly quote or a no-break space is refused. */

@@ -176,7 +176,14 @@ static bool fork_child(TnProcess *process, ChildSetup *setup, GError **error)
     if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
         return tn_fail_as(error, TN_ERROR_NOT_FOUND, "cannot run %s: no such program",
                           spawn->argv[0]);
-    return tn_fail(error, "cannot run %s: %s", spawn->argv[0], cause->message);
+    if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_CHDIR))
+        return tn_fail(error, "cannot run %s: cannot enter the folder %s", spawn->argv[0],
+                       spawn->folder);
+
+    /* GLib ends its message with that of errno, in brackets. */
+    const char *reason = strrchr(cause->message, '(') ?: " no reason given)";
+    return tn_fail(error, "cannot run %s: %.*s", spawn->argv[0], (int)strlen(reason) - 2,
+                   reason + 1);
 }
 
 static gboolean on_deadline(void *data)

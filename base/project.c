@@ -47,6 +47,8 @@ static bool check_value(const TnIni *ini, const char *section, const TnKey *key,
             && (count > 0 || tn_ini_fail(ini, section, name, error, "%s must be 1 or more", name));
     case TN_KEY_NUMBER:
         return tn_ini_get_double(ini, section, name, &number, error);
+    case TN_KEY_DURATION:
+        return tn_ini_get_duration(ini, section, name, &number, error);
     default:
         return key->choices == NULL || check_choice(ini, section, key, error);
     }
@@ -224,7 +226,8 @@ bool tn_project_boolean(const TnProject *project, const char *section, const cha
 double tn_project_number(const TnProject *project, const char *section, const char *key,
                          double fallback)
 {
-    tn_ini_get_double(project->ini, section, key, &fallback, NULL);
+    if (!tn_ini_get_double(project->ini, section, key, &fallback, NULL))
+        tn_ini_get_duration(project->ini, section, key, &fallback, NULL);
     return fallback;
 }
 

@@ -91,7 +91,7 @@ static const TnKey fdo_keys[] = {
     {"mpi", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"metric", TN_KEY_TEXT, .text = TN_TEXT_FREE},
     {"report", TN_KEY_TEXT},
-    {"budget", TN_KEY_NUMBER},
+    {"budget", TN_KEY_DURATION},
     {"tolerance", TN_KEY_NUMBER},
     {"jobs", TN_KEY_COUNT},
     {"profile", TN_KEY_REPEATED},
@@ -120,11 +120,11 @@ static const TnKey debug_keys[] = {
     {"work-item", TN_KEY_TEXT},
     {"dpu", TN_KEY_TEXT},
     {"array-length", TN_KEY_COUNT},
-    {"timeout", TN_KEY_NUMBER},
+    {"timeout", TN_KEY_DURATION},
     {"max-hits", TN_KEY_COUNT},
     {"remote-shell", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"ranks-per-debugger", TN_KEY_COUNT},
-    {"debugger-timeout", TN_KEY_NUMBER},
+    {"debugger-timeout", TN_KEY_DURATION},
     {NULL},
 };
 

@@ -11,6 +11,7 @@ typedef enum {
     TN_KEY_BOOLEAN,
     TN_KEY_COUNT, /* a whole number from 1 */
     TN_KEY_NUMBER,
+    TN_KEY_DURATION,
 } TnKeyType;
 
 /* Who reads a text, and so what in it is likely to be a slip. */

@@ -140,8 +140,8 @@ static bool refuse_folder(const TnTree *tree, GError **error)
     return tn_fail(error,
                    "found nothing to build in %s\n"
                    "It has no Makefile, CMakeLists.txt, meson.build, configure, build.ninja or "
-                   "pom.xml.\nName the sources (tunan build hello.c), declare targets with `tunan "
-                   "init`, or give a command after `--`.",
+                   "pom.xml.\nName the sources (`tunan build hello.c`), or declare targets with "
+                   "`tunan init`.\n" TN_COMMAND_HINT,
                    tree->folder);
 }
 

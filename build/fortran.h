@@ -2,7 +2,7 @@
 
 /* What a Fortran source needs compiled before it. */
 
-#include "build/words.h"
+#include "base/words.h"
 
 /* Names are in lower case; a submodule is "ANCESTOR@NAME", and uses "ANCESTOR@PARENT" or
  * "ANCESTOR@". */

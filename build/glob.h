@@ -2,7 +2,7 @@
 
 /* The patterns of tunan.ini: a shell's, and `**` for any number of folders. */
 
-#include "build/words.h"
+#include "base/words.h"
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "build/words.h"
+#include "base/words.h"
 
 enum {
     LARGEST_MAKEFILE = 16 << 20,

@@ -1,7 +1,6 @@
 #include "build/mirror.h"
 
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -92,17 +91,15 @@ static bool find_place(TnMirror *mirror, GError **error)
         error);
     g_auto(GStrv) lines = output != NULL ? g_strsplit(output, "\n", -1) : NULL;
 
-    /* A start-up file there may have printed something first. */
-    guint count = lines != NULL ? g_strv_length(lines) : 0;
-    bool kept = count >= 4 && strcmp(lines[count - 4], "kept") == 0;
-
     if (output == NULL)
         return false;
-    if (count < 4 || lines[count - 2][0] != '/')
+    if (g_strv_length(lines) != 4 || lines[2][0] != '/')
         return tn_fail(error, "%s gave an answer that makes no sense: %s", mirror->host->name,
                        output);
-    mirror->architecture = g_strdup(lines[count - 3]);
-    mirror->root = g_strdup(lines[count - 2]);
+
+    bool kept = strcmp(lines[0], "kept") == 0;
+    mirror->architecture = g_strdup(lines[1]);
+    mirror->root = g_strdup(lines[2]);
     mirror->folder = g_build_filename(mirror->root, "tree", NULL);
     mirror->token = g_strdup(kept ? token : fresh);
     return kept || forget_state(mirror, error);
@@ -209,8 +206,7 @@ void tn_script_for_each(GString *script, const char *command, const char *const 
 bool tn_mirror_rsync(const TnMirror *mirror, const char *const *options, const char *const *names,
                      const char *from, const char *to, GString *output, GError **error)
 {
-    g_autofree char *shell = tn_host_rsync_shell(mirror->host);
-    g_autoptr(TnWords) argv = tn_words_new("rsync", "--protect-args", "-e", shell, NULL);
+    g_autoptr(TnWords) argv = tn_host_rsync(mirror->host);
     g_autoptr(GString) list = g_string_new(NULL);
 
     if (names != NULL && names[0] == NULL)
@@ -285,20 +281,6 @@ static char **command_there(const TnMirror *mirror, const TnSpawn *spawn, const 
                            spawn->interactive ? TN_HOST_TERMINAL : TN_HOST_STREAMS);
 }
 
-/* With no terminal to hang up, ssh's end would leave the command running. */
-static void stop_by_pid_file(const TnMirror *mirror, const char *pid_file)
-{
-    g_auto(GStrv) argv = tn_host_command(
-        mirror->host,
-        (const char *[]){"sh", "-c", "read -r pid <\"$0\" && kill -TERM \"-$pid\"", pid_file, NULL},
-        NULL, NULL, TN_HOST_STREAMS);
-
-    /* The usual way to run a program refuses to, once tunan is interrupted. */
-    g_spawn_sync(NULL, argv, NULL,
-                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                 NULL, NULL, NULL, NULL, NULL, NULL);
-}
-
 bool tn_mirror_run(const TnMirror *mirror, const TnSpawn *spawn, TnExit *exit, GError **error)
 {
     bool watches = spawn->input.kind == TN_STREAM_NULL && !spawn->interactive;
@@ -307,7 +289,7 @@ bool tn_mirror_run(const TnMirror *mirror, const TnSpawn *spawn, TnExit *exit, G
     TnSpawn ssh = *spawn;
     int lifeline[2];
 
-    if (!g_unix_open_pipe(lifeline, FD_CLOEXEC, error))
+    if (!tn_open_pipe(lifeline, error))
         return false;
 
     tn_autofd int read_end = lifeline[0];
@@ -320,6 +302,6 @@ bool tn_mirror_run(const TnMirror *mirror, const TnSpawn *spawn, TnExit *exit, G
     if (tn_run(&ssh, exit, error) && tn_check_interrupt(error))
         return exit->status != TN_HOST_SSH_FAILED || !watches || report_lost(mirror, error);
     if (!watches)
-        stop_by_pid_file(mirror, pid_file);
+        tn_host_signal_group(mirror->host, "TERM", pid_file);
     return false;
 }

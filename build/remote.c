@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "base/agents.h"
 #include "base/file.h"
-#include "base/home.h"
-#include "build/glob.h"
+#include "build/agents.h"
 #include "build/journal.h"
 #include "build/record.h"
 #include "build/session.h"
@@ -14,19 +12,20 @@
 #include "build/store.h"
 #include "build/system.h"
 
-/* $1 is the digest of the sources, and $2 the toolchain's compiler, which may be a cross one. */
-static const char compile_script[] =
-    "cd helpers\n"
-    "for cc in cc gcc clang \"$2\" ''; do command -v \"$cc\" >/dev/null && break; done\n"
-    "[ -n \"$cc\" ] || { echo 'there is no C compiler (cc, gcc or clang)' >&2; exit 1; }\n"
-    "compile() { \"$cc\" -std=gnu11 -D_GNU_SOURCE -O1 -I. \"$@\" </dev/null; }\n"
+static const TnAgents helpers = {
+    "helpers",
+    "helpers",
+    "tunan's helpers",
+    (const char *const[]){"tunan-hook.so", "tunan-shim", "tunan-graph", NULL},
+    (const char *const[]){"agent/shim/*.[ch]", "agent/graph/*.[ch]", "agent/trace/*.[ch]", NULL},
     "shim=agent/shim\n"
-    "compile -shared -fPIC -fvisibility=hidden -o tunan-hook.so $shim/hook.c $shim/tools.c -ldl\n"
+    "compile -O1 -shared -fPIC -fvisibility=hidden -o tunan-hook.so $shim/hook.c $shim/tools.c "
+    "-ldl\n"
     "rm $shim/hook.c\n"
-    "compile -c $shim/*.c agent/trace/*.c\n"
+    "compile -O1 -c $shim/*.c agent/trace/*.c\n"
     "compile -o tunan-shim ./*.o\n"
-    "compile -o tunan-graph agent/graph/*.c files.o text.o tools.o\n"
-    ": >\"ready-$1\"\n";
+    "compile -O1 -o tunan-graph agent/graph/*.c files.o text.o tools.o\n",
+};
 
 static const char close_script[] =
     "for session in session-*; do\n"
@@ -42,84 +41,6 @@ static const char hooked_script[] =
 char *tn_remote_path(const TnTree *tree, const char *path)
 {
     return g_canonicalize_filename(tn_tree_show(tree, path), tree->remote->folder);
-}
-
-static char *digest_files(const char *folder, const TnWords *names, GError **error)
-{
-    g_autoptr(GString) digests = g_string_new(NULL);
-
-    if (names->len == 0)
-        tn_fail(error, "tunan's installation is incomplete: %s/agent is missing", folder);
-    for (const char *const *name = tn_words_argv(names); *name != NULL; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        g_autofree char *digest = tn_file_digest(path, error);
-
-        if (digest == NULL)
-            return NULL;
-        g_string_append(digests, digest);
-    }
-    return names->len > 0 ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, digests->str, -1)
-                          : NULL;
-}
-
-static bool compile_helpers(const TnTree *tree, const char *share, const TnWords *names,
-                            const char *digest, GError **error)
-{
-    const TnMirror *mirror = tree->remote;
-    g_autoptr(TnStep) step = tn_step_begin(tree->events, "helpers",
-                                           "Compiling tunan's helpers on %s", mirror->host->name);
-    g_autofree char *folder = g_build_filename(mirror->root, "helpers", NULL);
-    g_autofree char *to = tn_host_rsync_path(mirror->host, folder);
-    g_autoptr(GString) script = g_string_new(NULL);
-
-    tn_script_for_each(
-        script, "set --",
-        (const char *[]){digest, tree->toolchain ? tree->toolchain->cc : NULL, NULL});
-    g_string_append(script, compile_script);
-    return tn_mirror_script(mirror,
-                            "rm -rf helpers\nfor part in shim graph trace; do mkdir -p "
-                            "helpers/agent/$part; done",
-                            NULL, error)
-        && tn_mirror_rsync(mirror, (const char *[]){"-L", "--no-implied-dirs", NULL},
-                           tn_words_argv(names), share, to, NULL, error)
-        && tn_mirror_script(mirror, script->str, NULL, error) && tn_step_done(step);
-}
-
-static bool send_helpers(const TnTree *tree, const char *carried, const char *ready, GError **error)
-{
-    static const char *const names[] = {"tunan-hook.so", "tunan-shim", "tunan-graph", NULL};
-    const TnMirror *mirror = tree->remote;
-    g_autoptr(TnStep) step =
-        tn_step_begin(tree->events, "helpers", "Sending tunan's helpers to %s", mirror->host->name);
-    g_autofree char *folder = g_build_filename(mirror->root, "helpers", NULL);
-    g_autofree char *to = tn_host_rsync_path(mirror->host, folder);
-    g_autofree char *mark = g_strconcat(": >helpers/", ready, NULL);
-
-    return tn_mirror_script(mirror, "rm -rf helpers; mkdir helpers", NULL, error)
-        && tn_mirror_rsync(mirror, (const char *[]){"-Lp", NULL}, names, carried, to, NULL, error)
-        && tn_mirror_script(mirror, mark, NULL, error) && tn_step_done(step);
-}
-
-static bool ensure_helpers(const TnTree *tree, GError **error)
-{
-    g_autofree char *share = tn_share_path(".");
-    g_autoptr(TnWords) names = tn_words_new(NULL);
-    g_autofree char *digest = NULL, *ready = NULL;
-
-    tn_expand_pattern(share, "agent/shim/*.[ch]", names);
-    tn_expand_pattern(share, "agent/graph/*.[ch]", names);
-    tn_expand_pattern(share, "agent/trace/*.[ch]", names);
-    digest = digest_files(share, names, error);
-    if (digest == NULL)
-        return false;
-    ready = g_strconcat("ready-", digest, NULL);
-    if (tn_site_has(tree, "../helpers", ready))
-        return true;
-
-    g_autofree char *carried = tn_agents_for_host(tree->remote->host);
-
-    return carried != NULL ? send_helpers(tree, carried, ready, error)
-                           : compile_helpers(tree, share, names, digest, error);
 }
 
 static void add_removal(const TnTree *tree, GString *script, const TnWords *paths)
@@ -170,7 +91,9 @@ bool tn_remote_prepare(TnTree *tree, GError **error)
             tree->folder, tree->host->name);
     return tn_mirror_sync(tree->remote, error)
         && (tree->system == TN_SYSTEM_MAVEN
-            || (ensure_helpers(tree, error) && close_sessions(tree, NULL, error)));
+            || (tn_agents_deploy(tree->remote, &helpers,
+                                 tree->toolchain ? tree->toolchain->cc : NULL, error)
+                && close_sessions(tree, NULL, error)));
 }
 
 TnVariant *tn_remote_variant(const TnTree *tree, const TnVariant *variant, GError **error)

@@ -115,8 +115,7 @@ static bool run_here(const TnTree *tree, const TnSiteCommand *command, TnSpawn s
     /* On a terminal it stays in the foreground, for Ctrl-Z and for a rule that asks something. */
     spawn.own_group = !isatty(STDIN_FILENO);
     return tn_make_folders(directory, error)
-        && (tn_run(&spawn, ending, error)
-            || tn_error_hint(error, "Install it, or give the command that builds after `--`."));
+        && (tn_run(&spawn, ending, error) || tn_error_hint(error, "Install it.\n" TN_COMMAND_HINT));
 }
 
 static bool run_there(const TnTree *tree, const TnSiteCommand *command, TnSpawn spawn,

@@ -3,10 +3,14 @@
 /* An open tree, for the files of build/ alone. */
 
 #include "base/project.h"
+#include "base/words.h"
 #include "build/build.h"
 #include "build/ledger.h"
 #include "build/mirror.h"
-#include "build/words.h"
+
+/* Both commands build through a tree. */
+#define TN_COMMAND_HINT                                                                            \
+    "Or say how it is built: `tunan build -- COMMAND`, or `tunan fdo --build COMMAND`."
 
 typedef enum {
     TN_SYSTEM_MAKE,

@@ -46,17 +46,16 @@ static void check_sampler(GArray *checks, TnSamplerKind sampler, const char *cur
 {
     const TnSpawn command = {(const char *const[]){"/bin/sh", "-c", ":", NULL}};
     g_autoptr(GError) error = NULL;
-    g_autofree char *output = NULL;
+    g_autofree char *output = tn_make_temporary_file("tunan-doctor", &error);
     g_auto(TnRecordResult) result = {0};
-    tn_autofd int fd = g_file_open_tmp("tunan-doctor-XXXXXX", &output, &error);
 
-    if (fd >= 0
+    if (output != NULL
         && tn_record(&(TnRecordRequest){output, sampler, .command = &command}, &result, &error))
         add(checks, "sampling", TN_CHECK_OK, "the %s sampler works", tn_sampler_name(sampler));
     else
         add(checks, "sampling", TN_CHECK_MISSING, "%.*s\n%s", (int)strcspn(error->message, "\n"),
             error->message, cure);
-    if (fd >= 0)
+    if (output != NULL)
         unlink(output);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     TnProject *project; /* with TN_COMMAND_PROJECT: the folder of -C, or the current one */
     int64_t run;        /* with TN_COMMAND_RECORDED: this run's id, or 0 if it can't be recorded */
     int exit_status;    /* set it to pass on a child's, or to exit 1 after a result */
+    bool has_elements;  /* see tn_render_element() */
     TnDatabase *database; /* NULL until tn_context_database has opened it */
 } TnContext;
 

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/quantity.h"
 #include "cli/debug_request.h"
 #include "debug/dap/server.h"
 #include "debug/launch/open.h"
@@ -14,6 +15,14 @@ typedef struct {
     GPtrArray *strings;
     GPtrArray *vectors;
 } Launch;
+
+static double seconds_of(const json_t *value)
+{
+    double seconds = json_number_value(value);
+
+    tn_parse_duration(json_string_value(value) ?: "", 1, &seconds);
+    return seconds;
+}
 
 static const char *keep(Launch *launch, char *text)
 {
@@ -37,19 +46,16 @@ static const char *text_of(Launch *launch, const json_t *arguments, const char *
 /* FIRST, unless it is NULL, and then a list's items or an object's NAME=VALUE pairs. */
 static const char *const *words_of(Launch *launch, const char *first, json_t *value)
 {
-    GPtrArray *words = g_ptr_array_new();
+    TnWords *words = tn_words_new(first, NULL);
     const char *name = NULL;
     json_t *item = NULL;
 
-    if (first != NULL)
-        g_ptr_array_add(words, (char *)first);
     for (size_t i = 0; i < json_array_size(value); i++)
-        g_ptr_array_add(words, (char *)as_text(launch, json_array_get(value, i)));
+        tn_words_add(words, as_text(launch, json_array_get(value, i)), NULL);
     json_object_foreach(value, name, item)
-        g_ptr_array_add(words,
-                        (char *)keep(launch, g_strconcat(name, "=", as_text(launch, item), NULL)));
+        tn_words_printf(words, "%s=%s", name, as_text(launch, item));
     g_ptr_array_add(launch->vectors, words);
-    return tn_argv_finish(words);
+    return tn_words_argv(words);
 }
 
 static bool check_arguments(const json_t *arguments, GError **error)
@@ -118,7 +124,7 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
         .remote_shell = text_of(launch, arguments, "remoteShell"),
         .ranks_per_debugger =
             (int)json_integer_value(json_object_get(arguments, "ranksPerDebugger")),
-        .debugger_timeout = json_number_value(json_object_get(arguments, "debuggerTimeout")),
+        .debugger_timeout = seconds_of(json_object_get(arguments, "debuggerTimeout")),
     };
     return g_file_test(launch->resolved.request.folder, G_FILE_TEST_IS_DIR)
         || tn_fail(error, "\"cwd\" is %s, which is not a folder", folder);
@@ -140,7 +146,7 @@ static TnSession *open_session(const json_t *arguments, TnEvents *events, void *
 static bool run_dap(TnContext *context, GError **error)
 {
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) vectors = TN_ARRAY_OF(g_ptr_array_unref);
+    g_autoptr(GPtrArray) vectors = TN_ARRAY_OF(g_array_unref);
     Launch launch = {context, .strings = strings, .vectors = vectors};
     tn_autofd int protocol = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
 

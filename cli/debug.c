@@ -55,7 +55,7 @@ static const GOptionEntry project_options[] = {
     {"setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup, "Have the debugger run this first",
      "COMMAND"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &batch_options.timeout,
-     "With --batch: report a hang after this long", "SECONDS"},
+     "With --batch: report a hang after this long", "DURATION"},
     {"max-hits", 0, 0, G_OPTION_ARG_INT, &batch_options.max_hits,
      "With --batch: report a breakpoint this often for each rank (100)", "N"},
     {"remote-shell", 0, 0, G_OPTION_ARG_STRING, &given.remote_shell,
@@ -63,7 +63,7 @@ static const GOptionEntry project_options[] = {
     {"ranks-per-debugger", 0, 0, G_OPTION_ARG_INT, &given.ranks_per_debugger,
      "How many ranks one gdb holds (16)", "N"},
     {"debugger-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.debugger_timeout,
-     "Give up on a debugger that is silent this long (300)", "SECONDS"},
+     "Give up on a debugger that is silent this long (300)", "DURATION"},
     {NULL},
 };
 

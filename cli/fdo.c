@@ -25,7 +25,7 @@ static const GOptionEntry project_options[] = {
     {"try", 0, 0, G_OPTION_ARG_STRING, &fdo.methods, "Some of autofdo,pgo,gcda,lto,tune,bolt",
      "LIST"},
     {"sampler", 0, 0, G_OPTION_ARG_STRING, &fdo.sampler, "auto, hardware, software or ip", "S"},
-    {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.budget, "The time allowed", "SECONDS"},
+    {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.budget, "The time allowed", "DURATION"},
     {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.profiles,
      "Use a recording or perf.data as the samples; may repeat", "FILE"},
     {"metric", 0, 0, G_OPTION_ARG_STRING, &fdo.metric,

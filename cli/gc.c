@@ -1,5 +1,6 @@
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "base/quantity.h"
 #include "build/sweep.h"
 #include "cli/command.h"
 #include "db/prune.h"
@@ -8,18 +9,17 @@
 
 #include <errno.h>
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 #define USUAL_RUNS 1000
-#define USUAL_DAYS 90
+#define USUAL_DAYS "90"
 #define USUAL_LOGS "100M"
 #define USUAL_PROFILES "1G"
 #define USUAL_VARIANTS "2G"
 
 static gboolean dry_run;
-static int runs = USUAL_RUNS, days = USUAL_DAYS;
-static char *logs, *profiles, *variants;
+static int runs = USUAL_RUNS;
+static char *days, *logs, *profiles, *variants;
 
 static const GOptionEntry options[] = {
     {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "Say what would go, and remove nothing", NULL},
@@ -31,8 +31,8 @@ static const GOptionEntry options[] = {
      "Keep this much of the trainings' samples and counts (" USUAL_PROFILES ")", "SIZE"},
     {"variants", 0, 0, G_OPTION_ARG_STRING, &variants,
      "Keep this much of other variants' outputs (" USUAL_VARIANTS ")", "SIZE"},
-    {"days", 0, 0, G_OPTION_ARG_INT, &days,
-     "Keep no log, profile or variant for longer (" G_STRINGIFY(USUAL_DAYS) ")", "N"},
+    {"days", 0, 0, G_OPTION_ARG_STRING, &days,
+     "Keep no log, profile or variant for longer (" USUAL_DAYS ")", "N|DURATION"},
     {NULL},
 };
 
@@ -45,29 +45,25 @@ typedef struct {
 
 static bool parse_size(const char *option, const char *text, guint64 *bytes, GError **error)
 {
-    static const char units[] = "KMGT";
-
-    if (!g_regex_match_simple("^[0-9]{1,15}(\\.[0-9]+)?[KMGT]?B?\\z", text,
-                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "%s must be a size such as 0, 500M or 1.5G, not '%s'", option, text);
-
-    char *end;
-    double size = g_ascii_strtod(text, &end);
-    const char *unit = *end != '\0' ? strchr(units, g_ascii_toupper(*end)) : NULL;
-    *bytes = (guint64)fmin(size * pow(1000, unit != NULL ? (double)(unit - units + 1) : 0), 1e18);
-    return true;
+    return tn_parse_size(text, bytes)
+        || tn_fail_as(error, TN_ERROR_USAGE, "%s must be " TN_SIZE_FORMS ", not '%s'", option,
+                      text);
 }
 
 static bool read_bounds(TnHistoryBounds *history, TnSweepBounds *projects, GError **error)
 {
-    gint64 oldest = (g_get_real_time() / G_USEC_PER_SEC) - (gint64)days * 24 * 3600;
+    double age = 0;
 
+    if (!tn_parse_duration(days ?: USUAL_DAYS, 24 * 3600, &age))
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--days must be a number of days, or a duration such as 12h, not '%s'",
+                          days);
+
+    gint64 oldest = (g_get_real_time() / G_USEC_PER_SEC) - (gint64)fmin(age, 1e15);
     *history = (TnHistoryBounds){.runs = runs, .oldest_log = oldest, .dry_run = dry_run};
     *projects = (TnSweepBounds){.oldest = MAX(oldest, 0), .dry_run = dry_run};
-    if (runs < 0 || days < 0)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--%s can't be negative",
-                          runs < 0 ? "runs" : "days");
+    if (runs < 0)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--runs can't be negative");
     return parse_size("--logs", logs ?: USUAL_LOGS, &history->log_bytes, error)
         && parse_size("--profiles", profiles ?: USUAL_PROFILES, &projects->profile_bytes, error)
         && parse_size("--variants", variants ?: USUAL_VARIANTS, &projects->variant_bytes, error);

@@ -153,6 +153,12 @@ static bool run_history(TnContext *context, GError **error)
     TnDatabase *database = tn_context_database(context, error);
     if (database == NULL)
         return false;
+    if (wanted == NULL && context->mode == TN_RENDER_JSON) {
+        if (!tn_runs_each(database, limit > 0 ? limit : most, tn_render_element, context, error))
+            return false;
+        tn_emit_result(context->events, json_array(), NULL);
+        return true;
+    }
 
     json_t *result = wanted != NULL ? get_run(database, id, error)
                                     : tn_runs_list(database, limit > 0 ? limit : most, error);

@@ -1,5 +1,8 @@
 #include "cli/options.h"
 
+#include "base/quantity.h"
+
+#include <math.h>
 #include <string.h>
 
 static gboolean json, events, verbose_flag;
@@ -60,27 +63,104 @@ const GOptionEntry *tn_options_find(const GOptionEntry *entries, const char *wor
     return NULL;
 }
 
-/* Returns the words before `--`, with -j8 as two, since GLib knows no such form. */
-static char **option_words(char **argv, const GOptionEntry *entries, char ***rest)
+static bool refuse_option(const TnCommand *command, const GOptionEntry *entries, const char *word,
+                          GError **error)
 {
-    GPtrArray *words = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    for (; *argv != NULL && !g_str_equal(*argv, "--"); argv++) {
-        const char *word = *argv;
-        const GOptionEntry *entry = tn_options_find(entries, word);
+    for (; entries->long_name != NULL; entries++)
+        g_ptr_array_add(names, (char *)entries->long_name);
+    g_ptr_array_add(names, NULL);
 
-        if (entry != NULL && entry->arg != G_OPTION_ARG_NONE && word[1] != '-' && word[2] != '\0') {
-            g_ptr_array_add(words, g_strndup(word, 2));
-            g_ptr_array_add(words, g_strdup(word + 2));
-            continue;
-        }
+    const char *nearest =
+        word[1] == '-' ? tn_nearest_spelling(word + 2, (const char *const *)names->pdata) : NULL;
+    tn_fail_as(error, TN_ERROR_USAGE, "unknown option %s", word);
+    if (nearest != NULL)
+        tn_error_hint(error, "Did you mean --%s?", nearest);
+    return (command->flags & TN_COMMAND_DASHES)
+        && tn_error_hint(error, "Another program's options go after `--`.");
+}
+
+/* VALUE as GLib reads it, which then has nothing to object to in its own words. */
+static char *check_value(const GOptionEntry *entry, const char *value, GError **error)
+{
+    const char *wanted = NULL;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE], *end = NULL;
+    double number = g_ascii_strtod(value, &end);
+
+    if (entry->arg != G_OPTION_ARG_INT && entry->arg != G_OPTION_ARG_DOUBLE)
+        return g_strdup(value);
+    if (entry->arg == G_OPTION_ARG_INT)
+        wanted = g_ascii_string_to_signed(value, 10, G_MININT, G_MAXINT, NULL, NULL)
+            ? NULL
+            : "a whole number";
+    else if (g_str_equal(entry->arg_description, "DURATION"))
+        wanted = tn_parse_duration(value, 1, &number) ? NULL : TN_DURATION_FORMS;
+    else if (end == value || *end != '\0' || !(isnormal(number) || number == 0))
+        wanted = "a number such as 0.5";
+    if (wanted == NULL)
+        return g_strdup(g_ascii_dtostr(digits, sizeof digits, number));
+    tn_fail_as(error, TN_ERROR_USAGE, "--%s must be %s, not '%s'", entry->long_name, wanted, value);
+    return NULL;
+}
+
+/* Adds the option at **NEXT to WORDS as --NAME or --NAME=VALUE, and moves past its value. ATTACHED
+ * is a value in the same word, or NULL. */
+static bool take_option(const GOptionEntry *entry, const char *attached, char ***next,
+                        GPtrArray *words, GError **error)
+{
+    if (attached == NULL && tn_option_needs_value(entry) && (attached = *++*next) == NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--%s needs its %s", entry->long_name,
+                          entry->arg_description);
+    if (attached != NULL && entry->arg == G_OPTION_ARG_NONE)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--%s takes no value", entry->long_name);
+
+    g_autofree char *value = attached != NULL ? check_value(entry, attached, error) : NULL;
+    g_ptr_array_add(words,
+                    g_strconcat("--", entry->long_name, value != NULL ? "=" : NULL, value, NULL));
+    return attached == NULL || value != NULL;
+}
+
+static bool take_word(const TnCommand *command, const GOptionEntry *entries, char ***next,
+                      GPtrArray *words, GError **error)
+{
+    static const char *const help[] = {"--help", "-h", "-?", NULL};
+    const char *word = **next;
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    const GOptionEntry *entry = tn_options_find(entries, name);
+
+    if (word[0] != '-' || word[1] == '\0' || (entry == NULL && g_strv_contains(help, word))) {
         g_ptr_array_add(words, g_strdup(word));
-        if (entry != NULL && tn_option_needs_value(entry) && argv[1] != NULL)
-            g_ptr_array_add(words, g_strdup(*++argv));
+        return true;
     }
+    if (word[1] == '-')
+        return entry != NULL ? take_option(
+                   entry, word[strlen(name)] ? word + strlen(name) + 1 : NULL, next, words, error)
+                             : refuse_option(command, entries, name, error);
+    /* -vj8 is -v, and -j with 8. */
+    for (const char *letter = word + 1; *letter != '\0'; letter++) {
+        entry = tn_options_find(entries, (char[]){'-', *letter, '\0'});
+        if (entry == NULL)
+            return refuse_option(command, entries, name, error);
+        if (entry->arg != G_OPTION_ARG_NONE)
+            return take_option(entry, letter[1] != '\0' ? letter + 1 : NULL, next, words, error);
+        take_option(entry, NULL, next, words, NULL);
+    }
+    return true;
+}
+
+/* Returns the words before `--`. */
+static char **option_words(const TnCommand *command, char **argv, const GOptionEntry *entries,
+                           char ***rest, GError **error)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+
+    for (; *argv != NULL && !g_str_equal(*argv, "--"); argv++)
+        if (!take_word(command, entries, &argv, words, error))
+            return NULL;
     *rest = *argv != NULL ? argv + 1 : NULL;
     g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, false);
+    return (char **)g_ptr_array_free(g_steal_pointer(&words), false);
 }
 
 static bool take_arguments(const TnCommand *command, char **words, char **rest, TnContext *context,
@@ -110,17 +190,16 @@ static bool parse_command_line(const TnCommand *command, char **argv, TnContext 
     g_autofree GOptionEntry *entries = tn_options_of(command);
     g_autoptr(GError) cause = NULL;
     char **rest = NULL;
-    g_auto(GStrv) words = option_words(argv, entries, &rest);
+    g_auto(GStrv) words = option_words(command, argv, entries, &rest, error);
 
+    if (words == NULL)
+        return false;
     g_set_prgname(program);
     g_option_context_set_summary(parser, command->summary);
     g_option_context_set_description(parser, command->description);
     g_option_context_add_main_entries(parser, entries, NULL);
-    if (!g_option_context_parse_strv(parser, &words, &cause)) {
-        tn_fail_as(error, TN_ERROR_USAGE, "%s", cause->message);
-        return (command->flags & TN_COMMAND_DASHES) && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION
-            && tn_error_hint(error, "Another program's options go after `--`.");
-    }
+    if (!g_option_context_parse_strv(parser, &words, &cause))
+        return tn_fail_as(error, TN_ERROR_USAGE, "%s", cause->message);
     if (json && events)
         return tn_fail_as(error, TN_ERROR_USAGE, "--json and --events exclude each other");
     return take_arguments(command, words + 1, rest, context, error);

@@ -23,7 +23,8 @@ static const GOptionEntry options[] = {
     {"setting", 0, 0, G_OPTION_ARG_STRING, &setting,
      "training (a command's default) or production (--pid's)", "NAME"},
     {"pid", 'p', 0, G_OPTION_ARG_INT, &pid, "Sample a running process and its children", "PID"},
-    {"duration", 'd', 0, G_OPTION_ARG_DOUBLE, &duration, "How long to sample --pid for", "SECONDS"},
+    {"duration", 'd', 0, G_OPTION_ARG_DOUBLE, &duration, "How long to sample --pid for",
+     "DURATION"},
     {NULL},
 };
 
@@ -31,7 +32,7 @@ static bool check_target(char **command, GError **error)
 {
     if ((command != NULL) == (pid != 0))
         return tn_fail_as(error, TN_ERROR_USAGE,
-                          "give either a command after --, or --pid PID --duration SECONDS");
+                          "give either a command after --, or --pid PID --duration DURATION");
     if (command != NULL)
         return duration == 0
             || tn_fail_as(error, TN_ERROR_USAGE,
@@ -40,7 +41,7 @@ static bool check_target(char **command, GError **error)
         return tn_fail_as(error, TN_ERROR_USAGE, "--pid must be a process id, not %d", pid);
     return (duration > 0 && duration <= LONGEST_DURATION)
         || tn_fail_as(error, TN_ERROR_USAGE,
-                      "--pid needs --duration SECONDS, above 0 and at most a year");
+                      "--pid needs --duration DURATION, above 0 and at most a year");
 }
 
 static bool choose_sampling(TnRecordRequest *request, GError **error)
@@ -123,7 +124,7 @@ static bool run_record(TnContext *context, GError **error)
 
 const TnCommand tn_command_profile_record = {
     .name = "profile record",
-    .usage = "(-- COMMAND... | --pid PID --duration SECONDS)",
+    .usage = "(-- COMMAND... | --pid PID --duration DURATION)",
     .summary = "Sample a command, or a running process",
     .description = "Training may halve the program's speed; production aims for under 2%.\n"
                    "\n"

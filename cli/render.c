@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -120,9 +121,22 @@ TnRenderer *tn_renderer_new(const TnContext *context, bool show_output)
     return renderer;
 }
 
+void tn_render_element(json_t *element, void *data)
+{
+    TnContext *context = data;
+    g_autoptr(json_t) alone = json_pack("[O]", element);
+    g_autofree char *text = json_dumps(alone, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS));
+
+    printf("%c%.*s", context->has_elements ? ',' : '[', (int)(strlen(text) - strlen("[\n]")),
+           text + 1);
+    context->has_elements = true;
+}
+
 void tn_renderer_finish(TnRenderer *renderer)
 {
-    if (renderer->context->mode != TN_RENDER_JSON)
+    if (renderer->context->has_elements)
+        puts("\n]");
+    if (renderer->context->mode != TN_RENDER_JSON || renderer->context->has_elements)
         return;
     if (renderer->document == NULL)
         renderer->document = document_of(renderer, json_object());

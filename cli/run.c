@@ -1,7 +1,7 @@
 #include <signal.h>
 
+#include "base/words.h"
 #include "build/launch.h"
-#include "build/words.h"
 #include "cli/build_host.h"
 #include "db/builds.h"
 

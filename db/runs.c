@@ -7,6 +7,7 @@
 
 enum {
     FLUSH_MILLISECONDS = 1000,
+    RUNS_ON_A_PAGE = 500,
 };
 
 struct TnRecorder {
@@ -244,6 +245,41 @@ static json_t *select_runs(TnDatabase *database, int64_t first, int64_t last, in
 json_t *tn_runs_list(TnDatabase *database, int limit, GError **error)
 {
     return select_runs(database, 0, INT64_MAX, limit, error);
+}
+
+static void take_range(sqlite3_stmt *row, void *range)
+{
+    for (int i = 0; i < 2; i++)
+        ((int64_t *)range)[i] = sqlite3_column_int64(row, i);
+}
+
+static bool find_range(TnDatabase *database, const char *choice, int64_t after, int limit,
+                       int64_t range[2], GError **error)
+{
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT min(id), max(id) FROM (SELECT id FROM runs WHERE id > ? ORDER BY %s LIMIT ?)",
+        choice);
+
+    return tn_database_query(database, take_range, range, error, sql, "Ii", after, limit);
+}
+
+bool tn_runs_each(TnDatabase *database, int limit, TnRunFunc on_run, void *data, GError **error)
+{
+    int64_t all[2] = {0}, page[2] = {0};
+
+    if (!find_range(database, "id DESC", 0, limit, all, error))
+        return false;
+    for (page[1] = MAX(all[0] - 1, 0); page[1] < all[1];) {
+        g_autoptr(json_t) runs = find_range(database, "id", page[1], RUNS_ON_A_PAGE, page, error)
+            ? select_runs(database, page[0], MIN(page[1], all[1]), RUNS_ON_A_PAGE, error)
+            : NULL;
+
+        if (json_array_size(runs) == 0)
+            return runs != NULL;
+        for (size_t i = 0; i < json_array_size(runs); i++)
+            on_run(json_array_get(runs, i), data);
+    }
+    return true;
 }
 
 json_t *tn_runs_result(TnDatabase *database, int64_t run, const char *folder, GError **error)

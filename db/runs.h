@@ -27,6 +27,10 @@ bool tn_run_is_alive(TnDatabase *database, int64_t run);
  * whose process died is "interrupted". */
 json_t *tn_runs_list(TnDatabase *database, int limit, GError **error);
 
+/* The same runs, a few at a time. The database is not held while ON_RUN waits for a reader. */
+typedef void (*TnRunFunc)(json_t *run, void *data);
+bool tn_runs_each(TnDatabase *database, int limit, TnRunFunc on_run, void *data, GError **error);
+
 /* One run, with "steps", "log" and "result" too. An unknown one is TN_ERROR_NOT_FOUND. */
 json_t *tn_runs_get(TnDatabase *database, int64_t run, GError **error);
 

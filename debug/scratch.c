@@ -33,7 +33,7 @@ TnScratch *tn_scratch_new(GError **error)
 {
     g_autoptr(TnScratch) scratch = g_new(TnScratch, 1);
 
-    *scratch = (TnScratch){g_dir_make_tmp("tunan-debug-XXXXXX", error), -1, -1};
+    *scratch = (TnScratch){tn_make_temporary_folder("tunan-debug", error), -1, -1};
     if (scratch->path == NULL) {
         tn_error_hint(error, "Set TMPDIR to a folder that you can write.");
         return NULL;

@@ -1,8 +1,8 @@
 /* A candidate is one way to make the program faster: how it is built, and how it is run. */
 #pragma once
 
+#include "base/words.h"
 #include "build/variant.h"
-#include "build/words.h"
 
 typedef struct {
     TnWords *settings; /* NAME=VALUE, for the environment of each command */

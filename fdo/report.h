@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "build/words.h"
+#include "base/words.h"
 #include "fdo/judge/statistics.h"
 
 #include <stdbool.h>

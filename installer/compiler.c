@@ -16,15 +16,9 @@ static char *key_of(const TnHost *host, const char *text)
     return g_strconcat(host != NULL ? host->name : "", " ", text, NULL);
 }
 
-static char *output_of(const TnHost *host, const char *const *argv, GError **error)
-{
-    return host != NULL ? tn_host_capture(host, argv, error)
-                        : tn_run_for_output(&(TnSpawn){.argv = argv}, error);
-}
-
 static char *ask(const TnHost *host, const char *const *argv)
 {
-    char *answer = output_of(host, argv, NULL);
+    char *answer = tn_host_capture(host, argv, NULL);
 
     return answer != NULL ? g_strstrip(answer) : NULL;
 }
@@ -123,9 +117,7 @@ const char *tn_compiler_family_name(TnCompilerFamily family)
 char *tn_compiler_output(const TnCompiler *compiler, const char *const *argv, const char *folder,
                          GError **error)
 {
-    return compiler->host != NULL
-        ? tn_host_capture_in_copy(compiler->host, argv, folder, error)
-        : tn_run_for_output(&(TnSpawn){.argv = argv, .folder = folder}, error);
+    return tn_host_capture_in_copy(compiler->host, argv, folder, error);
 }
 
 #define SUCCESS "\036"
@@ -140,7 +132,7 @@ static const char trial_script[] =
 static char *complaints(const TnHost *host, const char *const *argv, bool linking)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *said = output_of(host, argv, &error);
+    g_autofree char *said = tn_host_capture(host, argv, &error);
 
     if (error != NULL)
         return g_strdup(error->message);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "installer/cache.h"
 #include "installer/jobs.h"
+#include "installer/needs.h"
 #include "installer/remote.h"
 #include "installer/smoke.h"
 
@@ -206,6 +207,11 @@ static bool make_packs(Deployment *deployment, const char *folder, GError **erro
 
     for (guint i = 0; (delivery = next_open(deployment, &i)) != NULL;) {
         const TnRelease *release = delivery->order->release;
+
+        if (!deployment->request->skip_smoke_test
+            && !tn_needs_check(release, delivery->order->host, &delivery->order->error))
+            continue;
+
         /* A conda toolchain is made for the path that it will have. */
         const char *shelf = release->packages != NULL ? shelf_of(delivery) : NULL;
         g_autofree char *text = tn_release_print(release);

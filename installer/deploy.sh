@@ -51,6 +51,7 @@ smoke_test() {
 
 # Hosts that share a file system may race to this point, with the same tree.
 move_in() {
+    sync -f "$tree" || exit 1
     mkdir -p "${root%/*}" || exit 1
     [ -z "$had_tree" ] || mv "$root" "$work/previous" || exit 1
     mv -T "$tree" "$root" || [ -e "$root/.tunan/manifest" ] || exit 1
@@ -87,3 +88,4 @@ else
     smoke_test "$@"
     mv "$work/receipt.ini" "$root/$receipt" || exit 1
 fi
+sync -f "$root"

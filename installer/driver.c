@@ -3,14 +3,25 @@
 #include <string.h>
 
 static const char *const families[][3] = {
-    {"gcc", "g++", "gfortran"}, {"clang", "clang++", "flang"}, {"cc", "c++", "f95"},
-    {"icx", "icpx", "ifx"},     {"nvc", "nvc++", "nvfortran"}, {"mpicc", "mpicxx", "mpifort"},
+    {"gcc", "g++", "gfortran"},
+    {"clang", "clang++", "flang"},
+    {"cc", "c++", "f95"},
+    {"icx", "icpx", "ifx"},
+    {"nvc", "nvc++", "nvfortran"},
+    {"mpicc", "mpicxx", "mpifort"},
+    {"mpicc", "mpic++", "mpif90"},
+    {"mpicc", "mpiCC", "mpif77"},
+    {"mpiicc", "mpiicpc", "mpiifort"},
+    {"mpiicx", "mpiicpx", "mpiifx"},
 };
 
+/* Debian's are mpicc.openmpi and mpicc.mpich. */
 static size_t length_without_suffix(const char *file)
 {
     const char *dash = strrchr(file, '-');
 
+    if (g_str_has_prefix(file, "mpi"))
+        return strcspn(file, ".-");
     if (dash != NULL && dash[1] != '\0' && dash[1 + strspn(dash + 1, G_CSET_DIGITS ".")] == '\0')
         return dash - file;
     return strlen(file);

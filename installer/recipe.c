@@ -15,7 +15,7 @@ static const char *const recipe_keys[] = {
     "format",    "description", "bundle",      "mirror", "folder",        "channel",
     "packages",  "cc",          "cxx",         "fc",     "java",          "path",
     "libraries", "programs",    "environment", "smoke",  "signature-key", "keep-outside-links",
-    NULL,
+    "needs",     NULL,
 };
 
 /* The keys of a [version] section, as base/ini.h spells them. */

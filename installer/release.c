@@ -31,9 +31,13 @@ static const Member strings[] = {
 };
 
 static const Member lists[] = {
-    {"packages", offsetof(TnRelease, packages)}, {"exact", offsetof(TnRelease, exact)},
-    {"path", offsetof(TnRelease, path)},         {"libraries", offsetof(TnRelease, libraries)},
-    {"programs", offsetof(TnRelease, programs)}, {"environment", offsetof(TnRelease, variables)},
+    {"packages", offsetof(TnRelease, packages)},
+    {"exact", offsetof(TnRelease, exact)},
+    {"path", offsetof(TnRelease, path)},
+    {"libraries", offsetof(TnRelease, libraries)},
+    {"needs", offsetof(TnRelease, needs)},
+    {"programs", offsetof(TnRelease, programs)},
+    {"environment", offsetof(TnRelease, variables)},
 };
 
 #define STRING(release, i) G_STRUCT_MEMBER(char *, release, strings[i].offset)

@@ -32,6 +32,7 @@ typedef struct {
     char **path;
     char **libraries;
 
+    char **needs;     /* what the machine must have: libraries, headers and programs, by name */
     char **programs;  /* patterns: the only programs to be put on PATH */
     char **variables; /* NAME=VALUE, where ${root} is the tree */
     char *smoke;      /* a shell command that must succeed */

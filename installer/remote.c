@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A login script may print anything first, so each record begins with this character. */
+/* Each record of a survey begins with this character. */
 #define SEPARATOR "\036"
 
 /* The same choice of shelves as in store.c. */
@@ -82,13 +82,12 @@ char *tn_remote_find_program(const TnHost *host, const char *program, GError **e
     static const char script[] =
         "path=$(command -v -- \"$1\") && [ -f \"$path\" ] && [ -x \"$path\" ] || exit 0\n"
         "case $path in /*) ;; *) path=$PWD/$path ;; esac\n"
-        "printf '" SEPARATOR "%s' \"$path\"";
+        "printf %s \"$path\"";
 
     if (host == NULL)
         return g_find_program_in_path(program);
 
     g_autofree char *output =
         tn_host_capture(host, (const char *[]){"sh", "-c", script, "sh", program, NULL}, error);
-    const char *record = output != NULL ? strstr(output, SEPARATOR) : NULL;
-    return record != NULL ? g_strdup(record + 1) : NULL;
+    return output != NULL && *output != '\0' ? g_steal_pointer(&output) : NULL;
 }

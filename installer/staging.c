@@ -97,6 +97,7 @@ bool tn_staging_discard(TnStaging *staging, GError **error)
 bool tn_staging_commit(TnStaging *staging, const char *tree, GError **error)
 {
     g_autofree char *versions = g_path_get_dirname(staging->root);
+    g_autofree char *shelf = g_path_get_dirname(versions);
 
     if (!tn_staging_discard(staging, error))
         return false;
@@ -105,7 +106,7 @@ bool tn_staging_commit(TnStaging *staging, const char *tree, GError **error)
         if (errno != ENOENT || access(tree, F_OK) != 0
             || (mkdir(versions, 0777) != 0 && errno != EEXIST))
             return tn_fail_errno(error, "cannot create %s", staging->root);
-    return true;
+    return tn_sync(versions, error) && tn_sync(shelf, error);
 }
 
 bool tn_staging_make_way(TnStaging *staging, GError **error)
@@ -138,6 +139,8 @@ unsigned tn_staging_sweep(const char *shelf, bool dry_run)
 bool tn_staging_write_receipt(const char *root, const TnRelease *release, GError **error)
 {
     g_autofree char *path = g_build_filename(root, TN_STORE_RECEIPT, NULL);
+    g_autofree char *aside = g_strconcat(path, ".new", NULL);
+    g_autofree char *records = g_path_get_dirname(path);
     g_autoptr(TnRelease) shown = tn_release_copy(release);
 
     if (release->url != NULL) {
@@ -150,5 +153,6 @@ bool tn_staging_write_receipt(const char *root, const TnRelease *release, GError
     }
 
     g_autofree char *text = tn_release_print(shown);
-    return tn_write_file(path, text, strlen(text), error);
+    return tn_write_file(aside, text, strlen(text), error) && tn_sync_file_system(root, error)
+        && tn_move_file(aside, path, error) && tn_sync(records, error);
 }

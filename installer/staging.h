@@ -34,5 +34,5 @@ bool tn_staging_discard(TnStaging *staging, GError **error);
 /* Undoes all the work on a shelf that no live process holds. Returns how many there were. */
 unsigned tn_staging_sweep(const char *shelf, bool dry_run);
 
-/* Writes the receipt of the tree `root`. */
+/* Writes the receipt of the tree `root`, once all of that is on the disk. */
 bool tn_staging_write_receipt(const char *root, const TnRelease *release, GError **error);

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # $scratch is testlib.sh's
 # Gives a test a real sshd. ssh starts it as its ProxyCommand, so it listens on no port and needs
-# no root. Source this after testlib.sh, and call these within a test:
+# no root. Like many a cluster's, each login prints on both streams. Source this after testlib.sh, and call these within a test:
 #
 #     sshd_create NAME [VAR=VALUE...]     a server, with these variables in its sessions
 #     sshd_add_host NAME [VAR=VALUE...]   the same, and `tunan host add NAME` for it
@@ -61,7 +61,7 @@ UsePAM no
 PidFile none
 PermitUserRC no
 SetEnv$variables
-ForceCommand cd && exec "\${LOGIN_SHELL:-sh}" -c "\$SSH_ORIGINAL_COMMAND"
+ForceCommand printf 'Welcome to $name\n/last login %s' \$\$; echo "Quota: \$\$ MB" >&2; cd && exec "\${LOGIN_SHELL:-sh}" -c "\$SSH_ORIGINAL_COMMAND"
 EOF
     cat >"$folder/client_config" <<EOF
 Host $name

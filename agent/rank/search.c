@@ -35,8 +35,11 @@ static bool belongs(const Job *job, pid_t pid, char *const *environment)
 {
     if (strcmp(job->kind, "slurm") == 0) {
         const char *id = tn_environment_value(environment, "SLURM_JOB_ID");
+        const char *step = tn_environment_value(environment, "SLURM_STEP_ID");
+        const char *rest = job->key + strcspn(job->key, ".");
 
-        return id != NULL && strcmp(id, job->key) == 0;
+        return id != NULL && strtoul(id, NULL, 10) == strtoul(job->key, NULL, 10)
+            && (*rest == '\0' || (step != NULL && strcmp(step, rest + 1) == 0));
     }
     for (pid_t up = tn_procfs_parent(pid); up > 1; up = tn_procfs_parent(up)) {
         if (strcmp(job->kind, "pid") == 0 ? up == strtol(job->key, NULL, 10)

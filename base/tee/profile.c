@@ -45,7 +45,7 @@ static bool read_pattern(const TnIni *ini, const char *key, GRegex **pattern, GE
     const char *text = tn_ini_get(ini, SECTION, key) ?: "";
     g_autoptr(GError) cause = NULL;
 
-    *pattern = *text != '\0' ? g_regex_new(text, G_REGEX_RAW, 0, &cause) : NULL;
+    *pattern = *text != '\0' ? tn_compile_pattern(text, 0, &cause) : NULL;
     return cause == NULL || tn_ini_fail(ini, SECTION, key, error, "%s", cause->message);
 }
 
@@ -60,7 +60,7 @@ static bool read_keys(const TnIni *ini, TnTeeProfile *profile, GError **error)
     profile->remove = read_script(ini, "remove");
     return tn_ini_check_keys(ini, SECTION, known_keys, error)
         && tn_ini_get_bool(ini, SECTION, "tee", &profile->is_tee, error)
-        && tn_ini_get_double(ini, SECTION, "log-interval", &profile->log_interval, error)
+        && tn_ini_get_duration(ini, SECTION, "log-interval", &profile->log_interval, error)
         && read_pattern(ini, "status", &profile->status, error)
         && read_pattern(ini, "crash", &profile->crash, error)
         && read_pattern(ini, "bad-argument", &profile->bad_argument, error);

@@ -179,7 +179,7 @@ static char *describe_state(const Packing *packing)
 
 static bool remake(Packing *packing, TnPacked *packed, GError **error)
 {
-    g_autofree char *made = g_dir_make_tmp("tunan-package-XXXXXX", error);
+    g_autofree char *made = tn_make_temporary_folder("tunan-package", error);
 
     if (made == NULL)
         return false;

@@ -138,8 +138,10 @@ static char *show_buffers(const TnCall *call, TnPlace *place, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint i = 1; i < MIN(3, g_strv_length(words)); i++) {
-        if (!g_ascii_string_to_unsigned(words[i], 10, 0, G_MAXINT, &range[i - 1], error))
+        if (!g_ascii_string_to_unsigned(words[i], 10, 0, G_MAXINT, &range[i - 1], NULL)) {
+            tn_fail(error, "'%s' is not a whole number from 0", words[i]);
             return NULL;
+        }
     }
 
     g_autoptr(GPtrArray) buffers =

@@ -147,10 +147,13 @@ static char *choose_frame(const TnCall *call, TnPlace *place, GError **error)
         tn_session_stack(call->session, place->rank, place->thread, error);
     gint64 number = 1;
 
-    if (frames == NULL
-        || (*call->argument != '\0'
-            && !g_ascii_string_to_signed(call->argument, 10, 0, G_MAXINT, &number, error)))
+    if (frames == NULL)
         return NULL;
+    if (*call->argument != '\0'
+        && !g_ascii_string_to_signed(call->argument, 10, 0, G_MAXINT, &number, NULL)) {
+        tn_fail(error, "'%s' is not a whole number from 0", call->argument);
+        return NULL;
+    }
     if (call->variant == 0 && *call->argument != '\0')
         return show_indexed(frames, number, place, error);
     return show_indexed(frames, index_of(frames, place->frame) + call->variant * number, place,

@@ -127,10 +127,10 @@ static const char attach_script[] =
     "export TMPDIR; [ -n \"$TMPDIR\" ] || unset TMPDIR\n"
     "exec \"$@\" -ex \"attach $0\"";
 
-void tn_cuda_argv_attach(GPtrArray *argv, int pid)
+void tn_cuda_argv_attach(TnWords *argv, int pid)
 {
-    g_ptr_array_insert(argv, 0, g_strdup("/bin/sh"));
-    g_ptr_array_insert(argv, 1, g_strdup("-c"));
-    g_ptr_array_insert(argv, 2, g_strdup(attach_script));
-    g_ptr_array_insert(argv, 3, g_strdup_printf("%d", pid));
+    char *const first[] = {g_strdup("/bin/sh"), g_strdup("-c"), g_strdup(attach_script),
+                           g_strdup_printf("%d", pid)};
+
+    g_array_prepend_vals(argv, first, G_N_ELEMENTS(first));
 }

@@ -6,6 +6,8 @@
 
 #include "debug/gdb/backend.h"
 
+#include "base/words.h"
+
 typedef struct {
     const int *array_length;    /* how many elements of a device array are shown; it may change */
     const char *toolchain_root; /* where to look for libstdc++'s printers first; may be NULL */
@@ -17,4 +19,4 @@ TnBackend *tn_cuda_backend_new(const TnGdbOptions *options, const TnGdbTarget *t
 
 /* Turns ARGV, a cuda-gdb's command line in an array that owns its strings, into one that attaches.
  * cuda-gdb 13.0 crashes, and takes the process with it, if the machine interface tells it to. */
-void tn_cuda_argv_attach(GPtrArray *argv, int pid);
+void tn_cuda_argv_attach(TnWords *argv, int pid);

@@ -63,7 +63,7 @@ static void on_line(const char *line, int stream, void *data)
 
     if (memcheck->target->request->host != NULL && memcheck->group == NULL
         && g_str_has_prefix(line, GROUP))
-        memcheck->group = g_strconcat("-", line + strlen(GROUP), NULL);
+        memcheck->group = g_strdup(line + strlen(GROUP));
     else if (!ours || *parts[0] != '\0')
         tn_emit_output(ours ? parts[0] : line, stream, memcheck->session->events);
     if (ours && memcheck->logs->len == 0)
@@ -94,28 +94,12 @@ static void on_end(void *data)
                                            tn_signal_name(exit->signal));
 }
 
-/* With no terminal to hang up, ssh's end would leave the program running. */
-static void end_on_host(const Memcheck *memcheck)
-{
-    const char *argv[] = {"sh", "-c", "kill -s KILL -- \"$1\"", "sh", memcheck->group, NULL};
-
-    if (memcheck->group == NULL || tn_process_exit(memcheck->process) != NULL)
-        return;
-
-    g_auto(GStrv) ssh =
-        tn_host_command(memcheck->target->request->host, argv, NULL, NULL, TN_HOST_STREAMS);
-
-    /* The usual way to run a program refuses to, once tunan is interrupted. */
-    g_spawn_sync(NULL, ssh, NULL,
-                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                 NULL, NULL, NULL, NULL, NULL, NULL);
-}
-
 static void destroy(TnLauncher *launcher)
 {
     Memcheck *memcheck = (Memcheck *)launcher;
 
-    end_on_host(memcheck);
+    if (memcheck->group != NULL && tn_process_exit(memcheck->process) == NULL)
+        tn_host_signal_group(memcheck->target->request->host, "KILL", memcheck->group);
     g_clear_pointer(&memcheck->process, tn_process_free);
     g_ptr_array_unref(memcheck->logs);
     tn_target_free(memcheck->target);
@@ -124,36 +108,31 @@ static void destroy(TnLauncher *launcher)
 }
 
 /* Neighbouring allocations touch, so without padding a small overrun lands in the next one. */
-static GPtrArray *make_command(const TnTarget *target, const char *sanitizer)
+static TnWords *make_command(const TnTarget *target, const char *sanitizer)
 {
     const TnDebugRequest *request = target->request;
-    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    TnWords *argv = tn_words_new(NULL);
     g_autofree char *launch = g_strdup_printf("exec env %s \"$@\"", request->mpi ?: "");
     g_autofree char *wrapper = tn_libexec_path("tunan-rank");
 
     if (request->host != NULL)
-        tn_argv_add(argv, "sh", "-c", host_script, "sh", NULL);
+        tn_words_add(argv, "sh", "-c", host_script, "sh", NULL);
     if (request->mpi != NULL)
-        tn_argv_add(argv, "/bin/sh", "-c", launch, "sh", wrapper, "check",
-                    request->all_gpus ? TN_RANK_ALL_GPUS : TN_RANK_ONE_GPU, sanitizer, NULL);
+        tn_words_add(argv, "/bin/sh", "-c", launch, "sh", wrapper, "check",
+                     request->all_gpus ? TN_RANK_ALL_GPUS : TN_RANK_ONE_GPU, sanitizer, NULL);
     else
-        tn_argv_add(argv, sanitizer, "--prefix", TN_RANK_CHECK " 0/1", NULL);
-    tn_argv_add(argv, "--strip-paths", "no", "--leak-check", "full", "--padding", "256",
-                target->remote_program ?: target->program, NULL);
-    tn_argv_add_all(argv, request->command + 1);
+        tn_words_add(argv, sanitizer, "--prefix", TN_RANK_CHECK " 0/1", NULL);
+    tn_words_add(argv, "--strip-paths", "no", "--leak-check", "full", "--padding", "256",
+                 target->remote_program ?: target->program, NULL);
+    tn_words_extend(argv, request->command + 1);
     return argv;
 }
 
 static bool start(Memcheck *memcheck, const char *sanitizer, GError **error)
 {
     const TnDebugRequest *request = memcheck->target->request;
-    g_autoptr(GPtrArray) words = make_command(memcheck->target, sanitizer);
-    const char *const *argv = tn_argv_finish(words);
-    g_auto(GStrv) ssh = request->host != NULL
-        ? tn_host_command(request->host, argv, request->host_folder, request->variables,
-                          TN_HOST_STREAMS)
-        : NULL;
-    TnSpawn spawn = {.argv = ssh != NULL ? (const char *const *)ssh : argv,
+    g_autoptr(TnWords) words = make_command(memcheck->target, sanitizer);
+    TnSpawn spawn = {.argv = tn_words_argv(words),
                      .folder = request->folder,
                      .environment = (const char *const *)memcheck->target->environment,
                      .input = {request->pass_input ? TN_STREAM_INHERIT : TN_STREAM_NULL},
@@ -163,6 +142,9 @@ static bool start(Memcheck *memcheck, const char *sanitizer, GError **error)
                      .on_exit = on_end,
                      .data = memcheck,
                      .own_group = true};
+    G_GNUC_UNUSED g_auto(GStrv) argv =
+        tn_host_redirect(request->host, request->host_folder,
+                         request->host != NULL ? request->variables : NULL, &spawn);
 
     memcheck->process = tn_process_start(&spawn, error);
     return memcheck->process != NULL;

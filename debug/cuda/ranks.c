@@ -103,8 +103,8 @@ bool tn_cuda_share_gpus(TnRoster *roster, TnTarget *target, GError **error)
 bool tn_cuda_start_ranks(TnRoster *roster, TnTarget *target, GError **error)
 {
     TnSession *session = roster->session;
-    g_autoptr(GPtrArray) words = tn_target_driven_argv(target, NULL);
-    const char *const *argv = tn_argv_finish(words);
+    g_autoptr(TnWords) words = tn_target_driven_argv(target, NULL);
+    const char *const *argv = tn_words_argv(words);
 
     for (int rank = 0; rank < tn_session_size(session); rank++) {
         g_autofree char *name = g_strdup_printf("%d", rank);

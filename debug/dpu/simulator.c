@@ -89,10 +89,10 @@ static bool await_stub(Simulator *simulator, const TnDpuProfile *profile, const 
 }
 
 /* Anybody on the machine could connect to a port, so it is opened in a network of its own. */
-static void go_private(GPtrArray *argv)
+static void go_private(TnWords *argv)
 {
-    tn_argv_add(argv, "unshare", "--map-root-user", "--net", "sh", "-c",
-                "PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec \"$@\"", "sh", NULL);
+    tn_words_add(argv, "unshare", "--map-root-user", "--net", "sh", "-c",
+                 "PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec \"$@\"", "sh", NULL);
 }
 
 static char *bridge_into_private(pid_t pid, int port)
@@ -106,14 +106,17 @@ static char *bridge_into_private(pid_t pid, int port)
 static TnProcess *spawn(const TnTarget *target, const TnDpuProfile *profile,
                         const char *const *pairs, TnSession *session, GError **error)
 {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) argv = tn_words_new(NULL);
 
     if (profile->port != 0)
         go_private(argv);
-    for (char **word = profile->start; *word != NULL; word++)
-        g_ptr_array_add(argv, tn_dpu_expand(*word, pairs));
+    for (char **word = profile->start; *word != NULL; word++) {
+        g_autofree char *expanded = tn_dpu_expand(*word, pairs);
 
-    TnSpawn how = {.argv = tn_argv_finish(argv),
+        tn_words_add(argv, expanded, NULL);
+    }
+
+    TnSpawn how = {.argv = tn_words_argv(argv),
                    .folder = target->request->folder,
                    .environment = (const char *const *)target->environment,
                    .output = {TN_STREAM_LINES},

@@ -87,14 +87,14 @@ bool tn_emulator_start(TnTarget *target, const TnSpawn *streams, GError **error)
     g_autofree char *qemu = find_qemu(target, error);
     g_autofree char *sysroot = qemu != NULL ? find_sysroot(target, error) : NULL;
     g_autofree char *socket = tn_scratch_path(target->scratch, "qemu");
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) argv = tn_words_new(NULL);
     TnSpawn spawn = *streams;
 
     if (sysroot == NULL)
         return false;
-    tn_argv_add(argv, qemu, "-g", socket, "-L", sysroot, target->program, NULL);
-    tn_argv_add_all(argv, target->request->command + 1);
-    spawn.argv = tn_argv_finish(argv);
+    tn_words_add(argv, qemu, "-g", socket, "-L", sysroot, target->program, NULL);
+    tn_words_extend(argv, target->request->command + 1);
+    spawn.argv = tn_words_argv(argv);
     spawn.folder = target->request->folder;
     spawn.environment = (const char *const *)target->environment;
     spawn.death_signal = SIGKILL;

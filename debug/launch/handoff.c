@@ -37,7 +37,7 @@ static void read_saved_breakpoints(const char *script, GPtrArray *breakpoints)
 }
 
 /* With nothing to save gdb writes no file, so the hook first makes an empty one. */
-static bool save_breakpoints_at_quit(const TnTarget *target, GPtrArray *argv, GError **error)
+static bool save_breakpoints_at_quit(const TnTarget *target, TnWords *argv, GError **error)
 {
     g_autofree char *path = tn_scratch_path(target->scratch, ".hook");
     g_autofree char *saved = tn_scratch_path(target->scratch, ".breakpoints");
@@ -48,21 +48,21 @@ static bool save_breakpoints_at_quit(const TnTarget *target, GPtrArray *argv, GE
                                             "end\nend\n",
                                             saved, saved);
 
-    tn_argv_add(argv, "-ix", path, NULL);
+    tn_words_add(argv, "-ix", path, NULL);
     return tn_write_file(path, hook, strlen(hook), error);
 }
 
-static void add_gdb_breakpoints(GPtrArray *argv, const GPtrArray *breakpoints)
+static void add_gdb_breakpoints(TnWords *argv, const GPtrArray *breakpoints)
 {
     for (guint i = 0; i < breakpoints->len; i++) {
         g_autofree char *command = g_strconcat("break ", breakpoints->pdata[i], NULL);
 
-        tn_argv_add(argv, "-ex", "set breakpoint pending on", "-ex", command, "-ex",
-                    "set breakpoint pending auto", NULL);
+        tn_words_add(argv, "-ex", "set breakpoint pending on", "-ex", command, "-ex",
+                     "set breakpoint pending auto", NULL);
     }
 }
 
-static void add_lldb_breakpoints(GPtrArray *argv, const GPtrArray *breakpoints)
+static void add_lldb_breakpoints(TnWords *argv, const GPtrArray *breakpoints)
 {
     for (guint i = 0; i < breakpoints->len; i++) {
         g_autoptr(TnBreakpoint) breakpoint =
@@ -72,23 +72,23 @@ static void add_lldb_breakpoints(GPtrArray *argv, const GPtrArray *breakpoints)
             breakpoint->condition != NULL ? g_shell_quote(breakpoint->condition) : NULL;
         g_autofree char *condition = g_strconcat("breakpoint modify -c ", quoted, NULL);
 
-        tn_argv_add(argv, "-o", command, quoted != NULL ? "-o" : NULL, condition, NULL);
+        tn_words_add(argv, "-o", command, quoted != NULL ? "-o" : NULL, condition, NULL);
     }
 }
 
-static void add_program(GPtrArray *argv, const TnTarget *target)
+static void add_program(TnWords *argv, const TnTarget *target)
 {
     const TnDebugRequest *request = target->request;
     bool lldb = target->kind == TN_DEBUGGER_LLDB;
     g_autofree char *pid = g_strdup_printf("%d", request->pid);
 
     if (request->core != NULL) {
-        tn_argv_add(argv, "-c", request->core, target->program, NULL);
+        tn_words_add(argv, "-c", request->core, target->program, NULL);
     } else if (request->pid != 0 && request->host == NULL) {
-        tn_argv_add(argv, "-p", pid, NULL);
+        tn_words_add(argv, "-p", pid, NULL);
     } else {
-        tn_argv_add(argv, lldb ? "--" : "--args", target->program, NULL);
-        tn_argv_add_all(argv, request->command != NULL ? request->command + 1 : NULL);
+        tn_words_add(argv, lldb ? "--" : "--args", target->program, NULL);
+        tn_words_extend(argv, request->command != NULL ? request->command + 1 : NULL);
     }
 }
 
@@ -119,20 +119,20 @@ bool tn_hand_off(TnTarget *target, GPtrArray *breakpoints, int *status, GError *
         return false;
 
     bool lldb = target->kind == TN_DEBUGGER_LLDB;
-    g_autoptr(GPtrArray) argv = tn_target_debugger_argv(target);
+    g_autoptr(TnWords) argv = tn_target_debugger_argv(target);
     TnSpawn spawn = on_our_streams;
     TnExit exit = {0};
 
     if (!lldb && !save_breakpoints_at_quit(target, argv, error))
         return false;
     if (target->connect != NULL)
-        tn_argv_add(argv, lldb ? "-o" : "-ex", target->connect, NULL);
+        tn_words_add(argv, lldb ? "-o" : "-ex", target->connect, NULL);
     (lldb ? add_lldb_breakpoints : add_gdb_breakpoints)(argv, breakpoints);
     add_program(argv, target);
     if (target->stub != NULL)
         tn_emit_note(target->events,
                      "The program is stopped at its first instruction: `continue` starts it.");
-    spawn.argv = tn_argv_finish(argv);
+    spawn.argv = tn_words_argv(argv);
     spawn.folder = target->request->folder;
     spawn.environment = (const char *const *)target->environment;
     spawn.interactive = true;

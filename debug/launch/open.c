@@ -27,15 +27,15 @@ typedef struct {
     Output outputs[2];
 } Single;
 
-GPtrArray *tn_target_driven_argv(const TnTarget *target, const char *const *further)
+TnWords *tn_target_driven_argv(const TnTarget *target, const char *const *further)
 {
-    GPtrArray *argv = tn_target_debugger_argv(target);
+    TnWords *argv = tn_target_debugger_argv(target);
 
-    tn_argv_add(argv, "-nx", "--interpreter=mi", "-iex", "set debuginfod enabled off", NULL);
+    tn_words_add(argv, "-nx", "--interpreter=mi", "-iex", "set debuginfod enabled off", NULL);
     /* This cannot be set once cuda-gdb has attached, which it does before it reads a command. */
     if (target->kind == TN_DEBUGGER_CUDA_GDB)
-        tn_argv_add(argv, "-iex", "set mi-async on", NULL);
-    tn_argv_add_all(argv, further);
+        tn_words_add(argv, "-iex", "set mi-async on", NULL);
+    tn_words_extend(argv, further);
     if (target->kind == TN_DEBUGGER_CUDA_GDB && target->request->pid != 0)
         tn_cuda_argv_attach(argv, target->request->pid);
     return argv;
@@ -71,11 +71,11 @@ bool tn_session_join_gdb(TnSession *session, const TnTarget *target, const char 
 
 static char **command_on_host(const TnDebugRequest *request, const char *const *argv)
 {
-    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) variables = tn_words_new(NULL);
 
-    tn_argv_add_all(variables, request->variables);
-    tn_argv_add(variables, "SHELL=/bin/sh", NULL);
-    return tn_host_command(request->host, argv, request->host_folder, tn_argv_finish(variables),
+    tn_words_extend(variables, request->variables);
+    tn_words_add(variables, "SHELL=/bin/sh", NULL);
+    return tn_host_command(request->host, argv, request->host_folder, tn_words_argv(variables),
                            TN_HOST_STREAMS);
 }
 
@@ -83,8 +83,8 @@ bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char
                           const TnGdbTarget *ranks, int count, GError **error)
 {
     const TnDebugRequest *request = target->request;
-    g_autoptr(GPtrArray) words = tn_target_driven_argv(target, further);
-    const char *const *argv = tn_argv_finish(words);
+    g_autoptr(TnWords) words = tn_target_driven_argv(target, further);
+    const char *const *argv = tn_words_argv(words);
     g_auto(GStrv) ssh = tn_target_is_debugged_there(target) ? command_on_host(request, argv) : NULL;
     /* The shell has to be one whose quoting and redirections we know. */
     g_auto(GStrv) environment =

@@ -21,7 +21,7 @@ bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char
                           const TnGdbTarget *ranks, int count, GError **error);
 
 /* For launchers: the command line of such a gdb, in an array that owns its strings. */
-GPtrArray *tn_target_driven_argv(const TnTarget *target, const char *const *further);
+TnWords *tn_target_driven_argv(const TnTarget *target, const char *const *further);
 
 /* For launchers: as tn_session_start_gdb(), for one that was started elsewhere, behind SOCKET. */
 bool tn_session_join_gdb(TnSession *session, const TnTarget *target, const char *socket,

@@ -187,15 +187,15 @@ static bool start_shell(Shell *shell, const TnTarget *target, const char *const 
 
 static bool start_server(Remote *remote, const TnTarget *target, GError **error)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) words = tn_words_new(NULL);
     TnSpawn spawn = {.input = {TN_STREAM_FD},
                      .errors = {TN_STREAM_CAPTURE, .buffer = remote->messages}};
 
-    tn_argv_add(words, "sh", "-c",
-                tn_target_is_debugged_there(target) ? waiting_script : stub_script, "sh",
-                target->remote_program, NULL);
-    tn_argv_add_all(words, target->request->command + 1);
-    return start_shell(&remote->server, target, tn_argv_finish(words), spawn, TN_HOST_STREAMS,
+    tn_words_add(words, "sh", "-c",
+                 tn_target_is_debugged_there(target) ? waiting_script : stub_script, "sh",
+                 target->remote_program, NULL);
+    tn_words_extend(words, target->request->command + 1);
+    return start_shell(&remote->server, target, tn_words_argv(words), spawn, TN_HOST_STREAMS,
                        error);
 }
 

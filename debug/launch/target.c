@@ -9,28 +9,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-void tn_argv_add(GPtrArray *argv, ...)
-{
-    va_list words;
-
-    va_start(words, argv);
-    for (const char *word; (word = va_arg(words, const char *)) != NULL;)
-        g_ptr_array_add(argv, g_strdup(word));
-    va_end(words);
-}
-
-void tn_argv_add_all(GPtrArray *argv, const char *const *words)
-{
-    for (; words != NULL && *words != NULL; words++)
-        g_ptr_array_add(argv, g_strdup(*words));
-}
-
-const char *const *tn_argv_finish(GPtrArray *argv)
-{
-    g_ptr_array_add(argv, NULL);
-    return (const char *const *)argv->pdata;
-}
-
 void tn_target_add_setup(TnTarget *target, const char *format, ...)
 {
     va_list arguments;
@@ -196,17 +174,17 @@ void tn_target_free(TnTarget *target)
     g_free(target);
 }
 
-GPtrArray *tn_target_debugger_argv(const TnTarget *target)
+TnWords *tn_target_debugger_argv(const TnTarget *target)
 {
-    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    TnWords *argv = tn_words_new(NULL);
     bool lldb = target->kind == TN_DEBUGGER_LLDB;
 
-    tn_argv_add(argv, target->debugger, NULL);
+    tn_words_add(argv, target->debugger, NULL);
     if (!lldb)
-        tn_argv_add(argv, "-q", "-d", target->request->folder, NULL);
+        tn_words_add(argv, "-q", "-d", target->request->folder, NULL);
     for (guint i = 0; i < target->setup->len; i++)
-        tn_argv_add(argv, lldb ? "-O" : "-iex", target->setup->pdata[i], NULL);
+        tn_words_add(argv, lldb ? "-O" : "-iex", target->setup->pdata[i], NULL);
     for (const char *const *line = target->request->setup; line != NULL && *line != NULL; line++)
-        tn_argv_add(argv, lldb ? "-o" : "-ex", *line, NULL);
+        tn_words_add(argv, lldb ? "-o" : "-ex", *line, NULL);
     return argv;
 }

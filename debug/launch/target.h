@@ -5,6 +5,7 @@
 
 #include "base/events.h"
 #include "base/process.h"
+#include "base/words.h"
 #include "debug/launch/request.h"
 #include "debug/scratch.h"
 
@@ -63,11 +64,4 @@ bool tn_target_is_emulated(const TnTarget *target);
 bool tn_target_is_debugged_there(const TnTarget *target);
 
 /* The debugger and the options that give it the setup, in an array that owns its strings. */
-GPtrArray *tn_target_debugger_argv(const TnTarget *target);
-
-/* Appends copies of the strings, up to a NULL. */
-void tn_argv_add(GPtrArray *argv, ...) G_GNUC_NULL_TERMINATED;
-void tn_argv_add_all(GPtrArray *argv, const char *const *words);
-
-/* Ends ARGV with NULL, and returns its words. */
-const char *const *tn_argv_finish(GPtrArray *argv);
+TnWords *tn_target_debugger_argv(const TnTarget *target);

@@ -4,6 +4,7 @@
 #include "debug/cuda/ranks.h"
 #include "debug/launch/open.h"
 #include "debug/mpi/roster.h"
+#include "debug/mpi/slurm.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -90,13 +91,13 @@ static bool start_launcher(Job *job, GError **error)
     /* With env in between, the line may begin with assignments, as it may in a shell. */
     g_autofree char *script = g_strdup_printf("exec env %s \"$@\"", request->mpi);
     g_autofree char *wrapper = tn_libexec_path("tunan-rank");
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) argv = tn_words_new(NULL);
 
-    tn_argv_add(argv, "/bin/sh", "-c", script, "sh", wrapper, "wrap", job->name,
-                job->target->program, NULL);
-    tn_argv_add_all(argv, request->command + 1);
+    tn_words_add(argv, "/bin/sh", "-c", script, "sh", wrapper, "wrap", job->name,
+                 job->target->program, NULL);
+    tn_words_extend(argv, request->command + 1);
 
-    TnSpawn spawn = {.argv = tn_argv_finish(argv),
+    TnSpawn spawn = {.argv = tn_words_argv(argv),
                      .folder = request->folder,
                      .environment = (const char *const *)job->target->environment,
                      .input = {request->pass_input ? TN_STREAM_INHERIT : TN_STREAM_NULL},
@@ -138,25 +139,15 @@ static bool launch(Job *job, GError **error)
         && await_ranks(job, error);
 }
 
-static char *ask_slurm(const char *const *argv)
-{
-    char *answer = tn_run_for_output(&(TnSpawn){.argv = argv}, NULL);
-
-    return answer != NULL ? g_strstrip(answer) : g_strdup("");
-}
-
 static bool search_slurm(Job *job, const char *id, GError **error)
 {
-    g_autofree char *list =
-        ask_slurm((const char *[]){"squeue", "-h", "-t", "RUNNING", "-o", "%N", "-j", id, NULL});
-    g_autofree char *lines = *list != '\0'
-        ? ask_slurm((const char *[]){"scontrol", "show", "hostnames", list, NULL})
-        : g_strdup("");
-    g_auto(GStrv) names = g_strsplit(lines, "\n", -1);
+    g_auto(TnSlurmJob) found = {0};
 
-    for (char **name = names; *name != NULL; name++) {
-        if (!tn_nodes_reach(job->roster->nodes, &(TnNode){*name, id},
-                            (const char *[]){"attach", "slurm", id, NULL}, error))
+    if (!tn_slurm_find(id, &found, error))
+        return false;
+    for (char **name = found.nodes; name != NULL && *name != NULL; name++) {
+        if (!tn_nodes_reach(job->roster->nodes, &(TnNode){*name, found.job},
+                            (const char *[]){"attach", "slurm", found.key, NULL}, error))
             return false;
     }
     return await_relays(job, TN_PACKET_SEARCHED, error);
@@ -173,11 +164,13 @@ static bool attach(Job *job, GError **error)
 {
     const char *name = job->request->job;
     const char *id = g_str_has_prefix(name, "slurm:") ? name + strlen("slurm:") : name;
+    bool may_be_pid = g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT32, NULL, NULL);
 
-    if (!g_ascii_string_to_unsigned(id, 10, 1, G_MAXUINT32, NULL, NULL))
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "--job %s: give the launcher's process id, or a Slurm job's id", name);
-    if ((id == name && !search_below(job, id, error))
+    if (!tn_slurm_is_id(id))
+        return tn_fail_as(
+            error, TN_ERROR_USAGE,
+            "--job %s: give the launcher's process id, or Slurm's JOB, JOB.STEP or JOB_TASK", name);
+    if ((may_be_pid && !search_below(job, id, error))
         || (job->roster->present == 0 && !search_slurm(job, id, error)))
         return false;
     if (job->roster->present == 0)

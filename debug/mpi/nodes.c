@@ -76,7 +76,7 @@ static void end_relay(TnRelay *relay, const char *cause)
         tn_error_hint(&error, "%s", said);
     if (!was_ready)
         tn_error_hint(&error, "Each node needs %s at that path, and %s.", helper,
-                      relay->by_srun ? "`srun --overlap` must be allowed"
+                      relay->by_srun ? "srun must be allowed to add a step to the job"
                                      : "a login with no password (see --remote-shell)");
     relay->nodes->listener.ended(relay, error, relay->nodes->listener.data);
 }
@@ -133,33 +133,43 @@ static void on_input(const char *bytes, size_t length, void *data)
         end_relay(relay, "");
 }
 
-static void add_transport(GPtrArray *argv, const TnNodes *nodes, const TnNode *node,
-                          GPtrArray *command)
+/* Before Slurm 20.11 steps shared their CPUs unasked, and srun refuses the option. */
+static bool srun_knows_overlap(void)
 {
-    const char *const *words = tn_argv_finish(command);
+    static char *help;
+
+    help = help ?: tn_run_for_output(&(TnSpawn){(const char *[]){"srun", "--help", NULL}}, NULL) ?: "";
+    return strstr(help, "--overlap") != NULL;
+}
+
+static void add_transport(TnWords *argv, const TnNodes *nodes, const TnNode *node, TnWords *command)
+{
+    const char *const *words = tn_words_argv(command);
     g_autofree char *line = tn_shell_join(words);
     g_autofree char *shell = g_strconcat("exec ", nodes->remote_shell, " \"$@\"", NULL);
 
     if (node->name == NULL) {
-        tn_argv_add_all(argv, words);
+        tn_words_extend(argv, words);
     } else if (nodes->remote_shell != NULL) {
-        tn_argv_add(argv, "/bin/sh", "-c", shell, "sh", node->name, line, NULL);
+        tn_words_add(argv, "/bin/sh", "-c", shell, "sh", node->name, line, NULL);
     } else if (node->slurm_job != NULL) {
-        tn_argv_add(argv, "srun", "--jobid", node->slurm_job, "--overlap", "--nodelist", node->name,
-                    "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--cpu-bind=none",
-                    "--mpi=none", "--unbuffered", "--quiet", "--job-name=tunan", NULL);
-        tn_argv_add_all(argv, words);
+        tn_words_add(argv, "srun", "--jobid", node->slurm_job, "--nodelist", node->name,
+                     "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--cpu-bind=none",
+                     "--mpi=none", "--unbuffered", "--quiet", "--job-name=" TN_RELAY_STEP,
+                     srun_knows_overlap() ? "--overlap" : NULL, NULL);
+        tn_words_extend(argv, words);
     } else {
-        tn_argv_add(argv, "ssh", "-T", "-x", "-oBatchMode=yes", "-oServerAliveInterval=30", "--",
-                    node->name, line, NULL);
+        tn_words_add(argv, "ssh", "-T", "-x", "-oBatchMode=yes", "-oServerAliveInterval=30", "--",
+                     node->name, line, NULL);
     }
 }
 
 bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *arguments,
                     GError **error)
 {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) argv = tn_words_new(NULL);
+    g_autofree char *agent = tn_libexec_path("tunan-rank");
+    g_autoptr(TnWords) command = tn_words_new(agent, NULL);
 
     for (guint i = 0; i < nodes->relays->len; i++) {
         if (g_strcmp0(((TnRelay *)nodes->relays->pdata[i])->name, node->name) == 0)
@@ -167,8 +177,7 @@ bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *argum
     }
     if (node->name != NULL && node->name[0] == '-')
         return tn_fail(error, "%s is not the name of a node", node->name);
-    g_ptr_array_add(command, tn_libexec_path("tunan-rank"));
-    tn_argv_add_all(command, arguments);
+    tn_words_extend(command, arguments);
     add_transport(argv, nodes, node, command);
 
     TnRelay *relay = g_new(TnRelay, 1);
@@ -177,7 +186,7 @@ bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *argum
                        node->slurm_job != NULL && nodes->remote_shell == NULL,
                        .received = g_string_new(NULL), .messages = g_string_new(NULL)};
 
-    TnSpawn spawn = {.argv = tn_argv_finish(argv),
+    TnSpawn spawn = {.argv = tn_words_argv(argv),
                      .input = {TN_STREAM_FD},
                      .errors = {TN_STREAM_CAPTURE, .buffer = relay->messages},
                      .own_group = true};

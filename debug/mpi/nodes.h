@@ -5,6 +5,9 @@
 #include "agent/rank/protocol.h"
 #include "debug/channel.h"
 
+/* The name of a relay's step in a Slurm job. */
+#define TN_RELAY_STEP "tunan"
+
 typedef struct TnNodes TnNodes;
 typedef struct TnRelay TnRelay;
 

@@ -31,7 +31,7 @@ static bool converse(TnTeeTask *task, const TnTeeLanguage *language, int *status
 {
     int ends[2];
 
-    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+    if (!tn_open_pipe(ends, error))
         return false;
 
     tn_autofd int input = ends[0];

@@ -35,7 +35,7 @@ static const char command_script[] =
 struct TnTeeSite {
     TnTeeSiteOptions options;
     TnChannel *holder;
-    GString *early; /* what the holder wrote; start-up files may print before its greeting */
+    GString *early; /* what the holder wrote */
     GString *messages;
     char *folder;
 };
@@ -47,34 +47,21 @@ char *tn_tee_last_words(const GString *output)
     return tn_last_lines(shown, 10);
 }
 
-static char **command_there(const TnTeeSite *site, GPtrArray *words, TnSpawn *spawn)
+static char **command_there(const TnTeeSite *site, TnWords *words, TnSpawn *spawn)
 {
-    const TnTeeSiteOptions *options = &site->options;
-    g_autoptr(GPtrArray) here = g_ptr_array_new_with_free_func(g_free);
-    char **argv;
-
-    if (options->host != NULL) {
-        argv = tn_host_command(options->host, tn_argv_finish(words), NULL, options->variables,
-                               TN_HOST_STREAMS);
-    } else {
-        tn_argv_add(here, "env", NULL);
-        tn_argv_add_all(here, options->variables);
-        tn_argv_add_all(here, tn_argv_finish(words));
-        argv = g_strdupv((char **)tn_argv_finish(here));
-    }
-    spawn->argv = (const char *const *)argv;
-    spawn->environment = options->environment;
+    spawn->argv = tn_words_argv(words);
+    spawn->environment = site->options.environment;
     spawn->own_group = true;
-    return argv;
+    return tn_host_redirect(site->options.host, NULL, site->options.variables, spawn);
 }
 
 char **tn_tee_site_command(const TnTeeSite *site, const char *script, const char *const *arguments,
                            TnSpawn *spawn)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) words = tn_words_new(NULL);
 
-    tn_argv_add(words, "sh", "-c", command_script, "sh", site->folder, script, NULL);
-    tn_argv_add_all(words, arguments);
+    tn_words_add(words, "sh", "-c", command_script, "sh", site->folder, script, NULL);
+    tn_words_extend(words, arguments);
     return command_there(site, words, spawn);
 }
 
@@ -109,13 +96,13 @@ static void on_holder_exit(void *data)
 
 static bool start_holder(TnTeeSite *site, GError **error)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) words = tn_words_new(NULL);
     TnSpawn spawn = {.input = {TN_STREAM_FD},
                      .errors = {TN_STREAM_CAPTURE, .buffer = site->messages},
                      .on_exit = on_holder_exit,
                      .data = site};
 
-    tn_argv_add(words, "sh", "-c", holder_script, "sh", site->options.undo ?: "", NULL);
+    tn_words_add(words, "sh", "-c", holder_script, "sh", site->options.undo ?: "", NULL);
 
     g_auto(GStrv) argv = command_there(site, words, &spawn);
     g_autofree char *said = NULL;
@@ -136,8 +123,7 @@ TnTeeSite *tn_tee_site_open(const TnTeeSiteOptions *options, GError **error)
     g_autoptr(TnTeeSite) site = g_new(TnTeeSite, 1);
 
     *site = (TnTeeSite){*options, .early = g_string_new(NULL), .messages = g_string_new(NULL)};
-    return (options->host == NULL || tn_host_connect(options->host, error))
-            && start_holder(site, error)
+    return tn_host_connect(options->host, error) && start_holder(site, error)
         ? g_steal_pointer(&site)
         : NULL;
 }
@@ -175,15 +161,15 @@ bool tn_tee_site_run(TnTeeSite *site, const char *script, const char *const *arg
 
 bool tn_tee_site_send(TnTeeSite *site, const char *from, const char *to, GError **error)
 {
-    g_autoptr(GPtrArray) pipeline = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(TnWords) pipeline = tn_words_new(NULL);
     TnSpawn spawn = {0};
     g_auto(GStrv) unpack = tn_tee_site_command(site, "mkdir -p \"$1\"; tar -xmof - -C \"$1\"",
                                                (const char *[]){to, NULL}, &spawn);
 
-    tn_argv_add(pipeline, "sh", "-c", "from=$1; shift; tar -cf - -C \"$from\" . | \"$@\"", "sh",
-                from, NULL);
-    tn_argv_add_all(pipeline, spawn.argv);
-    spawn.argv = tn_argv_finish(pipeline);
+    tn_words_add(pipeline, "sh", "-c", "from=$1; shift; tar -cf - -C \"$from\" . | \"$@\"", "sh",
+                 from, NULL);
+    tn_words_extend(pipeline, spawn.argv);
+    spawn.argv = tn_words_argv(pipeline);
     return run(spawn, error) || tn_error_prefix(error, "cannot copy the application");
 }
 

@@ -3,6 +3,7 @@
 #include "binary/symbols.h"
 #include "fdo/family/family.h"
 #include "fdo/gcda/counters.h"
+#include "fdo/gcda/stages.h"
 #include "fdo/profile/format.h"
 
 static void use_samples(TnVariant *variant, const TnCompiler *compiler, const char *path,
@@ -18,8 +19,8 @@ static void use_samples(TnVariant *variant, const TnCompiler *compiler, const ch
 
 static bool check_counting(const TnCompiler *compiler, TnLab *lab, GError **error)
 {
-    return (compiler->major < 9 || compiler->major > 10
-            || tn_lab_require_own_path(lab, "GCC 9 and 10 name their counts after its path", error))
+    return (compiler->major < 9 || tn_gcc_strips_folder(compiler)
+            || tn_lab_require_own_path(lab, "this GCC names its counts after its path", error))
         && tn_check_instrumented_link(compiler, error);
 }
 
@@ -28,7 +29,7 @@ static void name_counts(TnVariant *variant, const TnCompiler *compiler, const ch
 {
     g_autofree char *flag = g_strconcat("-fprofile-prefix-path=", project, NULL);
 
-    if (compiler->major >= 11)
+    if (tn_gcc_strips_folder(compiler))
         tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, flag, NULL);
 }
 
@@ -104,8 +105,7 @@ static void use_counts(TnVariant *variant, const TnCompiler *compiler)
 {
     /* Threads race on the counters, and a function may have changed since it was trained. */
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, "-fprofile-correction",
-                   "-Wno-coverage-mismatch", compiler->major >= 9 ? "-Wno-missing-profile" : NULL,
-                   NULL);
+                   "-Wno-coverage-mismatch", tn_gcc_missing_profile_flag(compiler), NULL);
     /* Else code that the training missed is optimised for size, and other inputs slow down. */
     tn_add_flag_if_known(variant, compiler, "-fprofile-partial-training");
     tn_variant_add_fallback(variant, TN_FOR_GCC, "-fno-profile-use", "-fno-branch-probabilities",
@@ -114,7 +114,9 @@ static void use_counts(TnVariant *variant, const TnCompiler *compiler)
 
 static bool add_lto(TnVariant *variant, const TnCompiler *compiler, guint objects, GError **error)
 {
-    const char *flag = compiler->major >= 10 ? "-flto=auto" : "-flto";
+    const char *flag = tn_compiler_links(compiler, (const char *const[]){"-flto=auto", NULL}, NULL)
+        ? "-flto=auto"
+        : "-flto";
 
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_INTERMEDIATE, flag, NULL);
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_LINK, flag, NULL);
@@ -132,24 +134,28 @@ static void add_tuning(TnVariant *variant, const TnCompiler *compiler, const cha
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_LINK, flag, NULL);
 }
 
+/* GCC prints a note even for a pass that it has, so only success counts. */
+static bool has_pass(const TnCompiler *compiler, const char *name)
+{
+    g_autofree char *flag = g_strdup_printf("-fdisable-tree-%s=main", name);
+
+    return tn_compiler_links(compiler, (const char *const[]){flag, "-c", NULL}, NULL);
+}
+
 /* GCC contracts in the pass `widening_mul`, and the vectoriser has patterns that do. What it finds
  * to fuse depends on which operations share a block, and the passes on loops change that. */
 static void hold_functions(TnWords *flags, const TnCompiler *compiler, TnHold hold,
                            const char *symbols)
 {
-    static const struct {
-        const char *name;
-        int since;
-    } loop_passes[] = {{"vect"},       {"slp1"},           {"slp2"},         {"cunroll"},
-                       {"unswitch"},   {"pcom"},           {"ldist"},        {"tracer"},
-                       {"lsplit", 7},  {"split-paths", 6}, {"unrolljam", 8}, {"linterchange", 8},
-                       {"lversion", 9}};
+    static const char *const loop_passes[] = {
+        "vect",   "slp1",   "slp2",        "cunroll",   "unswitch",     "pcom",    "ldist",
+        "tracer", "lsplit", "split-paths", "unrolljam", "linterchange", "lversion"};
 
     if (hold == TN_HOLD_CONTRACTION)
         tn_words_printf(flags, "-fdisable-tree-widening_mul=%s", symbols);
     for (size_t i = 0; hold == TN_HOLD_LOOPS && i < G_N_ELEMENTS(loop_passes); i++)
-        if (compiler->major >= loop_passes[i].since)
-            tn_words_printf(flags, "-fdisable-tree-%s=%s", loop_passes[i].name, symbols);
+        if (has_pass(compiler, loop_passes[i]))
+            tn_words_printf(flags, "-fdisable-tree-%s=%s", loop_passes[i], symbols);
 }
 
 const TnFamily tn_family_gcc = {

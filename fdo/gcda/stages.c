@@ -1,5 +1,18 @@
 #include "fdo/gcda/stages.h"
 
+bool tn_gcc_strips_folder(const TnCompiler *compiler)
+{
+    return tn_compiler_accepts(compiler, (const char *const[]){"-fprofile-prefix-path=/", NULL});
+}
+
+/* GCC takes any -Wno- option in silence, until it has something else to say. */
+const char *tn_gcc_missing_profile_flag(const TnCompiler *compiler)
+{
+    return tn_compiler_accepts(compiler, (const char *const[]){"-Wmissing-profile", NULL})
+        ? "-Wno-missing-profile"
+        : NULL;
+}
+
 /* Without the project's own folder in their names, the counts still fit when it moves. */
 static void add_folder(TnVariant *variant, const char *option, const char *project,
                        const TnCompiler *compiler, const char *counts)
@@ -10,7 +23,7 @@ static void add_folder(TnVariant *variant, const char *option, const char *proje
     /* Samples say nothing of values. These come first, since -fprofile-use otherwise leaves
      * indirect calls to value profiles, and stops guessing their targets. */
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, "-fno-profile-values", "-fno-vpt", flag,
-                   compiler->major >= 11 ? prefix : NULL, NULL);
+                   tn_gcc_strips_folder(compiler) ? prefix : NULL, NULL);
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_LINK, flag, NULL);
 }
 
@@ -35,8 +48,7 @@ void tn_gcda_add_use_flags(TnVariant *variant, const char *project, const TnComp
     add_folder(variant, "-fprofile-use=", project, compiler, counts);
     /* A function may have changed since, and one that no sample hit has no counts. */
     tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, "-fprofile-correction",
-                   "-Wno-coverage-mismatch", compiler->major >= 9 ? "-Wno-missing-profile" : NULL,
-                   NULL);
+                   "-Wno-coverage-mismatch", tn_gcc_missing_profile_flag(compiler), NULL);
     tn_variant_add_fallback(variant, TN_FOR_GCC, "-fno-profile-use", "-fno-branch-probabilities",
                             NULL);
 }

@@ -12,3 +12,9 @@ void tn_gcda_add_notes_flags(TnVariant *variant, const char *project, const TnCo
 /* Makes GCC read `counts` in a variant that is otherwise the same, with or without LTO. */
 void tn_gcda_add_use_flags(TnVariant *variant, const char *project, const TnCompiler *compiler,
                            const char *counts);
+
+/* Whether it has -fprofile-prefix-path. */
+bool tn_gcc_strips_folder(const TnCompiler *compiler);
+
+/* The flag that silences its warning of a missing profile, or NULL if it has none. */
+const char *tn_gcc_missing_profile_flag(const TnCompiler *compiler);

@@ -2,6 +2,8 @@
  * changed in versions 8, 9 and 11. An instrumented object holds the name, so that is read. */
 #include "fdo/gcda/units.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 #define COUNTS_SUFFIX ".gcda"
@@ -25,7 +27,7 @@ static void unit_free(void *pointer)
 
 static bool find_names(Search *search, const char *path, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    g_autoptr(GMappedFile) file = tn_map_file(path, error);
 
     if (file == NULL)
         return false;

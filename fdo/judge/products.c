@@ -27,7 +27,7 @@ static GBytes *read_product(const char *path, GError **error)
     if (target != NULL)
         return g_bytes_new(target, strlen(target));
 
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    g_autoptr(GMappedFile) file = tn_map_file(path, error);
     g_autoptr(GBytes) content = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
     if (content == NULL || tn_is_text(content))
         return content != NULL

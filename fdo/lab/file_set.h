@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "build/words.h"
+#include "base/words.h"
 
 #include <sys/stat.h>
 

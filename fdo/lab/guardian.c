@@ -78,7 +78,7 @@ static bool start_guardian(TnGuard *guard, GError **error)
     g_autofree char *program = tn_libexec_path("tunan-lab");
     int ends[2];
 
-    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+    if (!tn_open_pipe(ends, error))
         return false;
 
     tn_autofd int watched = ends[0];

@@ -4,23 +4,23 @@
  * of each image. Files are told apart by their content, since rsync goes by whole seconds. */
 #include "fdo/lab/private.h"
 
-#include "base/agents.h"
 #include "base/file.h"
-#include "base/home.h"
 #include "base/interrupt.h"
+#include "build/agents.h"
 
-/* $1 is the toolchain's compiler, for a host that has no other. */
-static const char compile_script[] =
-    "cd fdo-agent\n"
-    "for cc in cc gcc clang \"$1\"; do command -v \"$cc\" >/dev/null && break; done\n"
-    "compile() { \"$cc\" -std=gnu11 -D_GNU_SOURCE -DTN_WITHOUT_LIBPFM -O2 -I. \"$@\" </dev/null; "
-    "}\n"
-    "compile -shared -fPIC -o tunan-clock.so agent/run/clock.c\n"
-    "compile -o tunan-run agent/run/descendants.c agent/run/log.c agent/run/main.c "
+static const TnAgents agents = {
+    "fdo-agent",
+    "agent",
+    "the sampler",
+    (const char *const[]){"tunan-clock.so", "tunan-run", "tunan-sample", NULL},
+    (const char *const[]){"agent/run/*.[ch]", "agent/sampler/**/*.[ch]", "agent/shim/*.[ch]",
+                          "agent/trace/*.[ch]", NULL},
+    "compile -O2 -shared -fPIC -o tunan-clock.so agent/run/clock.c\n"
+    "compile -O2 -o tunan-run agent/run/descendants.c agent/run/log.c agent/run/main.c "
     "agent/run/mounts.c agent/run/options.c agent/shim/files.c agent/shim/text.c "
     "agent/shim/tools.c agent/trace/trace.c\n"
-    "compile -o tunan-sample agent/sampler/*.c agent/sampler/*/*.c -lm\n"
-    ": >ready\n";
+    "compile -O2 -DTN_WITHOUT_LIBPFM -o tunan-sample agent/sampler/*.c agent/sampler/*/*.c -lm\n",
+};
 
 /* Output waits in files until the time is taken, so that the network doesn't pace the command. */
 static const char run_script[] =
@@ -39,50 +39,12 @@ static bool run_line(const TnLab *lab, GString *output, GError **error, const ch
     return tn_mirror_script(lab->mirror, script, output, error);
 }
 
-static bool send_agents(const TnLab *lab, const char *carried, const char *destination,
-                        GError **error)
-{
-    static const char *const names[] = {"tunan-clock.so", "tunan-run", "tunan-sample", NULL};
-
-    return run_line(lab, NULL, error, "mkdir -p fdo-agent; rm -f fdo-agent/ready")
-        && tn_mirror_rsync(lab->mirror, (const char *[]){"-Lpc", NULL}, names, carried, destination,
-                           NULL, error);
-}
-
-static bool compile_agents(const TnLab *lab, const char *destination, GError **error)
-{
-    static const char *const options[] = {"-rLc", "--out-format=%n", NULL};
-    static const char *const sources[] = {"agent/run", "agent/sampler", "agent/shim", "agent/trace",
-                                          NULL};
-    g_autofree char *share = tn_share_path(".");
-    g_autoptr(GString) sent = g_string_new(NULL);
-    g_autoptr(GString) script = g_string_new(NULL);
-
-    if (!run_line(lab, sent, error,
-                  "mkdir -p fdo-agent/agent; [ -e fdo-agent/ready ] || echo new.c")
-        || !tn_mirror_rsync(lab->mirror, options, sources, share, destination, sent, error))
-        return false;
-    if (strstr(sent->str, ".c\n") == NULL && strstr(sent->str, ".h\n") == NULL)
-        return true;
-
-    g_autoptr(TnStep) step =
-        tn_step_begin(lab->events, "agent", "Compiling the sampler on %s", lab->mirror->host->name);
-    tn_script_for_each(script, "rm -f fdo-agent/ready; set --",
-                       (const char *[]){lab->toolchain != NULL ? lab->toolchain->cc : "cc", NULL});
-    g_string_append(script, compile_script);
-    return tn_mirror_script(lab->mirror, script->str, NULL, error) && tn_step_done(step);
-}
-
 bool tn_host_lab_open(TnLab *lab, GError **error)
 {
-    g_autofree char *carried = tn_agents_for_host(lab->mirror->host);
-    g_autofree char *folder = g_build_filename(lab->mirror->root, "fdo-agent", NULL);
-    g_autofree char *destination = tn_host_rsync_path(lab->mirror->host, folder);
     g_autofree char *exchange = tn_lab_exchange_path(lab, NULL);
 
     return tn_make_folders(exchange, error)
-        && (carried != NULL ? send_agents(lab, carried, destination, error)
-                            : compile_agents(lab, destination, error))
+        && tn_agents_deploy(lab->mirror, &agents, lab->toolchain ? lab->toolchain->cc : NULL, error)
         && run_line(lab, NULL, error,
                     "rm -rf fdo; mkdir fdo images; cp -a tree images/new; mv images/new saved");
 }

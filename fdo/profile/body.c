@@ -143,6 +143,24 @@ TnBody *tn_body_coarsen(const TnBody *body, bool keep_line_discriminators)
     return coarse;
 }
 
+void tn_body_add_whole_lines(TnBody *body)
+{
+    for (guint i = 0; i < body->lines->len;) {
+        const TnLineCount *lines = (const TnLineCount *)body->lines->data;
+        TnPosition first = lines[i].position;
+        uint64_t highest = 0;
+
+        for (; i < body->lines->len && lines[i].position.offset == first.offset; i++)
+            highest = MAX(highest, lines[i].count);
+        if (first.discriminator != 0) {
+            tn_body_line(body, (TnPosition){.offset = first.offset})->count = highest;
+            i++;
+        }
+    }
+    for (guint i = 0; i < body->inlined->len; i++)
+        tn_body_add_whole_lines(body->inlined->pdata[i]);
+}
+
 uint64_t tn_body_highest_count(const TnBody *body)
 {
     uint64_t highest = 0;

@@ -49,6 +49,9 @@ void tn_body_add(TnBody *body, const TnBody *other);
  * do lines unless `keep_line_discriminators`; a line then counts as its hottest block. */
 TnBody *tn_body_coarsen(const TnBody *body, bool keep_line_discriminators);
 
+/* Gives each line that has no count under discriminator 0 that of its hottest block. */
+void tn_body_add_whole_lines(TnBody *body);
+
 /* The highest count of any line, here or in what was inlined. */
 uint64_t tn_body_highest_count(const TnBody *body);
 

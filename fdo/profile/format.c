@@ -114,6 +114,9 @@ static bool run_probe(Probe *probe, GError **error)
 
     if (dump != NULL && probe->format.gcov_version < 3)
         probe->format.discriminators = strstr(dump, stray) == NULL;
+    probe->format.whole_lines = probe->format.family == TN_COMPILER_GCC
+        && probe->format.discriminators
+        && !tn_profile_format_of_gcc(probe->compiler->major).discriminators;
     return dump != NULL;
 }
 
@@ -124,7 +127,7 @@ bool tn_profile_format_probe(const TnCompiler *compiler, TnProfileFormat *format
                        "%s is neither GCC nor Clang, so it reads no sample profile\n"
                        "Choose another compiler with --toolchain.",
                        compiler->path);
-    g_autofree char *folder = g_dir_make_tmp("tunan-probe-XXXXXX", error);
+    g_autofree char *folder = tn_make_temporary_folder("tunan-probe", error);
     if (folder == NULL)
         return false;
     Probe probe = {compiler, folder, {.family = compiler->family, .discriminators = true}};
@@ -143,7 +146,9 @@ static GPtrArray *sampling_flags(const TnCompiler *compiler)
     if (compiler->family != TN_COMPILER_CLANG)
         return flags;
     g_ptr_array_add(flags, g_strdup("-fdebug-info-for-profiling"));
-    if (compiler->major == 0 || compiler->major >= 11)
+    if (compiler->path == NULL
+        || tn_compiler_accepts(compiler,
+                               (const char *const[]){"-funique-internal-linkage-names", NULL}))
         g_ptr_array_add(flags, g_strdup("-funique-internal-linkage-names"));
     return flags;
 }

@@ -8,6 +8,9 @@ typedef struct {
     TnCompilerFamily family; /* GCC's binary format, or LLVM's text */
     unsigned gcov_version;   /* GCC alone: 1, 2 or 3 */
     bool discriminators;     /* whether it tells apart the blocks of one line */
+    /* It falls back on discriminator 0 for a block with no count of its own. GCC for openEuler
+     * does, which is known by its having discriminators in a release that came without them. */
+    bool whole_lines;
 } TnProfileFormat;
 
 /* Finds out by having the compiler read small profiles. Fails if it reads none of ours. */
@@ -22,8 +25,8 @@ bool tn_profile_write(const TnProfile *profile, const TnProfileFormat *format, c
                       TnEvents *events, GError **error);
 
 /* The flags to add when compiling and when linking the build that will be sampled. They leave the
- * optimisation level alone. Only the family and the major version count, and a version of 0 stands
- * for a recent one. Free with g_strfreev(). */
+ * optimisation level alone. A compiler with no path stands for a recent one of its family.
+ * Free with g_strfreev(). */
 char **tn_profile_sampling_flags(const TnCompiler *compiler);
 
 /* The flags to add when compiling with the profile at the absolute `path`; they include those

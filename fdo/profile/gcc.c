@@ -143,6 +143,8 @@ static void put_function(Writer *writer, const TnFunctionProfile *function)
      * ran was entered, even if no sample saw that. */
     uint64_t entries = scaled(MAX(function->entries, 1));
 
+    if (coarse != NULL && writer->format->whole_lines)
+        tn_body_add_whole_lines(coarse);
     writer->highest_entries = MAX(writer->highest_entries, entries);
     put_counter(writer->functions, entries);
     if (version >= 3)

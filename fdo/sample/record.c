@@ -125,14 +125,11 @@ bool tn_record_read_report(const TnRecordRequest *request, const char *path, con
 
 static bool run_agent(const TnRecordRequest *request, TnRecordResult *result, GError **error)
 {
-    g_autofree char *name = NULL;
-    tn_autofd int fd = g_file_open_tmp("tunan-report-XXXXXX", &name, error);
+    g_autofree char *report = tn_make_temporary_file("tunan-report", error);
 
-    if (fd < 0)
+    if (report == NULL)
         return false;
-    tn_close(&fd);
 
-    g_autofree char *report = g_canonicalize_filename(name, NULL);
     g_autoptr(GPtrArray) argv = agent_command(request, report);
     /* Ctrl-C ends the sampling of a running process early, and keeps the recording. */
     TnSpawn spawn = request->command != NULL ? *request->command : (TnSpawn){.interactive = true};

@@ -8,11 +8,10 @@
 static GRegex *ignore_pattern(TnWorkload *workload, const char *pattern, const char *option,
                               GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    GRegex *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, &cause);
+    GRegex *regex = tn_compile_pattern(pattern, G_REGEX_MULTILINE, error);
 
     if (regex == NULL)
-        tn_fail_as(error, TN_ERROR_USAGE, "%s: %s", option, cause->message);
+        tn_error_prefix(error, "%s", option);
     else
         g_ptr_array_add(workload->ignored, regex);
     return regex;

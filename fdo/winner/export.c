@@ -116,7 +116,7 @@ static bool flatten(TnVariant *variant, TnFamilyFlags *family, const char *folde
                                "%s needs flags of its own to round as the baseline does, which "
                                "can't be exported\n"
                                "Build with `tunan build`, or let rounding move with `tunan fdo "
-                               "--tolerance`.",
+                               "--tolerance FRACTION`.",
                                tn_path_within(folder, unit->source));
         for (guint j = compile->len; j < own->len; j++)
             g_ptr_array_add(added, own->pdata[j]);

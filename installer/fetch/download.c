@@ -109,7 +109,8 @@ static bool download_rest(Flow *flow, bool *matches, GError **error)
     flow->partial = partial;
     flow->partial_fd = fd;
     if (replay(flow, fd, partial, error)
-        && tn_http_get(flow->task->release->url, flow->size, on_download, flow, error)
+        && tn_http_get(flow->task->release->url, flow->size, on_download, flow, flow->task->events,
+                       error)
         && check_digest(flow, matches, error))
         return rename(partial, flow->whole) == 0
             || tn_fail_errno(error, "cannot keep %s", flow->whole);

@@ -176,6 +176,8 @@ static bool make_file(Extraction *extraction, struct archive_entry *header, TnEn
 
     bool copied = copy_data(extraction, file, entry, archive_entry_size(header), error);
     futimens(file, times);
+    /* The disk works meanwhile, so that the sync before the commit has little left to do. */
+    sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
     /* NFS reports a full disk only now. */
     if (close(file) != 0 && copied)
         return fail_to_write(extraction, entry->path, error);
@@ -252,6 +254,15 @@ static bool make_entry(Extraction *extraction, struct archive_entry *header, TnE
     return make_file(extraction, header, entry, error);
 }
 
+/* What macOS adds to an archive: attributes as ._NAME, in a zip file below __MACOSX. */
+static bool is_mac_metadata(const char *path, mode_t type)
+{
+    const char *name = last_element(path);
+
+    return g_str_equal(path, "__MACOSX") || g_str_has_prefix(path, "__MACOSX/")
+        || (type == AE_IFREG && (g_str_has_prefix(name, "._") || g_str_equal(name, ".DS_Store")));
+}
+
 static bool extract_entry(Extraction *extraction, struct archive_entry *header, GError **error)
 {
     const char *written = archive_entry_pathname(header);
@@ -264,7 +275,7 @@ static bool extract_entry(Extraction *extraction, struct archive_entry *header, 
     if (path == NULL || !count(extraction, 1, archive_entry_size(header), error))
         return false;
     if (path[0] == '\0' || type == AE_IFCHR || type == AE_IFBLK || type == AE_IFIFO
-        || type == AE_IFSOCK)
+        || type == AE_IFSOCK || is_mac_metadata(path, type))
         return true;
 
     TnEntry entry = {.path = path};

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/words.h"
 #include "installer/fetch/manifest.h"
 #include "installer/store.h"
 
@@ -27,11 +28,27 @@ static char *first_of(const char *root, const char *const *paths)
     return g_strdup(*paths);
 }
 
+static char **find_runtime_folders(const char *root)
+{
+    static const char *const runtimes[] = {"libstdc++.so.6", "libc++.so.1",    "libgomp.so.1",
+                                           "libomp.so",      "libgfortran.so", NULL};
+    g_autoptr(TnWords) found = tn_words_new(NULL);
+
+    for (const char *const *name = (const char *[]){"lib64", "lib", NULL}; *name != NULL; name++) {
+        g_autofree char *folder = g_build_filename(root, *name, NULL);
+        g_autofree char *runtime = first_of(folder, runtimes);
+
+        tn_words_add(found, runtime != NULL ? *name : NULL, NULL);
+    }
+    return found->len > 0 ? tn_words_steal(g_steal_pointer(&found)) : NULL;
+}
+
 static void discover(TnRelease *release, const char *root)
 {
     release->cc = first_of(root, (const char *[]){"bin/clang", "bin/gcc", "bin/cc", NULL});
     release->cxx = first_of(root, (const char *[]){"bin/clang++", "bin/g++", "bin/c++", NULL});
     release->fc = first_of(root, (const char *[]){"bin/flang", "bin/gfortran", NULL});
+    release->libraries = release->libraries ?: find_runtime_folders(root);
     if (has(root, "bin/javac")) {
         release->java = g_strdup("bin/java");
         release->variables = g_environ_setenv(release->variables, "JAVA_HOME", JAVA_HOME, false);
@@ -125,6 +142,41 @@ static void append_in_root(GString *script, const char *before, const char *path
     g_string_append_printf(script, "%s\"$root\"/%s", before, quoted);
 }
 
+/* lld and mold ignore LD_RUN_PATH, and GNU ld does beside an -rpath. But a driver takes a linker's
+ * option for an input, so it may get one only where it has something to link. A static PIE with a
+ * run path crashes as it starts. */
+static const char add_run_path[] =
+    "links=\n"
+    "for word; do\n"
+    "  case $word in\n"
+    "  -c | -S | -E | -M | -MM | -fsyntax-only | --precompile | --analyze | *-header | -r | "
+    "-static |"
+    " --) links= && break ;;\n"
+    "  -static-pie) unset LD_RUN_PATH links && break ;;\n"
+    "  @*) ! grep -qsE '(^|[ \"])-(c|S|E|r|static|static-pie)($|[ \"])' \"${word#@}\" ||"
+    " { links= && break; }\n"
+    "    links=yes ;;\n"
+    "  - | -l*) links=yes ;;\n"
+    "  -*) ;;\n"
+    "  *.[oacCsSifF] | *.so | *.so.* | *.obj | *.lo | *.cc | *.c[px+][px+] | *.ii | *.cu | *.bc | "
+    "*.ll |"
+    " *.[fF][0-9][0-9] | *.for | *.FOR) links=yes ;;\n"
+    "  esac\n"
+    "done\n"
+    "case $links:$LD_RUN_PATH in\n"
+    "yes:*,*) set -- \"$@\" -Xlinker -rpath -Xlinker \"$LD_RUN_PATH\" ;;\n"
+    "yes:*) set -- \"$@\" \"-Wl,-rpath,$LD_RUN_PATH\" ;;\n"
+    "esac\n";
+
+static bool is_driver(const TnRelease *release, const char *program)
+{
+    return !g_strcmp0(program, release->cc) || !g_strcmp0(program, release->cxx)
+        || !g_strcmp0(program, release->fc)
+        || g_regex_match_simple(
+            "[-/](g?cc|[gc]\\+\\+|gfortran|clang(\\+\\+)?|flang(-new)?)(-[0-9.]+)?$", program,
+            G_REGEX_RAW, 0);
+}
+
 /* It finds the root from its own path, so the tree can move. */
 static bool write_wrapper(const TnRelease *release, const char *root, const char *program,
                           GError **error)
@@ -144,6 +196,8 @@ static bool write_wrapper(const TnRelease *release, const char *root, const char
         g_string_append(script,
                         "\nexport LD_LIBRARY_PATH=\"$own${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n"
                         "export LD_RUN_PATH=\"$own${LD_RUN_PATH:+:$LD_RUN_PATH}\"\n");
+    if (release->libraries != NULL && is_driver(release, program))
+        g_string_append(script, add_run_path);
     append_in_root(script, "exec ", program);
     g_string_append(script, " \"$@\"\n");
 

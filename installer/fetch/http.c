@@ -16,6 +16,7 @@
 #define FIRST_PAUSE (G_USEC_PER_SEC / 10)
 #define CONNECT_SECONDS 30L
 #define STALL_SECONDS 60L
+#define LONGEST_WAIT_SECONDS 900
 #define LARGEST_SMALL_FILE 65536
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
@@ -28,6 +29,8 @@ typedef struct {
     guint64 wanted;   /* the offset of the next byte for the sink */
     guint64 position; /* the offset of the next byte of this response */
     guint64 start;    /* the offset at which this response's body began */
+    guint64 total;    /* the size of the file, if this response is a part and says so */
+    double wait;      /* the seconds that this response asks for, by Retry-After */
     bool answered;    /* the server has been reached at least once */
     char message[CURL_ERROR_SIZE];
 } Transfer;
@@ -63,6 +66,14 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
     if (status_of(transfer) == 206 && g_str_has_prefix(line, "content-range:")) {
         transfer->start = g_ascii_strtoull(line + strcspn(line, G_CSET_DIGITS), NULL, 10);
         transfer->position = transfer->start;
+        transfer->total =
+            g_ascii_strtoull(strrchr(line, '/') ? strrchr(line, '/') + 1 : "", NULL, 10);
+    } else if (g_str_has_prefix(line, "retry-after:")) {
+        const char *value = g_strstrip(line + strlen("retry-after:"));
+
+        transfer->wait = value[strspn(value, G_CSET_DIGITS)] == '\0'
+            ? g_ascii_strtod(value, NULL)
+            : difftime(curl_getdate(value, NULL), time(NULL));
     }
     return one * size;
 }
@@ -85,7 +96,10 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
     curl_easy_getinfo(transfer->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     if (known < size
         && !transfer->sink(transfer->context, data + known, size - known,
-                           length < 0 ? 0 : transfer->start + length, &transfer->error))
+                           transfer->total
+                               ?: length < 0 ? 0
+                                             : transfer->start + length,
+                           &transfer->error))
         return 0;
     transfer->position += size;
     transfer->wanted += size - known;
@@ -126,10 +140,8 @@ static bool trust_authorities(CURL *curl, GError **error)
 
         if (path == NULL || path[0] == '\0')
             continue;
-        if (!g_file_get_contents(path, &text, NULL, error)) {
-            g_prefix_error(error, "%s: ", variables[i]);
-            return false;
-        }
+        if ((text = tn_read_file(path, SIZE_MAX, NULL, error)) == NULL)
+            return tn_error_prefix(error, "%s", variables[i]);
         g_string_append_printf(joined, "%s\n", text);
     }
     if (joined->len == 0)
@@ -198,7 +210,8 @@ static CURLcode request(Transfer *transfer, const char *first_url)
     for (int count = 0;; count++) {
         const char *next = NULL;
 
-        transfer->start = transfer->position = 0;
+        transfer->start = transfer->position = transfer->total = 0;
+        transfer->wait = 0;
         curl_easy_setopt(transfer->curl, CURLOPT_URL, url);
         CURLcode code = curl_easy_perform(transfer->curl);
         transfer->answered |= status_of(transfer) != 0;
@@ -214,7 +227,7 @@ static bool is_worth_repeating(const Transfer *transfer, CURLcode code)
     long status = status_of(transfer);
 
     if (code == CURLE_OK)
-        return status == 408 || status == 429 || status >= 500;
+        return status == 206 || status == 408 || status == 429 || status >= 500;
     return transfer->answered || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
 }
 
@@ -222,8 +235,12 @@ static bool explain(const Transfer *transfer, CURLcode code, GError **error)
 {
     const char *message = transfer->message[0] ? transfer->message : curl_easy_strerror(code);
 
+    if (code == CURLE_OK && status_of(transfer) == 206)
+        return tn_fail(error,
+                       "the server keeps sending a part of the file that it has sent already");
     if (code == CURLE_OK)
-        return tn_fail(error, "the server answered with HTTP status %ld", status_of(transfer));
+        return tn_fail_as(error, status_of(transfer) == 404 ? TN_ERROR_NOT_FOUND : TN_ERROR_FAILED,
+                          "the server answered with HTTP status %ld", status_of(transfer));
     if (code == CURLE_SSL_CACERT || code == CURLE_SSL_CACERT_BADFILE)
         return tn_fail(error,
                        "%s\nIf your network has its own certificate authority, name its PEM file "
@@ -235,7 +252,37 @@ static bool explain(const Transfer *transfer, CURLcode code, GError **error)
         error, "the transfer keeps breaking off: %s\nRun the command again to resume it.", message);
 }
 
-bool tn_http_get(const char *url, guint64 offset, TnHttpSink sink, void *context, GError **error)
+/* A part may be shorter than the range that was asked for. Where it doesn't give the file's size,
+ * only a request past the end tells. */
+static bool is_complete(const Transfer *transfer, guint64 before)
+{
+    long status = status_of(transfer);
+
+    return status == 200 || (status == 416 && before > 0)
+        || (status == 206 && transfer->total > 0 && transfer->wanted >= transfer->total);
+}
+
+static bool pause_before_attempt(const Transfer *transfer, int vain, TnEvents *events,
+                                 GError **error)
+{
+    g_autofree char *asked = tn_format_duration(MIN(transfer->wait, G_MAXINT / 2));
+
+    if (transfer->wait > LONGEST_WAIT_SECONDS)
+        return tn_fail(error,
+                       "the server is busy, and asks for a wait of %s\nRun the command again then.",
+                       asked);
+    if (transfer->wait > 0)
+        tn_emit_note(events, "The server is busy; waiting %s, as it asks.", asked);
+
+    gint64 end = g_get_monotonic_time()
+        + MAX((gint64)(transfer->wait * G_USEC_PER_SEC), FIRST_PAUSE << vain);
+    while (g_get_monotonic_time() < end && tn_interrupt_signal() == 0)
+        g_usleep(FIRST_PAUSE);
+    return tn_check_interrupt(error);
+}
+
+bool tn_http_get(const char *url, guint64 offset, TnHttpSink sink, void *context, TnEvents *events,
+                 GError **error)
 {
     g_autoptr(CURL) curl = curl_easy_init();
     Transfer transfer = {.curl = curl, .sink = sink, .context = context, .wanted = offset};
@@ -247,19 +294,18 @@ bool tn_http_get(const char *url, guint64 offset, TnHttpSink sink, void *context
     for (int vain = 0;;) {
         guint64 before = transfer.wanted;
         CURLcode code = request(&transfer, url);
-        long status = status_of(&transfer);
 
         if (transfer.error != NULL) {
             g_propagate_error(error, transfer.error);
             return false;
         }
-        if (code == CURLE_OK && (status == 200 || status == 206 || (status == 416 && before > 0)))
+        if (code == CURLE_OK && is_complete(&transfer, before))
             return true;
         vain = transfer.wanted > before ? 0 : vain + 1;
         if (vain == MOST_VAIN_ATTEMPTS || !is_worth_repeating(&transfer, code))
             return explain(&transfer, code, error);
-        if (vain > 0)
-            g_usleep((gulong)FIRST_PAUSE << vain);
+        if (vain > 0 && !pause_before_attempt(&transfer, vain, events, error))
+            return false;
     }
 }
 
@@ -273,7 +319,7 @@ static bool gather(void *context, const void *data, size_t size, guint64 total, 
     return true;
 }
 
-GBytes *tn_http_get_small(const char *url, GError **error)
+GBytes *tn_http_get_small(const char *url, TnEvents *events, GError **error)
 {
     g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -284,5 +330,6 @@ GBytes *tn_http_get_small(const char *url, GError **error)
 
         return contents != NULL ? g_bytes_new_take(contents, size) : NULL;
     }
-    return tn_http_get(url, 0, gather, bytes, error) ? g_bytes_new(bytes->data, bytes->len) : NULL;
+    return tn_http_get(url, 0, gather, bytes, events, error) ? g_bytes_new(bytes->data, bytes->len)
+                                                             : NULL;
 }

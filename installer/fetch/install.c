@@ -1,9 +1,11 @@
 /* The fetcher's tasks that work on a store. The interface is in task.h. */
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "installer/fetch/audit.h"
 #include "installer/fetch/conda.h"
 #include "installer/fetch/download.h"
 #include "installer/fetch/furnish.h"
+#include "installer/needs.h"
 #include "installer/smoke.h"
 #include "installer/staging.h"
 
@@ -69,7 +71,8 @@ static bool mend(TnTask *task, TnStaging *staging, GError **error)
             error,
             "It stays damaged. `tunan install %s@%s` with --from or --mirror repairs it too.",
             task->release->name, task->release->version);
-    return tn_furnish(task->release, fresh, error) && tn_audit_mend(staging->root, fresh, error);
+    return tn_furnish(task->release, fresh, error) && tn_sync_file_system(fresh, error)
+        && tn_audit_mend(staging->root, fresh, error) && tn_sync_file_system(fresh, error);
 }
 
 static bool repair(TnTask *task, GError **error)
@@ -98,8 +101,11 @@ static bool keep_installed(TnTask *task, const TnInstalled *installed, GError **
 static bool install_new(TnTask *task, TnInstalled **installed, GError **error)
 {
     bool is_conda = task->release->packages != NULL;
-    g_autoptr(TnConda) conda = is_conda ? tn_conda_solve(task, error) : NULL;
 
+    if (!task->skip_smoke_test && !tn_needs_check(task->release, NULL, error))
+        return false;
+
+    g_autoptr(TnConda) conda = is_conda ? tn_conda_solve(task, error) : NULL;
     if (is_conda && conda == NULL)
         return false;
 

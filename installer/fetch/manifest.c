@@ -1,5 +1,6 @@
 #include "installer/fetch/manifest.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "installer/fetch/sha256.h"
 #include "installer/store.h"
@@ -111,11 +112,11 @@ static bool list_folder(const char *root, const char *folder, GPtrArray *paths, 
     if (folder[0] != '\0' && (lstat(full, &status) != 0 || !S_ISDIR(status.st_mode)))
         return true;
 
-    g_autoptr(GDir) listing = g_dir_open(full, 0, error);
-    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
-        if (folder[0] != '\0' || !g_str_equal(name, TN_STORE_RECORDS))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    return listing != NULL;
+    g_autoptr(GPtrArray) names = tn_list_folder(full, error);
+    for (guint i = 0; names != NULL && i < names->len; i++)
+        if (folder[0] != '\0' || !g_str_equal(names->pdata[i], TN_STORE_RECORDS))
+            g_ptr_array_add(paths, g_build_filename(folder, names->pdata[i], NULL));
+    return names != NULL;
 }
 
 GPtrArray *tn_manifest_walk(const char *root, const char *folder, GError **error)

@@ -65,12 +65,21 @@ bool tn_trust_fail_uncached(GError **error)
                    "Get it elsewhere with `tunan install --download DIR`, and pass --from.");
 }
 
-static bool take_published_digest(TnRelease *release, GError **error)
+static bool take_published_digest(TnRelease *release, TnEvents *events, GError **error)
 {
     g_autofree char *url = beside(release->url, ".sha256");
     g_autofree char *shown = tn_release_public_url(url);
-    g_autoptr(GBytes) bytes = tn_http_get_small(url, error);
+    g_autoptr(GBytes) bytes = tn_http_get_small(url, events, error);
 
+    if (g_error_matches(*error, TN_ERROR, TN_ERROR_NOT_FOUND)) {
+        g_clear_error(error);
+        return tn_fail(
+            error,
+            "there is no digest to check it by: no lock file or recipe has one, and the server "
+            "has no %s\nNothing was downloaded. " HOW_TO_GIVE_ONE
+            "\nOr take a version that `tunan list --available --json` gives with a sha256.",
+            shown);
+    }
     if (bytes != NULL) {
         g_autofree char *text =
             g_strndup(g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes));
@@ -95,7 +104,7 @@ static bool settle_digest(const TnTask *task, GError **error)
     if (task->offline && !is_local)
         return take_cached_digest(task->release, error);
     if (tn_http_is_secure(task->release->url))
-        return take_published_digest(task->release, error);
+        return take_published_digest(task->release, task->events, error);
     return tn_fail(error,
                    "refusing an archive with no digest to check it by\n"
                    "No lock file or recipe has one, and a .sha256 file counts only over "
@@ -126,7 +135,7 @@ static bool check_signature(const TnTask *task, GError **error)
     if (key == NULL)
         return tn_fail(error, "the recipe's signature-key must be a file on this machine");
 
-    g_autoptr(GBytes) signature = tn_http_get_small(url, error);
+    g_autoptr(GBytes) signature = tn_http_get_small(url, task->events, error);
     if (signature == NULL) {
         tn_error_prefix(error, "cannot get the signature that its recipe demands");
         return tn_error_hint(error, "from %s", shown);

@@ -67,4 +67,20 @@ test_state_goes_to_the_xdg_folders_without_tunan_home() {
     [[ -f data/tunan/tunan.db ]]
 }
 
+test_a_long_history_streams_and_does_not_hold_the_database_for_a_slow_reader() {
+    need sqlite3
+    tunan run -- true
+    sqlite3 "$TUNAN_HOME/tunan.db" "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+        INSERT INTO runs (id, command, command_line, folder, host, started, status)
+        SELECT 3 * i, 'run', 'tunan run', '/', 'h', i, 'done' FROM n"
+    expect 0 tunan history --json -n 1201
+    assert_json 'map(.run) == [range(1800; 3001) * 3]'
+    tunan history --json | {
+        head -c 1 >first
+        sqlite3 "$TUNAN_HOME/tunan.db" "DELETE FROM runs WHERE id = 8997"
+        cat first - >all
+    }
+    assert_json 'length == 2999 and .[0].run == 1' "$(<all)"
+}
+
 run_tests "$@"

@@ -4,7 +4,7 @@
 
 # What each folder may include, besides its own headers.
 declare -A may_include=(
-    [base]=''
+    [base]='agent'
     [agent]=''
     [binary]='base'
     [db]='base'

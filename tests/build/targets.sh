@@ -280,4 +280,17 @@ test_history_shows_the_build_and_exports_a_timeline() {
         and (group_by(.tid) | all(. as $t | all(range(1; length); $t[.].ts >= $t[. - 1].ts + $t[. - 1].dur)))' "$(<trace.json)"
 }
 
+test_any_of_mpis_wrappers_names_them_all() {
+    need mpif90.openmpi mpicxx.mpich
+    printf 'use mpi_f08\ncall MPI_Init()\ncall MPI_Finalize()\nend\n' >p.f90
+    printf '#include <mpi.h>\n#include <string>\nint main() { std::string s("x"); MPI_Init(0, 0); return MPI_Finalize(); }\n' >q.cc
+    local wrapper
+    for wrapper in mpif90 mpif77 mpifort mpicxx mpic++ mpicc mpif90.openmpi mpicxx.mpich; do
+        rm -rf p q .tunan
+        expect 0 tunan build --toolchain $wrapper p.f90
+        expect 0 tunan build --toolchain $wrapper q.cc
+        [[ $wrapper != *.mpich ]] || assert_contains "$(readelf -d p q)" libmpich
+    done
+}
+
 run_tests "$@"

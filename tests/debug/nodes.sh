@@ -109,4 +109,41 @@ test_a_node_that_cannot_be_reached_is_explained() {
     wait_until nodes_are_clear
 }
 
+# attach_to_step ID ARGUMENT: both ranks have that argument.
+attach_to_step() {
+    expect 0 with_input $'break tick\ncontinue\nwait\nup\nprint argv[2]' on front tunan debug --job "$1"
+    assert_contains "$out" "[0-1] argv[2] = "
+    assert_contains "$out" "\"$2\""
+}
+
+test_a_step_and_an_arrays_task_are_told_from_the_rest_of_their_job() {
+    under_slurm mpich pmi2
+    printf '#!/bin/sh\nfor step in 0 1; do %s --overlap ./job until "enough-$%s-$step" >>output & sleep 1; done; wait\n' \
+        "$launcher" SLURM_ARRAY_TASK_ID >batch
+    : >output
+    local id
+    id=$(on front sbatch --parsable -N2 -n2 --array=4-5%1 batch)
+    wait_until has_printed 'has 42' 4
+    expect 1 on front tunan debug --job "${id}_4"
+    assert_contains "$err" "Choose one: --job ${id}_4.0 for job, --job ${id}_4.1 for job."
+    attach_to_step "${id}_4.1" enough-4-1
+    attach_to_step "$(on front squeue -h -t RUNNING -o %A).0" enough-4-0
+    on front scancel "$id"
+}
+
+test_an_srun_from_before_overlap_is_not_given_it() {
+    under_slurm mpich pmi2
+    mkdir old
+    cat >old/srun <<END
+#!/bin/sh
+case " \$* " in
+*" --help "*) $(command -v srun) --help | grep -v overlap ;;
+*" --overlap "*) echo "srun: unrecognized option '--overlap'" >&2; exit 1 ;;
+*) exec $(command -v srun) --overlap "\$@" ;;
+esac
+END
+    chmod +x old/srun
+    expect 0 on front env PATH="$PWD/old:$PATH" tunan debug --batch --mpi "$launcher" -- ./job
+}
+
 run_tests "$@"

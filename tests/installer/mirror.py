@@ -28,6 +28,13 @@ PROXIED_HOST = "mirror.invalid"
 PAGE = b"\n<!DOCTYPE html>\n<html><body>Sign in to continue</body></html>\n"
 BLOCK = 16384
 ports: dict[str, int] = {}
+last_refusals: dict[str, float] = {}
+
+
+def may_return(path: str, seconds: int) -> bool:
+    """Each request that comes too early starts the wait again."""
+    last, last_refusals[path] = last_refusals.get(path), time.monotonic()
+    return last is not None and time.monotonic() - last >= seconds
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -93,6 +100,12 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(200, PAGE)
         if fault == "busy" and (STATE / "requests").read_text().count(self.path) <= number:
             return self.answer(503, PAGE)
+        if fault.startswith("retry-") and not may_return(self.path, number):
+            self.send_response(429)
+            when = self.date_time_string(time.time() + number + 1) if fault == "retry-at" else number
+            self.send_header("Retry-After", str(when))
+            self.send_header("Content-Length", "0")
+            return self.end_headers()
         if not file.is_file():
             return self.answer(404, PAGE)
         return self.send_file(file, fault, number)
@@ -107,6 +120,16 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(416, PAGE)
         if fault == "early-range":
             start //= 2
+
+        if fault in ("parts", "parts-of-unknown"):  # NUMBER bytes at a time
+            part = file.read_bytes()[start : start + number]
+            whole = size if fault == "parts" else "*"
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {start}-{start + len(part) - 1}/{whole}")
+            self.send_header("Content-Length", str(len(part)))
+            self.end_headers()
+            self.wfile.write(part)
+            return
 
         self.send_response(206 if wanted else 200)
         if wanted:

@@ -279,4 +279,34 @@ EOF
     done
 }
 
+test_a_server_that_asks_for_a_wait_gets_it() {
+    local form
+    for form in retry-after retry-at; do
+        forget_requests
+        TUNAN_HOME=$scratch/$form install_small 0 "$http/fault=$form,2/small-1.0.tar.gz"
+        assert_contains "$err" "The server is busy; waiting"
+        assert_equal "$(requests | wc -l)" 2
+    done
+    install_small 1 "$http/fault=retry-after,7200/small-1.0.tar.gz"
+    assert_contains "$err" "asks for a wait of 2 h 0 min"
+}
+
+test_a_server_that_sends_less_than_the_range_is_asked_for_the_rest() {
+    local form
+    for form in parts parts-of-unknown; do
+        forget_requests
+        TUNAN_HOME=$scratch/$form install_small 0 "$http/fault=$form,100000/small-1.0.tar.gz"
+        (($(requests | wc -l) > 15))
+    done
+}
+
+test_a_server_with_no_digest_is_found_out_before_the_download() {
+    cp "$small" "$www/unchecked.tar.gz"
+    forget_requests
+    SSL_CERT_FILE=$authority expect 1 tunan install small@1 --from "$https/unchecked.tar.gz"
+    assert_contains "$err" "the server has no $https/unchecked.tar.gz.sha256"
+    assert_contains "$err" "pass it with --sha256"
+    assert_equal "$(requests)" "https GET /unchecked.tar.gz.sha256 -"
+}
+
 run_tests "$@"

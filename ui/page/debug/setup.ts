@@ -104,7 +104,7 @@ export function launchArguments(chosen: Setup, tty: string | null): object {
     allGpus: isOn('all-gpus'),
     arrayLength: number('array-length'),
     ranksPerDebugger: number('ranks-per-debugger'),
-    debuggerTimeout: number('debugger-timeout'),
+    debuggerTimeout: text('debugger-timeout') || undefined,
     ...flags,
     workItem,
     ...(chosen.kind === 'tee' ? { args: words } : { program: words[0], args: words.slice(1) }),

@@ -106,7 +106,7 @@ export function FdoFields({ form }: { form: SettingsForm }) {
               />
               <Field
                 {...form.bind('fdo', 'budget')}
-                label={t('Budget in seconds')}
+                label={t('Budget, such as 20m')}
                 placeholder={t('Automatic')}
               />
             </div>

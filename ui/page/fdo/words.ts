@@ -16,7 +16,7 @@ export const t = translator({
   'Check command': '检查命令',
   Sampler: '采样器',
   Automatic: '自动',
-  'Budget in seconds': '时间预算（秒）',
+  'Budget, such as 20m': '时间预算，如 20m',
   'MPI launcher': 'MPI 启动命令',
   'Time by this figure in the output': '按输出中的这个数值计时',
   'This project has not been optimised yet': '此项目尚未优化',

@@ -1,4 +1,4 @@
-#include "build/words.h"
+#include "base/words.h"
 
 #include <stdarg.h>
 
@@ -64,6 +64,11 @@ void tn_words_extend(TnWords *words, const char *const *more)
 const char *const *tn_words_argv(const TnWords *words)
 {
     return (const char *const *)(void *)words->data;
+}
+
+char **tn_words_steal(TnWords *words)
+{
+    return (char **)(void *)g_array_free(words, FALSE);
 }
 
 void tn_words_sort(TnWords *words)

@@ -20,5 +20,8 @@ void tn_words_sort(TnWords *words);
 
 const char *const *tn_words_argv(const TnWords *words);
 
+/* Frees the array, and returns its words. */
+char **tn_words_steal(TnWords *words);
+
 /* For a `char **` where a `const char *const *` is wanted, which C does not convert. */
 #define TN_STRV(strings) ((const char *const *)(strings))
