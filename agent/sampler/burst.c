@@ -93,14 +93,15 @@ static bool runs_to_syscall(TnBurst *burst, pid_t tid, const TnRegisters *regist
     return !faulted && burst->step.kind == TN_STEP_SYSCALL && can_pass(burst->step.syscall);
 }
 
-/* Whether the thread came out of the call that we foresaw, and will not have to make it again. */
+/* Whether the thread came out of the call that we foresaw, and has none of it to make again. */
 static bool is_back(const TnBurst *burst, pid_t tid, const TnRegisters *registers)
 {
     TnSyscall call;
+    TnTransfer transfer;
 
     return tn_registers_pc(registers) == burst->step.pc
         && tn_registers_syscall(tid, registers, &call) && call.number == burst->step.syscall
-        && !tn_syscall_was_interrupted(&call);
+        && !tn_syscall_was_interrupted(&call) && !tn_transfer_begin(&transfer, tid, registers);
 }
 
 /* Only the thread can make a system call. If bursts ended there, what follows one would never be

@@ -29,6 +29,7 @@ typedef struct {
     const char *title; /* the command with no secrets; by default, its program alone */
     TnSamplerKind sampler;
     TnSampling sampling;
+    TnSampler *opened;
     TnTarget target;
     TnTally tally;
     char reason[1024];
@@ -178,14 +179,13 @@ static bool record(Agent *agent)
     if (sampler == NULL)
         return false;
     agent->tally.header.started = (uint64_t)time(NULL);
+    agent->opened = sampler;
 
-    const char *event = sampler->event;
     bool started = tn_target_start(&agent->target);
     if (started)
         sampler->run(sampler, &agent->tally);
     agent->tally.header.duration_ns = tn_now() - agent->target.started;
-    sampler->free(sampler);
-    return started && write_recording(agent, event);
+    return started && write_recording(agent, sampler->event);
 }
 
 static void report(const Agent *agent, bool recorded)
@@ -214,6 +214,10 @@ int main(int argc, char **argv)
     bool recorded = parse_options(&agent, argc, argv) && record(&agent);
 
     report(&agent, recorded);
+    if (recorded)
+        tn_target_dismiss_caller(&agent.target);
+    if (agent.opened != NULL)
+        agent.opened->free(agent.opened);
     tn_tally_clear(&agent.tally);
     return recorded ? agent.target.status : EXIT_AGENT_FAILED;
 }

@@ -73,6 +73,14 @@ bool tn_memory_fetch(pid_t tid, uint64_t address, void *bytes, size_t size)
     return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
+bool tn_memory_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    struct iovec local = {(void *)bytes, size};
+    struct iovec remote = {as_pointer(address), size};
+
+    return process_vm_writev(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
 /* No process can read another's clock data, but ours is the same. Called only for pages that the
  * thread's own code reads, so ours are there too; a fault would just end the burst. */
 static bool copy_clock_data(const TnMemory *memory, uint64_t address, uint8_t *copy)

@@ -32,3 +32,6 @@ void tn_memory_close_window(TnMemory *memory);
 
 /* Reads straight from the thread, or fails with errno set. */
 bool tn_memory_fetch(pid_t tid, uint64_t address, void *bytes, size_t size);
+
+/* Writes straight to it. */
+bool tn_memory_store(pid_t tid, uint64_t address, const void *bytes, size_t size);

@@ -28,7 +28,7 @@ bool tn_registers_recover_call(pid_t tid, const TnRegisters *registers, TnSyscal
 
 void tn_registers_set_result(TnRegisters *registers, int64_t result);
 
-/* Sends a thread that is returning from a call back, to make it with the arguments in `call`. */
+/* Sends a thread that is returning from a call back, to make `call`. */
 void tn_registers_call_again(TnRegisters *registers, const TnSyscall *call);
 
 /* Has a call that failed with EINTR go on as if nothing had happened. */

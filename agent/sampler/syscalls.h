@@ -5,12 +5,14 @@
  * reason to expect either. */
 #pragma once
 
-#include "agent/sampler/registers.h"
+#include "agent/sampler/remainder.h"
 
 /* A transfer whose remainder the thread has been sent back to make. */
 typedef struct {
     TnRegisters returning; /* as they were when the call came back short */
-    int64_t done;
+    TnSyscall call;        /* its result is all that has been done */
+    TnPiece piece;
+    unsigned vain; /* pieces that were interrupted, since a signal last came */
 } TnTransfer;
 
 /* Whether the call ended for a signal, with EINTR or with one of the kernel's restart codes. */
@@ -23,9 +25,16 @@ bool tn_handler_is_due(pid_t tid, int signal);
 /* Restarts the call, if the stop made it fail. `signal` is being delivered, or 0. */
 void tn_syscall_restart(pid_t tid, const TnRegisters *registers, int signal);
 
-/* If the stop cut a transfer short, sends the thread back for the rest, and returns true. It must
- * then be traced until that call returns, or until it stops for another reason. */
-bool tn_transfer_resume(TnTransfer *transfer, pid_t tid, const TnRegisters *registers);
+/* Whether the call that the thread is returning from may have been cut short. It changes nothing.
+ */
+bool tn_transfer_begin(TnTransfer *transfer, pid_t tid, const TnRegisters *registers);
 
-/* Lets the first call return, with `more` bytes added if that is positive. */
-void tn_transfer_finish(TnTransfer *transfer, pid_t tid, int64_t more);
+/* Sends the thread back to make the next piece. It must then be traced until that returns, or until
+ * it stops for another reason. */
+bool tn_transfer_send_back(const TnTransfer *transfer, pid_t tid);
+
+/* Takes in a piece that has returned, and says whether there is another. */
+bool tn_transfer_advance(TnTransfer *transfer, pid_t tid, const TnSyscall *made);
+
+/* Lets the first call return. */
+void tn_transfer_finish(TnTransfer *transfer, pid_t tid);

@@ -62,6 +62,43 @@ static bool fork_command(TnTarget *target)
     return true;
 }
 
+/* The tracer must stay until the last transfer is finished, and a tracee can't be handed over. So
+ * it is a child, and the process that the caller waits for only passes signals on. */
+static _Noreturn void stand_in_front(pid_t tracer, sigset_t signals)
+{
+    for (int number = 0, status; sigwait(&signals, &number) == 0 && number != SIGUSR2;)
+        if (number != SIGCHLD)
+            kill(tracer, number);
+        else if (waitpid(tracer, &status, WNOHANG) == tracer)
+            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    _exit(0);
+}
+
+static bool step_behind(TnTarget *target, sigset_t signals)
+{
+    sigaddset(&signals, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    target->front = getpid();
+
+    pid_t tracer = fork();
+    if (tracer < 0)
+        return tn_fail("cannot start the sampler: %s", strerror(errno));
+    if (tracer > 0)
+        stand_in_front(tracer, signals);
+    prctl(PR_SET_PDEATHSIG, SIGUSR1);
+    target->ended = getppid() != target->front;
+    return true;
+}
+
+void tn_target_dismiss_caller(const TnTarget *target)
+{
+    if (getppid() != target->front)
+        return;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        close(fd);
+    kill(target->front, SIGUSR2);
+}
+
 static bool exists(pid_t pid)
 {
     return kill(pid, 0) == 0 || errno != ESRCH;
@@ -79,7 +116,7 @@ bool tn_target_prepare(TnTarget *target)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     prctl(PR_SET_TIMERSLACK, 1);
-    return true;
+    return target->command != NULL || step_behind(target, signals);
 }
 
 bool tn_target_start(TnTarget *target)
@@ -128,7 +165,7 @@ pid_t tn_target_reap(TnTarget *target, int *status)
     pid_t pid = waitpid(-1, status, WNOHANG | __WALL);
 
     if (pid == target->pid && !WIFSTOPPED(*status)) {
-        target->ended = true;
+        target->ended = target->has_exited = true;
         if (target->command != NULL)
             target->status = WIFEXITED(*status) ? WEXITSTATUS(*status) : 128 + WTERMSIG(*status);
     }

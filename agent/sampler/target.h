@@ -13,10 +13,11 @@ typedef struct {
     char **command; /* NULL for a running process */
     pid_t pid;
     uint64_t duration; /* for a running process */
+    pid_t front;       /* likewise: the process that our caller waits for */
 
     uint64_t started;
     int gate; /* the command waits for a byte from this socket, and answers if it cannot start */
-    bool ended;
+    bool ended, has_exited;
     int status; /* the command's, as a shell gives it */
 } TnTarget;
 
@@ -38,3 +39,6 @@ pid_t tn_target_reap(TnTarget *target, int *status);
 
 /* The command has exited, or the running process is gone, or its time is up. */
 bool tn_target_finished(const TnTarget *target);
+
+/* For a running process: lets our caller go on, since the outcome has been written. */
+void tn_target_dismiss_caller(const TnTarget *target);

@@ -83,10 +83,10 @@ static void release(TnTracer *tracer, TnTracee *tracee, int signal)
     pid_t tid = tracee->tid;
 
     if (tn_registers_read(tid, &registers)) {
-        if (signal == 0 && !tracer->closing
-            && tn_transfer_resume(&tracee->transfer, tid, &registers)) {
+        if (!tracer->closing && tn_transfer_begin(&tracee->transfer, tid, &registers)
+            && !tn_handler_is_due(tid, signal) && tn_transfer_send_back(&tracee->transfer, tid)) {
             tracee->transferring = true;
-            tn_ptrace(PTRACE_SYSCALL, tid, 0, 0);
+            tn_ptrace(PTRACE_SYSCALL, tid, 0, (uintptr_t)signal);
             return;
         }
         tn_syscall_restart(tid, &registers, signal);
@@ -107,19 +107,22 @@ static void continue_transfer(TnTracer *tracer, TnTracee *tracee, bool returned,
 {
     TnRegisters registers;
     TnSyscall call = {0};
+    pid_t tid = tracee->tid;
 
-    if (signal != 0 && !tn_handler_is_due(tracee->tid, signal)) {
-        tn_ptrace(PTRACE_SYSCALL, tracee->tid, 0, (uintptr_t)signal);
+    if (signal != 0 && !tn_handler_is_due(tid, signal)) {
+        tracee->transfer.vain = 0;
+        tn_ptrace(PTRACE_SYSCALL, tid, 0, (uintptr_t)signal);
         return;
     }
-    if (returned && tn_registers_read(tracee->tid, &registers))
-        tn_registers_syscall(tracee->tid, &registers, &call);
-    tn_transfer_finish(&tracee->transfer, tracee->tid, call.result);
-    tracee->transferring = false;
-    if (call.result > 0 || tn_syscall_was_interrupted(&call))
-        release(tracer, tracee, 0);
-    else
-        detach(tracer, tracee->tid, signal);
+    if (returned && tn_registers_read(tid, &registers)
+        && tn_registers_syscall(tid, &registers, &call)
+        && tn_transfer_advance(&tracee->transfer, tid, &call) && !tracer->closing
+        && tn_transfer_send_back(&tracee->transfer, tid)) {
+        tn_ptrace(PTRACE_SYSCALL, tid, 0, 0);
+        return;
+    }
+    tn_transfer_finish(&tracee->transfer, tid);
+    detach(tracer, tid, signal);
 }
 
 /* Deals with a stop, unless it is one that leaves the thread ours to look at: then returns true. */
@@ -222,17 +225,44 @@ void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
     } while (!tn_target_finished(tracer->target) && tn_now() < deadline);
 }
 
+static bool any_needs_us(const TnTracer *tracer)
+{
+    for (size_t i = 0; i < tracer->count; i++)
+        if (tracer->tracees[i].transferring || !tracer->tracees[i].in_syscall)
+            return true;
+    return false;
+}
+
+static bool any_is_transferring(const TnTracer *tracer)
+{
+    for (size_t i = 0; i < tracer->count; i++)
+        if (tracer->tracees[i].transferring)
+            return true;
+    return false;
+}
+
+/* A thread in a call of its own is left there: the kernel detaches it unseen when we exit. Any
+ * other is about to stop, or is finishing a transfer, which takes as long as its peer does. Only
+ * what a command has left behind is not waited for. */
 void tn_tracer_close(TnTracer *tracer)
 {
+    TnTarget *target = tracer->target;
     uint64_t deadline = tn_now() + CLOSING_TIMEOUT;
 
-    tracer->closing = true;
-    for (size_t i = tracer->count; i-- > 0;)
-        if (!interrupt(tracer->tracees[i].tid))
-            forget(tracer, tracer->tracees[i].tid);
-    /* Any that have not stopped by then are in the kernel, which detaches them when we exit. */
-    while (!take_news(tracer, 0) && tracer->count > 0 && tn_now() < deadline)
-        tn_target_sleep(tracer->target, deadline);
+    while (!take_news(tracer, 0) && any_needs_us(tracer)) {
+        bool is_late = tn_now() >= deadline;
+
+        if (is_late && (tracer->closing || !any_is_transferring(tracer)))
+            break;
+        if (is_late && target->has_exited && target->command != NULL) {
+            tracer->closing = true;
+            deadline = tn_now() + CLOSING_TIMEOUT;
+            for (size_t i = 0; i < tracer->count; i++)
+                if (tracer->tracees[i].transferring)
+                    interrupt(tracer->tracees[i].tid);
+        }
+        tn_target_sleep(target, tn_now() + CLOSING_TIMEOUT);
+    }
     free(tracer->tracees);
     *tracer = (TnTracer){0};
 }

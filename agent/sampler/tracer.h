@@ -37,5 +37,5 @@ void tn_tracer_release(TnTracer *tracer, pid_t tid);
 /* Looks after children and tracees until `deadline`, or until the target ends. */
 void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline);
 
-/* Lets every thread go. */
+/* Lets every thread go. That may take long, so the recording should be out first. */
 void tn_tracer_close(TnTracer *tracer);

@@ -25,6 +25,7 @@ build_for_guest() {
     "$cross" "${flags[@]}" -O3 -march=armv8.2-a+sve -DWITHOUT_GATHERS -c "$here/exercises.c"
     "$cross" "${flags[@]}" "$here/foresee.c" exercises.o agent/*.o -lm -o "$root/bin/foresee-sve"
     "$cross" "${flags[@]}" -fopenmp "$here"/{habits,work}.c -o "$root/bin/habits"
+    "$cross" "${flags[@]}" "$here/calls.c" -o "$root/bin/calls"
     cp "$machine_files/bin/busybox" "$root/bin"
     install "$here/guest.sh" "$root/init"
     chmod -R a+rX "$root"
@@ -113,6 +114,12 @@ test_signals_blocking_calls_transfers_and_job_control_go_as_they_do_alone() {
     for habit in signals blocking transfers job-control; do
         guest "$habit"
         guest "$habit-ip"
+    done
+}
+
+test_no_system_call_comes_back_short_early_or_interrupted_under_any_sampler() {
+    for name in calls-alone calls-software calls-ptrace calls-perf; do
+        guest $name
     done
 }
 

@@ -4,6 +4,8 @@
 /bin/busybox --install -s /bin
 mount -t proc proc /proc
 mount -t devtmpfs dev /dev
+mkdir /dev/pts && mount -t devpts pts /dev/pts
+ifconfig lo up
 printf 'root:x:0:0::/tmp:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n' >/etc/passwd
 printf 'root:x:0:\nuser:x:1000:\n' >/etc/group
 chmod 777 /tmp
@@ -32,6 +34,10 @@ sampling() {
         record $habit user "--sampler software /bin/habits $habit 1000"
         record $habit-ip user "--sampler ip /bin/habits $habit 2000"
     done
+    try calls-alone user "calls 1"
+    record calls-software user "--sampler software /bin/calls 1000"
+    record calls-ptrace user "--sampler ip /bin/calls 1500"
+    record calls-perf root "--sampler ip --production /bin/calls 100"
     STOPS=20 record ip-ptrace user "--sampler ip /bin/habits children"
     record ip-perf root "--sampler ip --production /bin/habits children 500"
 

@@ -10,6 +10,7 @@ set_up() {
     gcc "${flags[@]}" -fPIC -shared "$here/work.c" -o "$shared/libwork.so"
     gcc "${flags[@]}" -fPIE -pie -fopenmp "$here/habits.c" "$shared/libwork.so" -o "$shared/habits"
     gcc "${flags[@]}" -no-pie -pthread "$here/habits.c" "$here/work.c" -o "$shared/fixed"
+    gcc "${flags[@]}" "$here/calls.c" -o "$shared/calls"
     cp "$TUNAN_BUILD/tests/sampler/deny" "$shared"
     chmod -R a+rX "$shared"
     PATH=$shared:$PATH
@@ -160,7 +161,7 @@ test_the_program_survives_the_sampler_being_killed_at_any_moment() {
         until (($(switches_of "$service") > before + 3)); do
             kill -0 $! 2>/dev/null || skip "this kernel lets only a parent trace"
         done
-        kill -KILL $!
+        kill -KILL "$(pgrep -P $!)"
         wait $! || true
     done
     finish_service
@@ -263,6 +264,47 @@ test_bad_usage_is_refused() {
         # shellcheck disable=SC2086 # the words are to be split
         expect 2 tunan profile record $words
     done
+}
+
+test_no_system_call_comes_back_short_early_or_interrupted_under_any_sampler() {
+    expect 0 calls 10
+    expect 0 tunan profile record --sampler software -- calls 250
+    expect 0 tunan profile record --setting production -- calls 100
+    expect 0 deny perf_event_open -- tunan profile record --sampler ip -- calls 250
+    expect 0 tunan profile record --sampler ip -- calls 50
+    run tunan profile record --sampler hardware -- calls 50
+    [[ $status == 0 || $err == *"the hardware sampler cannot work"* ]]
+}
+
+# It ends the recording while the sampler is finishing a write whose reader has stalled.
+end_a_recording_in_a_transfer() {
+    "$TUNAN_BUILD/libexec/tunan/tunan-sample" --output x --sampler software --pid "$1" --duration 600 &
+    local agent=$! tracer=0
+    for _ in {1..200}; do
+        sleep 0.02
+        touch stall
+        sleep 0.05
+        tracer=$(awk '/^TracerPid/ { print $2 }' "/proc/$1/status")
+        [[ $tracer == 0 ]] || break
+        rm stall
+        kill -0 $agent 2>/dev/null || skip "this kernel lets only a parent trace"
+    done
+    [[ $tracer != 0 ]] || fail "no stop fell in a transfer"
+    kill -TERM $agent
+    wait $agent
+    sleep 1.5
+    rm stall
+    wait_until is_gone "$tracer"
+}
+
+test_a_transfer_is_finished_though_the_recording_ends_first() {
+    calls 600000 writev &
+    local program=$!
+    at_exit touch "$PWD/stop"
+    at_exit rm -f "$PWD/stall"
+    for _ in 1 2 3; do end_a_recording_in_a_transfer $program; done
+    touch stop
+    wait $program
 }
 
 run_tests "$@"

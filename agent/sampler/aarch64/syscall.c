@@ -129,7 +129,8 @@ void tn_registers_set_result(TnRegisters *registers, int64_t result)
 void tn_registers_call_again(TnRegisters *registers, const TnSyscall *call)
 {
     registers->pc -= 4;
-    for (int i = 0; i < 3; i++)
+    registers->regs[NUMBER_REGISTER] = (uint64_t)call->number;
+    for (int i = 0; i < 6; i++)
         registers->regs[i] = call->arguments[i];
 }
 

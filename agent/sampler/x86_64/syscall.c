@@ -45,6 +45,9 @@ void tn_registers_call_again(TnRegisters *registers, const TnSyscall *call)
     registers->rdi = call->arguments[0];
     registers->rsi = call->arguments[1];
     registers->rdx = call->arguments[2];
+    registers->r10 = call->arguments[3];
+    registers->r8 = call->arguments[4];
+    registers->r9 = call->arguments[5];
 }
 
 void tn_registers_restart(pid_t tid, TnRegisters *registers, const TnSyscall *call)
