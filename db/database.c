@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 enum {
-    BUSY_MILLISECONDS = 60000,
+    BUSY_SECONDS = 60,
 };
 
 static const char damaged[] = "It is damaged. Restore it, or move it aside to start anew.";
@@ -48,6 +48,13 @@ bool tn_database_script(TnDatabase *database, const char *sql, GError **error)
         || fail(database, error);
 }
 
+/* SQLite's own handler comes to sleep for 100 ms, and so misses the pauses of a long job. */
+static int wait_for_turn(void *unused, int tries)
+{
+    g_usleep(TN_DATABASE_RETRY_MICROSECONDS);
+    return tries < BUSY_SECONDS * G_USEC_PER_SEC / TN_DATABASE_RETRY_MICROSECONDS;
+}
+
 /* SQLite's journal takes the database's permissions. It would take a refused lock for another
  * process's, and wait in vain. */
 static bool prepare_file(const char *path, GError **error)
@@ -84,7 +91,7 @@ TnDatabase *tn_database_open(const char *path, GError **error)
         fail(database, error);
         return NULL;
     }
-    sqlite3_busy_timeout(database->handle, BUSY_MILLISECONDS);
+    sqlite3_busy_handler(database->handle, wait_for_turn, NULL);
     if (!tn_database_script(database, "PRAGMA foreign_keys = ON", error)
         || !tn_database_migrate(database, error))
         return NULL;

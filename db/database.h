@@ -43,6 +43,9 @@ sqlite3 *tn_database_handle(TnDatabase *database);
 /* Follows the database's path, for the file in which live runs hold their locks (db/runs.c). */
 #define TN_LIVENESS_SUFFIX "-runs"
 
+/* How often a process that waits for the database tries again. */
+#define TN_DATABASE_RETRY_MICROSECONDS 4000
+
 /* A copy of a text column, or NULL for SQL's NULL. */
 char *tn_row_text(sqlite3_stmt *row, int column);
 

@@ -7,6 +7,9 @@ enum {
     /* A transaction is small, so that its journal fits a disk that is nearly full. */
     BATCH_ROWS = 2000,
     ROWS_FOR_A_RUN = 20, /* what its steps and result count as */
+    /* A lock has no queue, so others get their turn only in a pause. */
+    TURN_MICROSECONDS = 50000,
+    PAUSE_MICROSECONDS = 3 * TN_DATABASE_RETRY_MICROSECONDS,
 };
 
 typedef struct {
@@ -131,7 +134,11 @@ bool tn_history_prune(TnDatabase *database, const TnHistoryBounds *bounds, TnPru
         || !tn_database_query(database, judge_run, &(Survey){database, bounds, .victims = victims},
                               error, survey_query, ""))
         return false;
-    while (victims->len > 0) {
+    for (gint64 began = g_get_monotonic_time(); victims->len > 0;) {
+        if (g_get_monotonic_time() - began > TURN_MICROSECONDS) {
+            g_usleep(PAUSE_MICROSECONDS);
+            began = g_get_monotonic_time();
+        }
         if (bounds->dry_run)
             count_oldest(victims, pruned);
         else if (!tn_check_interrupt(error) || !remove_batch(database, victims, pruned, error))

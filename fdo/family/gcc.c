@@ -143,13 +143,14 @@ static bool has_pass(const TnCompiler *compiler, const char *name)
 }
 
 /* GCC contracts in the pass `widening_mul`, and the vectoriser has patterns that do. What it finds
- * to fuse depends on which operations share a block, and the passes on loops change that. */
+ * to fuse depends on which operations share a block, and the passes on loops change that.
+ * `ifcvt` leaves marks that only `vect` removes, and on which GCC would crash. */
 static void hold_functions(TnWords *flags, const TnCompiler *compiler, TnHold hold,
                            const char *symbols)
 {
     static const char *const loop_passes[] = {
-        "vect",   "slp1",   "slp2",        "cunroll",   "unswitch",     "pcom",    "ldist",
-        "tracer", "lsplit", "split-paths", "unrolljam", "linterchange", "lversion"};
+        "ifcvt", "vect",   "slp1",   "slp2",        "cunroll",   "unswitch",     "pcom",
+        "ldist", "tracer", "lsplit", "split-paths", "unrolljam", "linterchange", "lversion"};
 
     if (hold == TN_HOLD_CONTRACTION)
         tn_words_printf(flags, "-fdisable-tree-widening_mul=%s", symbols);

@@ -187,4 +187,29 @@ test_counts_that_miss_a_killed_worker_are_refused() {
     done
 }
 
+# A stand-in for BOLT before LLVM 15, which refuses today's spellings.
+test_an_older_bolt_gets_the_options_that_it_knows() {
+    need llvm-bolt-19
+    mkdir "$scratch/old"
+    cat >"$scratch/old/llvm-bolt" <<END
+#!/bin/sh
+for option; do
+    shift
+    case \$option in
+    --split-functions | --no-huge-pages | --reorder-blocks=ext-tsp) echo "no \$option" >&2 && exit 1 ;;
+    --split-functions=3) option=--split-functions ;;
+    --reorder-blocks=cache+) option=--reorder-blocks=ext-tsp ;;
+    esac
+    set -- "\$@" "\$option"
+done
+echo "\$*" >>"$scratch/old/said"
+exec llvm-bolt-19 --no-huge-pages "\$@"
+END
+    chmod +x "$scratch/old/llvm-bolt"
+    new_project
+    PATH=$scratch/old:$PATH expect 0 fdo_favouring .bolt.org.text --try bolt
+    assert_json '.kept == "bolt"'
+    grep -e '--data=.*--reorder-blocks=ext-tsp.*--split-functions' "$scratch/old/said"
+}
+
 run_tests "$@"

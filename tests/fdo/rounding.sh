@@ -131,4 +131,19 @@ test_the_projects_own_fast_math_lets_rounding_move() {
     assert_json '.kept == "lto" and .candidates[0].reason == null and .offers == []'
 }
 
+test_a_function_whose_loops_are_held_back_still_compiles() {
+    new_solver -O3
+    cat >>main.c <<'C'
+double clip(double *restrict a, const double *restrict b, int size) {
+    for (int i = 0; i < size; i++)
+        if (b[i] > 0)
+            a[i] = b[i];
+    return times(a[0], b[1]) - a[1] + a[2] * b[2];
+}
+double (*volatile exported)(double *restrict, const double *restrict, int) __attribute__((used)) = clip;
+C
+    expect 0 fdo_favouring -flto --try lto
+    assert_json '.candidates[0] | .rejected == null and (.reason | contains("crashed") | not)'
+}
+
 run_tests "$@"
