@@ -121,15 +121,14 @@ TnRenderer *tn_renderer_new(const TnContext *context, bool show_output)
     return renderer;
 }
 
-void tn_render_element(json_t *element, void *data)
+void tn_render_element(json_t *element, void *context)
 {
-    TnContext *context = data;
+    bool *has_elements = &((TnContext *)context)->has_elements;
     g_autoptr(json_t) alone = json_pack("[O]", element);
     g_autofree char *text = json_dumps(alone, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS));
 
-    printf("%c%.*s", context->has_elements ? ',' : '[', (int)(strlen(text) - strlen("[\n]")),
-           text + 1);
-    context->has_elements = true;
+    printf("%c%.*s", *has_elements ? ',' : '[', (int)(strlen(text) - strlen("[\n]")), text + 1);
+    *has_elements = true;
 }
 
 void tn_renderer_finish(TnRenderer *renderer)

@@ -12,6 +12,8 @@
 #define SKIPPED (1500 * TN_PACE_INSTRUCTION)
 #define COUNTED (5000 * TN_PACE_INSTRUCTION)
 
+#define NUMBER_OF_CLONE3 435 /* on every architecture */
+
 #define MOST_JUMPS 16384
 #define MOST_SYSCALLS 16
 
@@ -74,11 +76,13 @@ static void run_ahead(void *data)
     }
 }
 
-/* Tracing costs an exec its set-user-id, and the others do not come back to where they were. */
+/* Tracing costs an exec its set-user-id, a new thread or child would be unwatched, and the others
+ * do not come back to where they were. */
 static bool can_pass(long syscall)
 {
     return syscall != SYS_execve && syscall != SYS_execveat && syscall != SYS_exit
-        && syscall != SYS_exit_group && syscall != SYS_rt_sigreturn;
+        && syscall != SYS_exit_group && syscall != SYS_rt_sigreturn && syscall != SYS_clone
+        && syscall != NUMBER_OF_CLONE3;
 }
 
 static bool runs_to_syscall(TnBurst *burst, pid_t tid, const TnRegisters *registers, uint64_t vdso,

@@ -158,13 +158,34 @@ static void take_sample(PtraceSampler *sampler, TnTally *tally, TnThread *thread
         maps->read_at = 0;
 }
 
+static void watch(pid_t pid, pid_t tid, void *tracer)
+{
+    tn_tracer_watch(tracer, tid);
+}
+
+/* The kernel drops an ignored signal unless the thread that it is sent to is traced. If that one is
+ * stopped, it wakes another in its place. Such signals go to a process's first thread, and SIGCHLD
+ * to the child's parent. */
+static void watch_siblings(PtraceSampler *sampler, const TnThread *thread)
+{
+    char children[2];
+
+    if (thread->has_siblings
+        && (thread->tid == thread->pid
+            || tn_thread_read(thread->tid, "children", children, sizeof children)))
+        tn_threads_visit(thread->pid, watch, &sampler->tracer);
+}
+
 static void tick(PtraceSampler *sampler, TnTally *tally)
 {
     TnRegisters registers;
     unsigned running;
     TnThread *thread = pick_thread(sampler, &running);
 
-    if (thread == NULL || !tn_tracer_stop(&sampler->tracer, thread->tid, &registers))
+    if (thread == NULL)
+        return;
+    watch_siblings(sampler, thread);
+    if (!tn_tracer_stop(&sampler->tracer, thread->tid, &registers))
         return;
 
     uint64_t began = tn_now();

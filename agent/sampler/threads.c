@@ -14,6 +14,7 @@ enum {
     STAT_STATE = 3,
     STAT_USER_TIME = 14,
     STAT_SYSTEM_TIME = 15,
+    STAT_THREADS = 20,
     STAT_START_TIME = 22,
     STAT_CODE_START = 26,
     STAT_CODE_END = 27,
@@ -52,17 +53,28 @@ static int by_tid(const void *left, const void *right)
     return ((const TnThread *)left)->tid - ((const TnThread *)right)->tid;
 }
 
-static void add_thread(TnThreads *found, const TnThreads *known, TnThread thread)
+typedef struct {
+    const TnThreads *known;
+    TnThreads found;
+    Pids processes;
+} Listing;
+
+static void add_thread(pid_t pid, pid_t tid, void *data)
 {
+    Listing *listing = data;
+    const TnThreads *known = listing->known;
+    TnThreads *found = &listing->found;
+    TnThread thread = {.pid = pid, .tid = tid};
     const TnThread *before = known->count > 0
         ? bsearch(&thread, known->items, known->count, sizeof thread, by_tid)
         : NULL;
 
     found->items = tn_make_room(found->items, found->count, sizeof thread);
-    found->items[found->count++] = before != NULL && before->pid == thread.pid ? *before : thread;
+    found->items[found->count++] = before != NULL && before->pid == pid ? *before : thread;
+    add_children(&listing->processes, pid, tid);
 }
 
-static void add_process(TnThreads *found, const TnThreads *known, Pids *processes, pid_t pid)
+void tn_threads_visit(pid_t pid, void (*visit)(pid_t pid, pid_t tid, void *data), void *data)
 {
     char path[64];
 
@@ -73,32 +85,30 @@ static void add_process(TnThreads *found, const TnThreads *known, Pids *processe
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-        if (tid > 0) {
-            add_thread(found, known, (TnThread){.pid = pid, .tid = tid});
-            add_children(processes, pid, tid);
-        }
+        if (tid > 0)
+            visit(pid, tid, data);
     }
     closedir(folder);
 }
 
 void tn_threads_list(TnThreads *threads, pid_t root)
 {
-    TnThreads found = {0};
-    Pids processes = {0};
+    Listing listing = {threads};
+    Pids *processes = &listing.processes;
     pid_t self = getpid();
 
     if (root == self)
-        add_children(&processes, self, self);
+        add_children(processes, self, self);
     else
-        add_pid(&processes, root);
-    for (size_t i = 0; i < processes.count; i++)
-        if (processes.items[i] != self)
-            add_process(&found, threads, &processes, processes.items[i]);
-    if (found.count > 0)
-        qsort(found.items, found.count, sizeof *found.items, by_tid);
-    free(processes.items);
+        add_pid(processes, root);
+    for (size_t i = 0; i < processes->count; i++)
+        if (processes->items[i] != self)
+            tn_threads_visit(processes->items[i], add_thread, &listing);
+    if (listing.found.count > 0)
+        qsort(listing.found.items, listing.found.count, sizeof(TnThread), by_tid);
+    free(processes->items);
     free(threads->items);
-    *threads = found;
+    *threads = listing.found;
 }
 
 bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size)
@@ -133,6 +143,7 @@ bool tn_thread_look(TnThread *thread, uint64_t now)
     if (thread->running || thread->busy_at == 0 || cpu_time != thread->cpu_time)
         thread->busy_at = now;
     thread->cpu_time = cpu_time;
+    thread->has_siblings = fields[STAT_THREADS] > 1;
     thread->layout = fields[STAT_START_TIME] + 3 * fields[STAT_CODE_START]
         + 5 * fields[STAT_CODE_END] + 7 * fields[STAT_STACK_START];
     return thread->running;

@@ -11,7 +11,7 @@ typedef struct {
     pid_t tid;
 
     /* From the last look. */
-    bool running;
+    bool running, has_siblings;
     uint64_t cpu_time; /* in clock ticks */
     uint64_t layout;   /* changes when the process execs */
 
@@ -27,6 +27,9 @@ typedef struct {
 /* Lists the threads anew, and keeps what is known of those that are still there. The agent's own
  * thread is left out, so its pid as `root` means everything that it started. */
 void tn_threads_list(TnThreads *threads, pid_t root);
+
+/* Calls `visit` for each thread that the process has now. */
+void tn_threads_visit(pid_t pid, void (*visit)(pid_t pid, pid_t tid, void *data), void *data);
 
 /* Looks at the thread's state, and returns whether it is running. */
 bool tn_thread_look(TnThread *thread, uint64_t now);

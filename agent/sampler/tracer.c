@@ -71,10 +71,59 @@ static void forget(TnTracer *tracer, pid_t tid)
         *tracee = tracer->tracees[--tracer->count];
 }
 
+/* The signals for its whole process that the thread would take, and has no handler for. */
+static uint64_t unhandled_signals(pid_t tid)
+{
+    return tn_thread_status(tid, "ShdPnd", 16) & ~tn_thread_status(tid, "SigBlk", 16)
+        & ~tn_thread_status(tid, "SigCgt", 16);
+}
+
+static bool process_has_signal(pid_t tid)
+{
+    struct __ptrace_peeksiginfo_args first = {.flags = PTRACE_PEEKSIGINFO_SHARED, .nr = 1};
+    siginfo_t signal = {0};
+
+    return tn_ptrace(PTRACE_PEEKSIGINFO, tid, (uintptr_t)&first, (uintptr_t)&signal)
+        && signal.si_signo != 0;
+}
+
+static bool watched_thread_is_woken(const TnTracer *tracer)
+{
+    for (size_t i = 0; i < tracer->count; i++) {
+        TnThread thread = {.tid = tracer->tracees[i].tid};
+
+        if (tracer->tracees[i].is_watched && tn_thread_look(&thread, 0)
+            && unhandled_signals(thread.tid) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* If a stopped thread went on and took a signal that had woken another, that one's call would end
+ * with no stop at which to mend it. */
+static void resume(TnTracer *tracer, int request, pid_t tid, int signal)
+{
+    uint64_t deadline = tn_now() + CLOSING_TIMEOUT;
+
+    while (tracer->count > 1 && process_has_signal(tid) && unhandled_signals(tid) != 0
+           && watched_thread_is_woken(tracer) && tn_now() < deadline)
+        usleep(20);
+    tn_ptrace(request, tid, 0, (uintptr_t)signal);
+}
+
 static void detach(TnTracer *tracer, pid_t tid, int signal)
 {
-    tn_ptrace(PTRACE_DETACH, tid, 0, (uintptr_t)signal);
+    resume(tracer, PTRACE_DETACH, tid, signal);
     forget(tracer, tid);
+}
+
+static void let_go(TnTracer *tracer, TnTracee *tracee, int signal)
+{
+    tracee->transferring = false;
+    if (tracee->is_watched)
+        resume(tracer, PTRACE_CONT, tracee->tid, signal);
+    else
+        detach(tracer, tracee->tid, signal);
 }
 
 static void release(TnTracer *tracer, TnTracee *tracee, int signal)
@@ -86,12 +135,12 @@ static void release(TnTracer *tracer, TnTracee *tracee, int signal)
         if (!tracer->closing && tn_transfer_begin(&tracee->transfer, tid, &registers)
             && !tn_handler_is_due(tid, signal) && tn_transfer_send_back(&tracee->transfer, tid)) {
             tracee->transferring = true;
-            tn_ptrace(PTRACE_SYSCALL, tid, 0, (uintptr_t)signal);
+            resume(tracer, PTRACE_SYSCALL, tid, signal);
             return;
         }
         tn_syscall_restart(tid, &registers, signal);
     }
-    detach(tracer, tid, signal);
+    let_go(tracer, tracee, signal);
 }
 
 void tn_tracer_release(TnTracer *tracer, pid_t tid)
@@ -111,18 +160,21 @@ static void continue_transfer(TnTracer *tracer, TnTracee *tracee, bool returned,
 
     if (signal != 0 && !tn_handler_is_due(tid, signal)) {
         tracee->transfer.vain = 0;
-        tn_ptrace(PTRACE_SYSCALL, tid, 0, (uintptr_t)signal);
+        resume(tracer, PTRACE_SYSCALL, tid, signal);
         return;
     }
     if (returned && tn_registers_read(tid, &registers)
         && tn_registers_syscall(tid, &registers, &call)
         && tn_transfer_advance(&tracee->transfer, tid, &call) && !tracer->closing
         && tn_transfer_send_back(&tracee->transfer, tid)) {
-        tn_ptrace(PTRACE_SYSCALL, tid, 0, 0);
+        resume(tracer, PTRACE_SYSCALL, tid, 0);
         return;
     }
     tn_transfer_finish(&tracee->transfer, tid);
-    detach(tracer, tid, signal);
+    if (returned || signal != 0)
+        let_go(tracer, tracee, signal);
+    else
+        detach(tracer, tid, 0);
 }
 
 /* Deals with a stop, unless it is one that leaves the thread ours to look at: then returns true. */
@@ -136,7 +188,7 @@ static bool handle_stop(TnTracer *tracer, TnTracee *tracee, int status)
         tracee->in_syscall = !tracee->in_syscall;
     /* Detaching acts as a pending signal, which must not meet a call that is just starting. */
     if (at_syscall && tracee->in_syscall)
-        tn_ptrace(PTRACE_SYSCALL, tracee->tid, 0, 0);
+        resume(tracer, PTRACE_SYSCALL, tracee->tid, 0);
     else if (tracee->transferring)
         continue_transfer(tracer, tracee, at_syscall, signal);
     else if (at_syscall || (at_event && WSTOPSIG(status) == SIGTRAP))
@@ -189,14 +241,20 @@ static bool interrupt(pid_t tid)
     return tn_ptrace(PTRACE_INTERRUPT, tid, 0, 0);
 }
 
+void tn_tracer_watch(TnTracer *tracer, pid_t tid)
+{
+    if (find(tracer, tid) == NULL && tn_ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD))
+        add(tracer, tid)->is_watched = true;
+}
+
 bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers)
 {
-    TnTracee *tracee = find(tracer, tid);
+    tn_tracer_watch(tracer, tid);
 
-    if (tracee == NULL && tn_ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD))
-        tracee = add(tracer, tid);
+    TnTracee *tracee = find(tracer, tid);
     if (tracee == NULL || tracee->in_syscall || tracee->transferring)
         return false;
+    tracee->is_watched = false;
     if (!interrupt(tid)) {
         forget(tracer, tid);
         return false;
@@ -213,7 +271,8 @@ bool tn_tracer_pass_syscall(TnTracer *tracer, pid_t tid, TnRegisters *registers)
     /* On a slow or crowded machine, even a call that does not block takes a while to report. */
     uint64_t timeout = SYSCALL_TIMEOUT + 8 * tracer->usual_wait;
 
-    return tn_ptrace(PTRACE_SYSCALL, tid, 0, 0) && await_stop(tracer, tid, timeout, registers);
+    resume(tracer, PTRACE_SYSCALL, tid, 0);
+    return await_stop(tracer, tid, timeout, registers);
 }
 
 void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
@@ -228,7 +287,8 @@ void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
 static bool any_needs_us(const TnTracer *tracer)
 {
     for (size_t i = 0; i < tracer->count; i++)
-        if (tracer->tracees[i].transferring || !tracer->tracees[i].in_syscall)
+        if (tracer->tracees[i].transferring
+            || !(tracer->tracees[i].in_syscall || tracer->tracees[i].is_watched))
             return true;
     return false;
 }
@@ -241,9 +301,9 @@ static bool any_is_transferring(const TnTracer *tracer)
     return false;
 }
 
-/* A thread in a call of its own is left there: the kernel detaches it unseen when we exit. Any
- * other is about to stop, or is finishing a transfer, which takes as long as its peer does. Only
- * what a command has left behind is not waited for. */
+/* A thread that is watched, or in a call of its own, is left so: the kernel detaches it unseen when
+ * we exit. Any other is about to stop, or is finishing a transfer, which takes as long as its peer
+ * does. Only what a command has left behind is not waited for. */
 void tn_tracer_close(TnTracer *tracer)
 {
     TnTarget *target = tracer->target;

@@ -1,7 +1,7 @@
 /* Stops one thread for a moment, and lets it go again.
  *
- * A thread is traced only for that moment, and its code is never changed. So its signals, forks and
- * execs do not pass through us, a debugger can attach to it, and if we die it just goes on. */
+ * A thread is traced only for that moment, unless it is watched, and its code is never changed. So
+ * if we die it just goes on. */
 #pragma once
 
 #include "agent/sampler/syscalls.h"
@@ -11,12 +11,13 @@ typedef struct {
     pid_t tid;
     bool in_syscall; /* it was seen to enter a call, and not yet to leave it */
     bool transferring;
+    bool is_watched; /* and no stop is on its way */
     TnTransfer transfer;
 } TnTracee;
 
 typedef struct {
     TnTarget *target;
-    TnTracee *tracees; /* those still attached: mostly none */
+    TnTracee *tracees; /* those still attached */
     size_t count;
     uint64_t usual_wait; /* a moving mean of how long a thread takes to stop */
     bool closing;
@@ -24,6 +25,10 @@ typedef struct {
 
 /* Fails, with a clause in tn_failure(), if the target may not be traced. Does not disturb it. */
 bool tn_tracer_open(TnTracer *tracer, TnTarget *target);
+
+/* Attaches without a stop, which the thread does not notice. If a signal wakes it, we then get to
+ * mend its call. It is let go when it is next sampled, or when we exit. */
+void tn_tracer_watch(TnTracer *tracer, pid_t tid);
 
 /* After true, from this or the next, the thread is stopped and must be released. */
 bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers);

@@ -33,7 +33,7 @@ refused() {
     run tunan "${@:2}"
     [[ $status != 0 ]] || fail "accepted: ${*:2}"
     assert_contains "$err" "$1"
-    [[ $err != *[“”]* ]] || fail "GLib's quotation marks are in: $err"
+    [[ $err != *$'\u201c'* ]] || fail "GLib's quotation marks are in: $err"
 }
 
 test_a_bad_command_line_is_refused_in_tunans_own_words() {

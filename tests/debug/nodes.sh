@@ -118,11 +118,12 @@ attach_to_step() {
 
 test_a_step_and_an_arrays_task_are_told_from_the_rest_of_their_job() {
     under_slurm mpich pmi2
-    printf '#!/bin/sh\nfor step in 0 1; do %s --overlap ./job until "enough-$%s-$step" >>output & sleep 1; done; wait\n' \
-        "$launcher" SLURM_ARRAY_TASK_ID >batch
+    # shellcheck disable=SC2016 # for the script's shell
+    printf '#!/bin/sh\nfor step in 0 1; do %s --overlap ./job until "enough-$SLURM_ARRAY_TASK_ID-$step" >>output & sleep 1; done; wait\n' \
+        "$launcher" >steps.sh
     : >output
     local id
-    id=$(on front sbatch --parsable -N2 -n2 --array=4-5%1 batch)
+    id=$(on front sbatch --parsable -N2 -n2 --array=4-5%1 steps.sh)
     wait_until has_printed 'has 42' 4
     expect 1 on front tunan debug --job "${id}_4"
     assert_contains "$err" "Choose one: --job ${id}_4.0 for job, --job ${id}_4.1 for job."

@@ -8,6 +8,7 @@
 #include <linux/futex.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -441,14 +442,61 @@ static void await_events(void)
     close(ends[1]);
 }
 
+/* The kernel leaves a microsecond in which a signal gets past the sampler: one in ten thousand
+ * does, where four in ten would with no care. Each of these two calls meets 40. */
+static void *wait_beside(void *ends)
+{
+    struct epoll_event event = {EPOLLIN};
+    int poller = epoll_create1(0), fd = *(int *)ends, calls = 1;
+
+    CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, fd, &event) == 0);
+    while (epoll_wait(poller, &event, 1, -1) != 1)
+        calls++;
+    close(poller);
+    for (ssize_t at = 0; at < SIZE; calls++)
+        at += recv(fd, got, SIZE - at, MSG_WAITALL);
+    CHECK(calls <= 2 + 2);
+    return NULL;
+}
+
+static void compute_under_ignored_signals(void)
+{
+    for (int i = 0; i < 20; i++) {
+        pid_t child = fork();
+
+        if (child == 0)
+            _exit(usleep(1000) || kill(getppid(), SIGWINCH) || usleep(1000));
+        while (waitpid(child, NULL, WNOHANG) == 0)
+            for (volatile int turn = 0; turn < 100000; turn++)
+                continue;
+    }
+}
+
+/* The sampler stops the thread that computes, and never the one that waits. */
+static void wait_beside_a_busy_thread(void)
+{
+    int ends[2];
+    pthread_t thread;
+
+    open_medium(UNIX, ends);
+    CHECK(pthread_create(&thread, NULL, wait_beside, ends) == 0);
+    compute_under_ignored_signals();
+    CHECK(write(ends[1], data, 1) == 1);
+    compute_under_ignored_signals();
+    CHECK(write(ends[1], data, SIZE - 1) == SIZE - 1 && pthread_join(thread, NULL) == 0);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } others[] = {{"devices", read_devices},  {"files", copy_files},  {"folder", list_folder},
-                  {"sleeps", sleep_and_poll}, {"timeouts", time_out}, {"locks", contend_for_locks},
-                  {"events", await_events}};
+    } others[] = {{"devices", read_devices}, {"files", copy_files},
+                  {"folder", list_folder},   {"sleeps", sleep_and_poll},
+                  {"timeouts", time_out},    {"locks", contend_for_locks},
+                  {"events", await_events},  {"threads", wait_beside_a_busy_thread}};
 
     if (argc < 2)
         return 2;

@@ -10,7 +10,7 @@ set_up() {
     gcc "${flags[@]}" -fPIC -shared "$here/work.c" -o "$shared/libwork.so"
     gcc "${flags[@]}" -fPIE -pie -fopenmp "$here/habits.c" "$shared/libwork.so" -o "$shared/habits"
     gcc "${flags[@]}" -no-pie -pthread "$here/habits.c" "$here/work.c" -o "$shared/fixed"
-    gcc "${flags[@]}" "$here/calls.c" -o "$shared/calls"
+    gcc "${flags[@]}" -pthread "$here/calls.c" -o "$shared/calls"
     cp "$TUNAN_BUILD/tests/sampler/deny" "$shared"
     chmod -R a+rX "$shared"
     PATH=$shared:$PATH

@@ -38,8 +38,12 @@ app: | told
 told:
 	@echo "told $(REPO_TOKEN) $$SERVICE_SECRET $(password)"
 END
-    printf '#!/bin/sh\necho "given $* $DB_PASSWORD $%s" >&2\nexec ./app 250000\n' SERVICE_SECRET >talk
-    chmod +x talk
+    cat >repeat <<'END'
+#!/bin/sh
+echo "given $* $DB_PASSWORD $SERVICE_SECRET" >&2
+exec ./app 250000
+END
+    chmod +x repeat
     export SERVICE_SECRET='MARK <environment> & "more"'
 }
 
@@ -80,7 +84,7 @@ use_the_builder() {
 use_the_optimiser() {
     rm tunan.ini
     shown 0 fdo -v --build 'make REPO_TOKEN=MARK-build' --try autofdo,pgo --metric 'cost (\d+)' \
-        --train 'DB_PASSWORD=MARK-train ./talk --token MARK-argument' --check 'AUTH=MARK-check true' \
+        --train 'DB_PASSWORD=MARK-train ./repeat --token MARK-argument' --check 'AUTH=MARK-check true' \
         --prepare ': http://me:MARK-prepare@host' --report report.html \
         --bench "KEY='MARK<bench>'; $(if_built_with -fprofile-use 'echo cost 1' 'echo cost 2')"
     assert_contains "$out" "Kept pgo"
@@ -132,6 +136,7 @@ test_no_command_stores_or_shows_a_secret() {
 test_a_recipe_takes_its_secret_from_the_environment() {
     need gcc
     new_project
+    # shellcheck disable=SC2016 # for make
     printf 'app: | allowed\nallowed:\n\t@test "$(REPO_TOKEN)" = "$$(cat ../token)"\n' >>Makefile
     echo 'MARK one' >../token
     expect 0 fdo_favouring -fprofile-use --try pgo --build "make REPO_TOKEN='MARK one'"
