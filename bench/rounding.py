@@ -58,8 +58,8 @@ class Solver:
 SOLVERS = {
     "GLPK": Solver("glpk", f"./configure --disable-shared CFLAGS='{FLAGS}'", "examples/glpsol",
                    "examples/glpsol --freemps $problem -w solution >/dev/null && cat solution"),
-    "lp_solve": Solver("lp-solve", f"printf %s {shlex.quote(LP_SOLVE_MAKEFILE)} >Makefile", "solver",
-                       "./solver -fmps $problem -S3 -p 15"),
+    "lp_solve": Solver("lp-solve", f"printf %s {shlex.quote(LP_SOLVE_MAKEFILE)} >Makefile"
+                       " && sed -i s/%12g/%.17g/ lp_report.c", "solver", "./solver -fmps $problem -S3"),
 }
 
 
@@ -111,7 +111,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--solvers", nargs="+", choices=SOLVERS, default=list(SOLVERS))
     parser.add_argument("--methods", default="pgo,lto,tune", help="for --try")
-    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--rounds", type=int, default=61)
     arguments = parser.parse_args()
     print_table(["Solver", "Winner", "Guarded", "Same digits", "With `--tolerance`", "Same digits", "Gain left"],
                 [measure(name, arguments.methods, arguments.rounds) for name in arguments.solvers])

@@ -19,6 +19,7 @@ typedef enum {
     TN_HOLD_NONE,
     TN_HOLD_CONTRACTION, /* it fuses nothing */
     TN_HOLD_LOOPS,       /* its loops are not vectorised, unrolled or copied */
+    TN_HOLD_INLINING,    /* link-time optimisation inlines nothing into its unit, only out of it */
     TN_HOLD_LTO,         /* its unit is left out of link-time optimisation */
     TN_HOLD_UNIT,        /* its unit is compiled as the baseline's is */
 } TnHold;
@@ -51,6 +52,8 @@ typedef struct {
     /* One word of its file in recipes/tuning, if the compiler knows it. It comes after LTO. */
     void (*add_tuning)(TnVariant *variant, const TnCompiler *compiler, const char *word);
     const char *bolt_flag; /* leaves code that BOLT can move; or NULL */
+
+    const char *const *inlining_hold; /* for a unit's intermediate code; or NULL */
 
     /* The flags that put such a hold on the functions with those symbols, joined by commas. It is
      * NULL where the compiler holds only whole units. */

@@ -176,5 +176,10 @@ const TnFamily tn_family_gcc = {
     .add_tuning = add_tuning,
     /* BOLT passes over functions that GCC has split. */
     .bolt_flag = "-fno-reorder-blocks-and-partition",
+    /* Each of these goes by the caller's unit. */
+    .inlining_hold = (const char *const[]){"-fno-inline-functions", "-fno-inline-small-functions",
+                                           "-fno-inline-functions-called-once",
+                                           "--param=max-inline-insns-single=0",
+                                           "--param=max-inline-insns-auto=0", NULL},
     .hold_functions = hold_functions,
 };

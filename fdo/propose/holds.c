@@ -6,7 +6,7 @@
 #include "fdo/judge/fusion.h"
 
 enum {
-    MOST_REVIEWS = 12,
+    MOST_REVIEWS = 16,
 };
 
 struct TnRounding {
@@ -109,7 +109,11 @@ static void add_unit_hold(const TnHolds *holds, TnVariant *variant, const char *
         GPtrArray **flags =
             tn_variant_unit(variant, tn_family_of(*compiler)->flags, source)->flags.flags;
 
-        g_ptr_array_set_size(flags[TN_FLAGS_INTERMEDIATE], 0);
+        for (const char *const *flag = tn_family_of(*compiler)->inlining_hold;
+             hold == TN_HOLD_INLINING && flag != NULL && *flag != NULL; flag++)
+            g_ptr_array_add(flags[TN_FLAGS_INTERMEDIATE], g_strdup(*flag));
+        if (hold >= TN_HOLD_LTO)
+            g_ptr_array_set_size(flags[TN_FLAGS_INTERMEDIATE], 0);
         if (hold < TN_HOLD_UNIT)
             continue;
         g_ptr_array_set_size(flags[TN_FLAGS_DEFAULT], 0);
@@ -217,8 +221,12 @@ static bool raise_hold(TnHolds *holds, const TnFusionFault *fault, GHashTable *r
         return unit != NULL;
     if (unit->hold == TN_HOLD_UNIT)
         return false;
-    unit->hold = unit->hold == TN_HOLD_NONE && tn_variant_has_lto(holds->original) ? TN_HOLD_LTO
-                                                                                   : TN_HOLD_UNIT;
+    if (!tn_variant_has_lto(holds->original))
+        unit->hold = TN_HOLD_UNIT;
+    else if (unit->hold == TN_HOLD_NONE)
+        unit->hold = family->inlining_hold != NULL ? TN_HOLD_INLINING : TN_HOLD_LTO;
+    else
+        unit->hold++;
     return true;
 }
 

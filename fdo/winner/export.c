@@ -111,7 +111,9 @@ static bool flatten(TnVariant *variant, TnFamilyFlags *family, const char *folde
         const GPtrArray *own = unit->flags.flags[TN_FLAGS_COMPILE];
 
         for (int kind = 0; kind < TN_FLAGS_LINK; kind++)
-            if (!starts_with(unit->flags.flags[kind], family->flags[kind]))
+            if (!starts_with(unit->flags.flags[kind], family->flags[kind])
+                || (kind != TN_FLAGS_COMPILE
+                    && unit->flags.flags[kind]->len > family->flags[kind]->len))
                 return tn_fail(error,
                                "%s needs flags of its own to round as the baseline does, which "
                                "can't be exported\n"
