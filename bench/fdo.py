@@ -141,7 +141,8 @@ def from_exact_counts(subject: Subject, method: str) -> Path:
         # The build that tunan samples, which it makes again to match the recording with.
         program, project = subject.program, subject.project("sampled")
         binary = shlex.quote(program.binary)
-        copy = f"if [ ! -e {folder}/sampled ] && grep -aq .debug_info {binary}; then cp {binary} {folder}/sampled; fi"
+        copy = (f"if [ ! -e {folder}/sampled ] && grep -aq .debug_info {binary};"
+                f" then cp {binary} {folder}/sampled; fi")
         fdo(subject, project, "--try", "autofdo", "--prepare", copy, "--budget", "0.001")
         (project / program.binary).parent.mkdir(exist_ok=True)
         shutil.copy(folder / "sampled", project / program.binary)

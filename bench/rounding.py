@@ -113,8 +113,8 @@ def main() -> None:
     parser.add_argument("--methods", default="pgo,lto,tune", help="for --try")
     parser.add_argument("--rounds", type=int, default=61)
     arguments = parser.parse_args()
-    print_table(["Solver", "Winner", "Guarded", "Same digits", "With `--tolerance`", "Same digits", "Gain left"],
-                [measure(name, arguments.methods, arguments.rounds) for name in arguments.solvers])
+    heading = ["Solver", "Winner", "Guarded", "Same digits", "With `--tolerance`", "Same digits", "Gain left"]
+    print_table(heading, [measure(name, arguments.methods, arguments.rounds) for name in arguments.solvers])
 
 
 if __name__ == "__main__":

@@ -176,10 +176,10 @@ const TnFamily tn_family_gcc = {
     .add_tuning = add_tuning,
     /* BOLT passes over functions that GCC has split. */
     .bolt_flag = "-fno-reorder-blocks-and-partition",
-    /* Each of these goes by the caller's unit. */
+    /* Inlining goes by the caller's flags. A copy for constant arguments may lose its product. */
     .inlining_hold = (const char *const[]){"-fno-inline-functions", "-fno-inline-small-functions",
                                            "-fno-inline-functions-called-once",
                                            "--param=max-inline-insns-single=0",
-                                           "--param=max-inline-insns-auto=0", NULL},
+                                           "--param=max-inline-insns-auto=0", "-fno-ipa-cp", NULL},
     .hold_functions = hold_functions,
 };
