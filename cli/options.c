@@ -142,6 +142,10 @@ static bool take_word(const TnCommand *command, const GOptionEntry *entries, cha
         entry = tn_options_find(entries, (char[]){'-', *letter, '\0'});
         if (entry == NULL)
             return refuse_option(command, entries, name, error);
+        if (letter[1] == '\0' && (entry->flags & G_OPTION_FLAG_OPTIONAL_ARG)) {
+            g_ptr_array_add(words, g_strdup_printf("-%c", *letter));
+            return true;
+        }
         if (entry->arg != G_OPTION_ARG_NONE)
             return take_option(entry, letter[1] != '\0' ? letter + 1 : NULL, next, words, error);
         take_option(entry, NULL, next, words, NULL);

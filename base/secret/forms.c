@@ -6,7 +6,8 @@
 static const char marking[] = "TOKEN(?!I[SZ])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|"
                               "(KEYS?|AUTH|AUTHORIZATION|_PWD|_PASS|SSHPASS)(?![A-Z])";
 static const char describing[] = "_(FILE|PATH|DIR|SOCK|SIZE|LEN|LENGTH|BITS|COUNT|TYPE|METHOD)$";
-static const char setting[] = "(?i)^(\\d{0,3}|on|off|yes|no|true|false|none|auto|\\*+)$";
+static const char setting[] =
+    "(?i)^(\\d{0,3}(,\\d{1,3})?|on|off|yes|no|true|false|none|auto|\\*+)$";
 static const char in_a_query[] = "(?i)(^|-)(sig|signature|jwt|pwd|pass)$";
 
 #define NAME "(?<![\\w.-])(?<name>[\\w.-]++)"

@@ -41,7 +41,7 @@ static void what_is_no_secret_stays(void)
 {
     static const char *const commands[] = {
         "make CC=gcc CFLAGS='-O2 -DKEY_SIZE=2048 -DWITH_AUTH=ON' KEYBOARD=dvorak",
-        "GIT_AUTHOR_NAME=somebody TOKENIZERS_PARALLELISM=enabled XAUTHORITY=cookies sort --key 2",
+        "GIT_AUTHOR_NAME=somebody TOKENIZERS_PARALLELISM=enabled XAUTHORITY=cookies sort --key 2,3",
         "make TOKEN=$TOKEN SECRET=\"$(cat file)\" KEY_FILE=site.pem KEY=/dev/null",
         "git clone ssh://somebody@host/x http://host:8080/a@b?version=12345",
         "ssh -o PasswordAuthentication=no -o PubkeyAuthentication=yes",

@@ -8,7 +8,8 @@ CPPFLAGS := -I$(top) -D_GNU_SOURCE $(shell pkg-config --cflags $(packages))
 CFLAGS = -std=gnu11 -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDLIBS := $(shell pkg-config --libs $(packages)) -lm
 
-base = tests/fuzz/interned base/error base/events base/file base/interrupt
+base = tests/fuzz/interned $(addprefix base/,error events file interrupt process quantity \
+	secret/forms secret/secrets words)
 samples = $(addprefix fdo/sample/,address_space counts input load perf_choice perf_data perf_header \
 	perf_queue perf_record perf_stream perf_tally recording_read recording_write samples spe)
 shim = tests/fuzz/arena $(addprefix agent/shim/,files text tools)
@@ -19,13 +20,13 @@ profiles_files = $(samples) tests/sample/fixture fdo/profile/network \
 	$(addprefix fdo/gcda/,counters fit lines notes constraints) \
 	$(addprefix binary/,address debug_link elf symbols)
 mi_files = debug/gdb/mi
-dap_files = tests/fuzz/debugger base/process $(call in_folder,debug/dap) \
+dap_files = tests/fuzz/debugger $(call in_folder,debug/dap) \
 	$(call in_folder,debug/console) $(addprefix debug/,buffer channel control device findings fold \
 	inquiry model mpi/hang mpi/waits ranks report/stops session stack_tree stacks)
 depfiles_files = $(shim)
 commands_files = $(shim) agent/shim/command agent/shim/flags
 diagnostics_files = build/output
-ini_files = $(addprefix base/,home ini process project project_keys) \
+ini_files = $(addprefix base/,home ini project project_keys) \
 	$(addprefix installer/,pins recipe release store version)
 
 targets = perf_data profiles mi dap depfiles commands diagnostics ini

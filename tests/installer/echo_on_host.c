@@ -59,11 +59,11 @@ static void check_terminal(const TnHost *host)
 static void check_rsync(const TnHost *host, const char *file)
 {
     g_autofree char *copy = g_strconcat(file, " $copy on ", host->name, NULL);
-    g_autofree char *shell = tn_host_rsync_shell(host);
+    g_autoptr(TnWords) argv = tn_host_rsync(host);
     g_autofree char *target = tn_host_rsync_path(host, copy);
 
-    g_free(
-        output_of((char *[]){"rsync", "--protect-args", "-e", shell, (char *)file, target, NULL}));
+    tn_words_add(argv, file, target, NULL);
+    g_free(output_of((char **)tn_words_argv(argv)));
     g_assert_true(g_file_test(copy, G_FILE_TEST_EXISTS));
 }
 

@@ -181,12 +181,14 @@ test_a_wrong_digest_sends_nothing() {
 }
 
 test_words_folders_and_variables_cross_any_login_shell_as_text() {
+    install -D -t "$scratch/prefix/bin" "$TUNAN_BUILD/tests/installer/echo_on_host"
+    ln -s "$TUNAN_BUILD/libexec" "$scratch/prefix"
     local shell
     need tcsh fish rsync
     for shell in sh tcsh fish; do
         sshd_create $shell LOGIN_SHELL=$shell
         cp "$(sshd_config)" "the client's config"
-        "$TUNAN_BUILD/tests/installer/echo_on_host" "$PWD/the client's config" $shell
+        "$scratch/prefix/bin/echo_on_host" "$PWD/the client's config" $shell
     done
 }
 

@@ -135,11 +135,12 @@ test_a_driver_that_links_nothing_gets_no_linker_option() {
     local line driver
     for driver in gcc clang-19; do
         for line in '-c a.c' '-E a.c' '-MM a.c' @options 'a.h -o a.pch' '-x c-header a.c -o a.pch' \
-            '-fsyntax-only a.c' '-r a.o -o all.o' '-static-pie -fPIE a.c' -v -print-file-name=libc.so; do
+            '-fsyntax-only a.c' '-r a.o -o all.o' '-static-pie -fPIE a.c' -print-file-name=libc.so; do
             # shellcheck disable=SC2086 # several words
             expect 0 tunan exec it -- $driver -Werror $line
         done
         expect 0 ./a.out
+        expect 0 tunan exec it -- $driver -v
     done
 }
 

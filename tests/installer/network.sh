@@ -38,7 +38,7 @@ test_a_digest_file_that_is_missing_a_page_or_wrong_is_refused() {
     export SSL_CERT_FILE=$authority
     cp "$small" "$www/other.tar.gz"
     expect 1 tunan install it@1 --from "$https/other.tar.gz"
-    assert_contains "$err" 404
+    assert_contains "$err" 'the server has no'
     assert_contains "$err" --sha256
     expect 1 tunan install it@1 --from "$https/fault=html/other.tar.gz"
     assert_contains "$err" 'an HTML page, not a digest'

@@ -16,9 +16,10 @@ assert_answers() {
 }
 
 assert_schema_is_todays() {
+    local schema='SELECT sql FROM sqlite_master ORDER BY name'
     TUNAN_HOME=$scratch/fresh tunan history
-    diff <(sqlite3 "$scratch/fresh/tunan.db" .schema 'PRAGMA user_version') \
-        <(sqlite3 "$TUNAN_HOME/tunan.db" .schema 'PRAGMA user_version')
+    diff <(sqlite3 "$scratch/fresh/tunan.db" "$schema" 'PRAGMA user_version') \
+        <(sqlite3 "$TUNAN_HOME/tunan.db" "$schema" 'PRAGMA user_version')
 }
 
 # Into the test's home and folder, as if it had been written on this architecture.
