@@ -112,8 +112,7 @@ test_a_node_that_cannot_be_reached_is_explained() {
 # attach_to_step ID ARGUMENT: both ranks have that argument.
 attach_to_step() {
     expect 0 with_input $'break tick\ncontinue\nwait\nup\nprint argv[2]' on front tunan debug --job "$1"
-    assert_contains "$out" "[0-1] argv[2] = "
-    assert_contains "$out" "\"$2\""
+    assert_equal "$(grep -c "^\[[01]\] argv.* \"$2\"" <<<"$out")" 2
 }
 
 test_a_step_and_an_arrays_task_are_told_from_the_rest_of_their_job() {

@@ -29,7 +29,7 @@ test_each_command_works_or_says_why_not_and_loses_nothing() {
     # Each command meets a full disk, whatever the last one freed.
     as=(fill)
     refused='install use host-add host-remove build fdo gc' cure=TUNAN_HOME \
-        cause="$TUNAN_HOME.*(No space left|disk is full)" try_writers
+        cause="$TUNAN_HOME.*(No space left|disk is full|has 0 bytes left)" try_writers
     expect 1 fill env PATH=/nowhere "$TUNAN_BUILD/bin/tunan" doctor
     assert_contains "$out" "The disk is full"
 
