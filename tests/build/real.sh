@@ -64,7 +64,8 @@ test_fribidi_with_meson() {
     need meson ninja
     unpack fribidi
     printf '[build]\nconfigure = -Ddocs=false\n' >tunan.ini
-    switches build/lib/libfribidi.so
+    # Unless it is told the compiler, Meson adds ccache, behind which tunan stores nothing.
+    CC=gcc switches build/lib/libfribidi.so
     assert_contains "$(build/bin/fribidi <<<hello)" hello
 }
 
