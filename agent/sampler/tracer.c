@@ -182,16 +182,18 @@ static bool handle_stop(TnTracer *tracer, TnTracee *tracee, int status)
 {
     bool at_syscall = WSTOPSIG(status) == SYSCALL_STOP;
     bool at_event = status >> 16 == PTRACE_EVENT_STOP;
+    bool is_ours = at_event && WSTOPSIG(status) == SIGTRAP;
     int signal = at_syscall || at_event ? 0 : WSTOPSIG(status);
 
     if (at_syscall)
         tracee->in_syscall = !tracee->in_syscall;
-    /* Detaching acts as a pending signal, which must not meet a call that is just starting. */
-    if (at_syscall && tracee->in_syscall)
+    /* Detaching acts as a pending signal, which must not meet a call that is just starting. A
+     * thread that was slow to stop may have been asked twice. */
+    if ((at_syscall && tracee->in_syscall) || (is_ours && tracee->transferring && !tracer->closing))
         resume(tracer, PTRACE_SYSCALL, tracee->tid, 0);
     else if (tracee->transferring)
         continue_transfer(tracer, tracee, at_syscall, signal);
-    else if (at_syscall || (at_event && WSTOPSIG(status) == SIGTRAP))
+    else if (at_syscall || is_ours)
         return true;
     else if (at_event) /* job control: the kernel keeps it stopped */
         detach(tracer, tracee->tid, 0);

@@ -42,6 +42,7 @@ set_up() {
     machine_fetch
     build_for_guest
     boot neoverse-n1 sampling
+    boot neoverse-n1 system_calls
     boot max,pauth-impdef=on extensions
 }
 

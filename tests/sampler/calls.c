@@ -18,6 +18,7 @@
 #include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/sem.h>
 #include <sys/sendfile.h>
@@ -306,9 +307,12 @@ static void run_transfer(const Transfer *transfer, Medium medium)
     CHECK(pipe(rounds) == 0);
 
     pid_t child = fork();
-    close(child == 0 ? rounds[1] : ends[0]);
-    if (child == 0)
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        close(rounds[1]);
         receive_rounds(transfer, ends[0], rounds[0]);
+    }
+    close(ends[0]);
     for (double end = now() + seconds; now() < end && access("stop", F_OK) != 0;) {
         CHECK(write(rounds[1], "", 1) == 1);
         transfer->send(ends[1]);

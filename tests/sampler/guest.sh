@@ -34,10 +34,6 @@ sampling() {
         record $habit user "--sampler software /bin/habits $habit 1000"
         record $habit-ip user "--sampler ip /bin/habits $habit 2000"
     done
-    try calls-alone user "calls 1"
-    record calls-software user "--sampler software /bin/calls 1000"
-    record calls-ptrace user "--sampler ip /bin/calls 1500"
-    record calls-perf root "--sampler ip --production /bin/calls 100"
     STOPS=20 record ip-ptrace user "--sampler ip /bin/habits children"
     record ip-perf root "--sampler ip --production /bin/habits children 500"
 
@@ -50,6 +46,13 @@ sampling() {
     touch stop
     wait $!
     try survivor user "cat service.out"
+}
+
+system_calls() {
+    try calls-alone user "calls 1"
+    record calls-software user "--sampler software /bin/calls 1000"
+    record calls-ptrace user "--sampler ip /bin/calls 1500"
+    record calls-perf root "--sampler ip --production /bin/calls 100"
 }
 
 extensions() {
