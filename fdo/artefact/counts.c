@@ -43,7 +43,33 @@ static bool compile_flush(TnArtefact *artefact, const TnBuild *build, const char
         && tn_lab_exchange_fetch(subject->lab, "flush", error) && tn_copy_file(object, path, error);
 }
 
-/* A function that ran for long enough to be sampled has counted to far more than its samples. */
+typedef struct {
+    GHashTable *totals;
+    guint64 sum;
+} Tally;
+
+static void add_total(const char *symbol, void *data)
+{
+    Tally *tally = data;
+    guint64 total = 0;
+
+    tn_totals_find(tally->totals, symbol, &total);
+    tally->sum += total;
+}
+
+/* A function that ran for long enough to be sampled has counted to far more than its samples. Its
+ * samples are also those of what was inlined into it, which may have counted for itself. */
+static bool lacks_counts(const TnProfile *profile, const TnHotFunction *function,
+                         GHashTable *totals)
+{
+    Tally tally = {totals};
+
+    if (!tn_totals_find(totals, function->symbol, &tally.sum))
+        return false;
+    tn_profile_visit_inlined(profile, function->symbol, add_total, &tally);
+    return tally.sum < function->samples / FEWEST_SAMPLES_OF_A_FUNCTION;
+}
+
 static bool check_against_samples(const TnArtefacts *set, GHashTable *totals, GError **error)
 {
     const TnSampled *sampled = tn_artefacts_sampled(set);
@@ -56,11 +82,8 @@ static bool check_against_samples(const TnArtefacts *set, GHashTable *totals, GE
     g_autoptr(GArray) functions = tn_profile_hottest(sampled->profile, HOT_FUNCTIONS);
     for (guint i = 0; i < functions->len; i++) {
         const TnHotFunction *function = &g_array_index(functions, TnHotFunction, i);
-        guint64 total = 0;
 
-        if (function->samples >= FEWEST_SAMPLES_OF_A_FUNCTION
-            && tn_totals_find(totals, function->symbol, &total)
-            && total < function->samples / FEWEST_SAMPLES_OF_A_FUNCTION) {
+        if (lacks_counts(sampled->profile, function, totals)) {
             hottest = hottest ?: function->name;
             uncounted += function->share;
         }

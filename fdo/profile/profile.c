@@ -1,6 +1,7 @@
 #include "fdo/profile/profile.h"
 
 #include "binary/symbolize.h"
+#include "binary/symbols.h"
 #include "fdo/profile/annotate.h"
 #include "fdo/profile/hot.h"
 #include "fdo/profile/model.h"
@@ -159,6 +160,28 @@ uint64_t tn_profile_samples(const TnProfile *profile)
 size_t tn_profile_function_count(const TnProfile *profile)
 {
     return g_hash_table_size(profile->functions);
+}
+
+static void visit_inlined(const TnBody *body, void (*visit)(const char *name, void *data),
+                          void *data)
+{
+    for (guint i = 0; i < body->inlined->len; i++) {
+        visit(((const TnBody *)body->inlined->pdata[i])->name, data);
+        visit_inlined(body->inlined->pdata[i], visit, data);
+    }
+}
+
+void tn_profile_visit_inlined(const TnProfile *profile, const char *symbol,
+                              void (*visit)(const char *name, void *data), void *data)
+{
+    const char *name = tn_symbol_origin(symbol);
+    GHashTableIter each;
+    void *function;
+
+    for (g_hash_table_iter_init(&each, profile->functions);
+         g_hash_table_iter_next(&each, &function, NULL);)
+        if (g_str_equal(((const TnFunctionProfile *)function)->body->name, name))
+            visit_inlined(((const TnFunctionProfile *)function)->body, visit, data);
 }
 
 GArray *tn_profile_hottest(const TnProfile *profile, size_t limit)

@@ -39,5 +39,9 @@ typedef struct {
     double share;       /* of tn_profile_samples(), from 0 to 1 */
 } TnHotFunction;
 
+/* Calls `visit` with the name of each call that was inlined into the function with that symbol. */
+void tn_profile_visit_inlined(const TnProfile *profile, const char *symbol,
+                              void (*visit)(const char *name, void *data), void *data);
+
 /* Returns a new array of at most `limit` TnHotFunction, where most time went first. */
 GArray *tn_profile_hottest(const TnProfile *profile, size_t limit);

@@ -212,4 +212,25 @@ END
     grep -e '--data=.*--reorder-blocks=ext-tsp.*--split-functions' "$scratch/old/said"
 }
 
+test_counts_are_not_missing_where_the_work_was_inlined_into_a_function_that_runs_once() {
+    new_project
+    cat >main.c <<'C'
+#include <stdio.h>
+#include <stdlib.h>
+static long work(long limit) {
+    long steps = 0;
+    for (long start = 1; start < 3 * limit; start++)
+        for (long n = start; n != 1; steps++)
+            if (n % 2) n = 3 * n + 1; else if (n % 1024 == 0) n = labs(atol("1024") + n) / 2 - 512; else n /= 2;
+    return steps;
+}
+long (*volatile other)(const char *) = atol;
+static long check(long limit) { return other("1") ? work(limit) : 0; }
+int main(int argc, char **argv) { printf("%ld\n", check(atol(argv[argc - 1]))); }
+C
+    sed -i '1a CFLAGS += -fno-early-inlining' Makefile
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    assert_json '.kept == "pgo" and .hottest[0].function == "main"'
+}
+
 run_tests "$@"
