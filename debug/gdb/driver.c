@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/words.h"
 #include "debug/channel.h"
 
 #include <signal.h>
@@ -188,16 +189,11 @@ static TnChannel *connect_to(TnGdb *gdb, const char *path, GError **error)
 
 static TnChannel *spawn_gdb(TnGdb *gdb, const TnGdbOptions *options, GError **error)
 {
-    const char *shell[] = {"/bin/sh", "-c", "exec \"$@\" 3<&0 <&1", "sh"};
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    g_autoptr(TnWords) argv = tn_words_new("/bin/sh", "-c", "exec \"$@\" 3<&0 <&1", "sh", NULL);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(shell); i++)
-        g_ptr_array_add(argv, (char *)shell[i]);
-    for (const char *const *word = options->argv; *word != NULL; word++)
-        g_ptr_array_add(argv, (char *)*word);
-    g_ptr_array_add(argv, NULL);
+    tn_words_extend(argv, options->argv);
 
-    TnSpawn spawn = {.argv = (const char *const *)argv->pdata,
+    TnSpawn spawn = {.argv = tn_words_argv(argv),
                      .environment = options->environment,
                      .folder = options->folder,
                      .input = {options->pass_input ? TN_STREAM_INHERIT : TN_STREAM_NULL},

@@ -8,7 +8,6 @@
 #include "fdo/lab/undo.h"
 
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <signal.h>
 
 enum {
