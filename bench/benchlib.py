@@ -1,8 +1,9 @@
-"""What the benchmarks share: a cache, Debian's source packages and interleaved timing."""
+"""What the benchmarks share: a cache, Debian's packages and interleaved timing."""
 
 from __future__ import annotations
 
 import fcntl
+import hashlib
 import math
 import os
 import random
@@ -39,18 +40,25 @@ def shell(command: str, folder: Path | None = None) -> str:
     return done.stdout
 
 
-def cached(name: str, make: Callable[[Path], object]) -> Path:
-    """A folder of the cache, which `make` fills in place the first time."""
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def cached(name: str, make: Callable[[Path], object], stamp: str | None = None) -> Path:
+    """A folder of the cache, which `make` fills in place the first time, and again if it was made
+    with another stamp than the one given."""
     folder = CACHE / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{folder}.state", "a+") as state:
         fcntl.flock(state, fcntl.LOCK_EX)
-        if os.fstat(state.fileno()).st_size == 0 or not folder.exists():
+        state.seek(0)
+        made, wanted = state.read(), f"made {stamp}\n"
+        if not made or not folder.exists() or (stamp is not None and made != wanted):
             state.truncate(0)
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             make(folder)
-            state.write("made\n")
+            state.write(wanted)
     return folder
 
 
@@ -84,6 +92,15 @@ def upstream_source(package: str) -> Path:
             shell(f"tar --no-same-owner --strip-components=1 -xf '{tarball}'", folder)
 
     return cached(f"source/{package}", fetch)
+
+
+def jars(package: str) -> Path:
+    """The jars in one of Debian's binary packages."""
+
+    def fetch(folder: Path) -> None:
+        shell(f"apt-get download {package} && dpkg-deb -x ./*.deb .", folder)
+
+    return cached(f"binary/{package}", fetch) / "usr/share/java"
 
 
 @dataclass(frozen=True)

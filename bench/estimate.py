@@ -10,7 +10,7 @@ from pathlib import Path
 
 import overlap
 from benchlib import TUNAN, print_table, shell
-from programs import PROGRAMS, Program
+from programs import SAMPLED, Program
 from sampling import built, exact_counts, record
 
 
@@ -45,11 +45,11 @@ def row(program: Program, folder: Path) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", metavar="PROGRAM", help=", ".join(PROGRAMS))
-    names = parser.parse_args().programs or PROGRAMS
+    parser.add_argument("programs", nargs="*", metavar="PROGRAM", help=", ".join(SAMPLED))
+    names = parser.parse_args().programs or SAMPLED
     with tempfile.TemporaryDirectory() as scratch:
         print_table(["Program", "Samples", "Averaged over each block", "Fitted to the graph"],
-                    (row(PROGRAMS[name], Path(scratch)) for name in names))
+                    (row(SAMPLED[name], Path(scratch)) for name in names))
 
 
 if __name__ == "__main__":

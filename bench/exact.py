@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import shutil
 import struct
 import tempfile
 from collections.abc import Iterable
@@ -21,14 +22,14 @@ def _pack(layout: str, rows: Iterable[tuple[int, ...]]) -> bytes:
     return b"".join(struct.pack(layout, *row) for row in rows)
 
 
-def _count(program: Program, binary: Path) -> overlap.Counts:
+def _count(program: Program, project: Path) -> overlap.Counts:
     """On a stripped copy, since valgrind 3.19 can't read Clang's DWARF 5."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / program.binary).parent.mkdir(exist_ok=True)
-        shell(shlex.join(["strip", "-g", "-o", program.binary, str(binary)]), folder)
+        shutil.copytree(project, folder, symlinks=True, dirs_exist_ok=True)
+        shell(shlex.join(["strip", "-g", program.binary]), folder)
         shell(overlap.under_callgrind(program.train, folder), folder)
-        return overlap.read_callgrind(folder.glob("counts.*"), binary)
+        return overlap.read_callgrind(folder.glob("counts.*"), Path(program.binary))
 
 
 def record(program: Program, project: Path, output: Path) -> None:
@@ -40,7 +41,7 @@ def record(program: Program, project: Path, output: Path) -> None:
     kept = [each for each in overlap.sections(output) if each[0] in (overlap.BINARY, overlap.IPS)]
     number = overlap.number_of(binary, output)
 
-    counts, code = _count(program, binary), overlap.disassemble(binary)
+    counts, code = _count(program, project), overlap.disassemble(binary)
     blocks = overlap.find_blocks(code, counts)
     weights = overlap.block_weights(blocks, counts)
     ranges = _pack("<QQQ", ((block[0] - code.bias, block[-1] - code.bias, int(weights[block[0]]))

@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchlib import TUNAN, cached, print_table, say, shell
-from fdo import Subject
-from programs import PROGRAMS
+from programs import SAMPLED
+from subject import Subject
 
 TOOL = TUNAN.parent.parent / "tests/gcda-tool"
 
@@ -67,12 +67,12 @@ def overlap(left: Counter[str], right: Counter[str]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+    parser.add_argument("--programs", nargs="+", choices=SAMPLED, default=list(SAMPLED))
     arguments = parser.parse_args()
 
     rows = []
     for name in arguments.programs:
-        subject = Subject(PROGRAMS[name], "gcc", reuse=True)
+        subject = Subject(SAMPLED[name], "gcc")
         folder = cached(f"gcda/{name}", lambda folder: prepare(subject, folder))
         pairs = zip(read_counts(folder, "real"), read_counts(folder, "counts"))
         row = [name, *(f"{overlap(real, fitted):.2f}" for real, fitted in pairs)]

@@ -1,116 +1,234 @@
-"""Real programs, from the upstream tarballs in Debian's source packages, each built by its own
-Makefile, with one workload to train on and a different one to measure."""
+"""Real programs from Debian, each built by its own build system, with three workloads: one to train
+on, one to choose a winner by, and one to measure it on, which has no other use."""
 
 from __future__ import annotations
 
+import inspect
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
-from benchlib import TOP, cached, shell, upstream_source
+import inputs
+from benchlib import TOP, cached, digest, jars, shell, upstream_source
 
 WORKLOADS = TOP / "bench/workloads"
 
 
+class Kind(Enum):
+    INTERPRETER = "Interpreters and databases"
+    CXX = "C++ applications"
+    SOLVER = "Fortran and OpenMP solvers"
+    SERVER = "Servers"
+    LIBRARY = "Shared libraries"
+    JAVA = "Java"
+
+
 @dataclass(frozen=True)
 class Program:
-    """Commands are shell lines, run in a copy of the source. In them, {cc}, {cxx} and {flags}
-    are the compilers and their flags, {workloads} is bench/workloads and {inputs} holds data."""
+    """Commands are shell lines, run in a copy of the source. In them, {cc}, {cxx}, {fc} and {flags}
+    are the compilers and their flags, {workloads} is bench/workloads and {inputs} is the folder that
+    `data` fills. In `run`, {role} is train, choose or measure, and {variant} is that role's entry in
+    `variants`."""
 
     name: str
+    kind: Kind
     package: str
     binary: str
-    make: str
-    training: str
-    measurement: str
+    """The file that holds the hot code."""
+    run: str
+    variants: tuple[str, str, str] = ("", "", "")
+    data: Callable[[Path], None] | None = None
     configure: str = "true"
+    make: str = "true"
+    threaded: bool = False
+    set_aside: bool = False
+    """Has no part in tunan's design, so that its figures show what other programs can expect."""
+
+    @property
+    def is_java(self) -> bool:
+        return self.kind is Kind.JAVA
+
+    @property
+    def takes_turns(self) -> bool:
+        """Whether it can be timed in turns on one core."""
+        return not self.threaded and self.kind not in (Kind.SERVER, Kind.JAVA)
+
+    def builds_with(self, cc: str) -> bool:
+        return "{fc}" not in self.make or "clang" not in Path(cc).name
 
     def copy_to(self, folder: Path, cc: str = "gcc") -> None:
         """Fills an empty folder with the source, configured for `cc` and ready to build."""
-        shell(f"cp -a {shlex.quote(str(upstream_source(self.package)))}/. .", folder)
-        shell(self.configure.format(cc=cc), folder)
+        source = jars(self.package) if self.is_java else upstream_source(self.package)
+        shell(f"cp -a {shlex.quote(str(source))}/. .", folder)
+        shell(self._fill(self.configure, **_compilers(cc)), folder)
 
     def build_command(self, cc: str, flags: str = "-O2") -> str:
-        cxx = re.sub(r"(clang|g)(?:cc)?(-[\d.]+)?$", r"\1++\2", cc)
-        return self.make.format(cc=cc, cxx=cxx, flags=flags)
+        return self.make.format(flags=flags, **_compilers(cc))
+
+    @property
+    def training(self) -> str:
+        """The training command, without this machine's paths."""
+        return self._template("train")
 
     @property
     def train(self) -> str:
-        return self._with_paths(self.training)
+        return self._fill(self.training)
+
+    @property
+    def choose(self) -> str:
+        return self._fill(self._template("choose"))
 
     @property
     def measure(self) -> str:
-        return self._with_paths(self.measurement)
+        return self._fill(self._template("measure"))
 
-    @staticmethod
-    def _with_paths(command: str) -> str:
-        inputs = cached("inputs", _make_inputs) if "{inputs}" in command else ""
-        return command.format(workloads=shlex.quote(str(WORKLOADS)), inputs=shlex.quote(str(inputs)))
+    @property
+    def stamp(self) -> str:
+        """Changes with the commands, the scripts that they name, and the maker of the data."""
+        commands = " ".join([self.configure, self.make, *map(self._template, inputs.ROLES)])
+        scripts = [(WORKLOADS / name).read_bytes()
+                   for name in re.findall(r"\{workloads}/([\w.]+)", commands)]
+        return digest(commands, scripts, self.data and inspect.getsource(self.data))
 
+    def _template(self, role: str) -> str:
+        variant = self.variants[inputs.ROLES.index(role)]
+        return self.run.replace("{variant}", variant).replace("{role}", role)
 
-def _manifest(top: str, libraries: int, files: int, headers: int) -> str:
-    """A large project, for ninja to read."""
-    lines = ["rule compile", "  command = c++ $flags -MF $out.d -c $in -o $out",
-             "rule archive", "  command = ar rc $out $in"]
-    for library in range(libraries):
-        objects = [f"obj/{top}/part{library}/unit_{unit}.o" for unit in range(files)]
-        for unit, name in enumerate(objects):
-            needs = " ".join(f"gen/{top}/part{(library * 7 + unit * k) % libraries}/api{k}.h"
-                             for k in range(headers))
-            lines += [f"build {name}: compile ../{top}/./part{library}/unit_{unit}.cc | {needs}",
-                      f"  flags = -O2 -DPART={library} -I../{top}/part{library}"]
-        lines.append(f"build lib/{top}/part{library}.a: archive {' '.join(objects)}")
-    return "\n".join(lines) + "\n"
+    def _fill(self, command: str, **names: str) -> str:
+        if self.data and "{inputs}" in command:
+            stamp = digest(inspect.getsource(self.data))
+            names["inputs"] = shlex.quote(str(cached(f"data/{self.data.__name__}", self.data, stamp)))
+        return command.format(workloads=shlex.quote(str(WORKLOADS)), **names)
 
 
-def _make_inputs(folder: Path) -> None:
-    """Text is real: other programs' sources."""
-    sqlite, duktape = upstream_source("sqlite3"), upstream_source("duktape")
-    shell(f"cat '{sqlite}'/src/*.c | head -c 6000000 >train.txt", folder)
-    shell(f"cat '{sqlite}'/test/*.test | head -c 4000000 >measure.txt", folder)
-    shell(f"cat '{duktape}'/src/duktape.c >>measure.txt", folder)
-    shell(f"cat '{sqlite}'/src/[a-e]*.c >train.c", folder)
-    shell(f"cat '{duktape}'/src-input/duk_[a-h]*.c >measure.c", folder)
-    (folder / "train.ninja").write_text(_manifest("core", libraries=400, files=100, headers=6))
-    (folder / "measure.ninja").write_text(_manifest("browser/ui", libraries=900, files=30, headers=14))
+def _compilers(cc: str) -> dict[str, str]:
+    return {"cc": cc, "cxx": re.sub(r"(clang|g)(?:cc)?(-[\d.]+)?$", r"\1++\2", cc),
+            "fc": re.sub(r"gcc(-[\d.]+)?$", r"gfortran\1", cc)}
 
+
+_TEXT = " {inputs}/{role}.txt {inputs}/{role}.c"
 
 PROGRAMS = {program.name: program for program in [
     Program(
-        "sqlite", "sqlite3", "sqlite3",
+        "sqlite", Kind.INTERPRETER, "sqlite3", "sqlite3",
         configure="./configure CC={cc} --disable-shared --disable-tcl --disable-readline"
                   " && make sqlite3.c shell.c",
         make="make sqlite3 CC={cc} CFLAGS='{flags}'",
-        training="./sqlite3 <{workloads}/train.sql",
-        measurement="./sqlite3 <{workloads}/measure.sql"),
+        run="./sqlite3 <{workloads}/{role}.sql"),
     Program(
-        "lua", "lua5.4", "src/lua",
+        "lua", Kind.INTERPRETER, "lua5.4", "src/lua",
         make="make -j2 -C src lua CC={cc} CFLAGS='{flags} -DLUA_COMPAT_5_3 -DLUA_USE_LINUX'"
              " MYLDFLAGS='{flags}' SYSLIBS='-Wl,-E -ldl'",
-        training="src/lua {workloads}/train.lua",
-        measurement="src/lua {workloads}/measure.lua"),
+        run="src/lua {workloads}/{role}.lua"),
     Program(
-        "bzip2", "bzip2", "bzip2",
-        make="make -j2 bzip2 CC={cc} CFLAGS='{flags} -D_FILE_OFFSET_BITS=64'",
-        training="./bzip2 <{inputs}/train.txt >packed && ./bzip2 -d <packed | cksum",
-        measurement="./bzip2 <{inputs}/measure.txt >packed && ./bzip2 -d <packed | cksum"),
-    Program(
-        "duktape", "duktape", "duk",
+        "duktape", Kind.INTERPRETER, "duktape", "duk",
         make="make -f Makefile.cmdline duk CC={cc} CCOPTS='{flags} -std=c99 -Isrc"
              " -Iexamples/cmdline -DDUK_CMDLINE_PRINTALERT_SUPPORT -Iextras/print-alert'",
-        training="./duk {workloads}/train.js",
-        measurement="./duk {workloads}/measure.js"),
+        run="./duk -e passes={variant} {workloads}/{role}.js", variants=("9", "8", "5")),
     Program(
-        "mawk", "mawk", "mawk",
+        "mawk", Kind.INTERPRETER, "mawk", "mawk", data=inputs.text,
         configure="./configure CC={cc}",
         make="make -j2 mawk CC={cc} CFLAGS='{flags}'",
-        training="./mawk -f {workloads}/train.awk {inputs}/train.txt {inputs}/train.c",
-        measurement="./mawk -f {workloads}/measure.awk {inputs}/measure.txt {inputs}/measure.c"),
+        run="./mawk -f {workloads}/{role}.awk{variant}", variants=(_TEXT * 4, _TEXT * 2, _TEXT * 2)),
     Program(
-        "ninja", "ninja-build", "out/ninja",
+        "jimtcl", Kind.INTERPRETER, "jimtcl", "jimsh", set_aside=True,
+        configure="./configure CC={cc} --disable-docs --disable-lineedit",
+        make="make -j2 jimsh CFLAGS='{flags}' LDFLAGS='{flags}'",
+        run="./jimsh {workloads}/{role}.tcl"),
+
+    Program(
+        "ninja", Kind.CXX, "ninja-build", "out/ninja", data=inputs.manifests,
         make="cmake -B out -DBUILD_TESTING=OFF -DCMAKE_CXX_COMPILER={cxx}"
              " -DCMAKE_CXX_FLAGS='{flags} -DNDEBUG' && cmake --build out -j2 --target ninja",
-        training="out/ninja -f {inputs}/train.ninja -t commands | cksum",
-        measurement="out/ninja -C {inputs} -f measure.ninja -t compdb compile | cksum"),
+        run="out/ninja {variant} | cksum",
+        variants=("-f {inputs}/train.ninja -t commands",
+                  "-C {inputs} -f choose.ninja -t compdb compile",
+                  "-C {inputs} -f measure.ninja -t inputs all")),
+    Program(
+        "astyle", Kind.CXX, "astyle", "build/gcc/bin/astyle", data=inputs.code,
+        make="make -j2 -C build/gcc CXX={cxx} CFLAGS='{flags}' LDFLAGS='{flags}'",
+        run="build/gcc/bin/astyle --options=none {variant} <{inputs}/{role}.cc | cksum",
+        variants=("--style=allman --pad-oper --indent-switches",
+                  "--style=kr --pad-header --align-pointer=name --add-braces",
+                  "--style=google --indent=spaces=2 --unpad-paren --max-code-length=100")),
+    Program(
+        "re2c", Kind.CXX, "re2c", "re2c", data=inputs.lexers, set_aside=True,
+        configure="./configure CC={cc} CXX={cxx} --disable-golang --disable-rust",
+        make="make -j2 re2c CXXFLAGS='{flags}'",
+        run="./re2c -i --no-generation-date {variant} {inputs}/{role}.re | cksum",
+        variants=("", "--bit-vectors", "--nested-ifs --utf8")),
+
+    Program(
+        "lapack", Kind.SOLVER, "lapack", "solve",
+        configure="rm -r CBLAS LAPACKE TESTING && cp make.inc.example make.inc"
+                  " && cp {workloads}/solve.f90 .",
+        make="for part in BLAS/SRC SRC; do"
+             " make -j2 -C $part double FC={fc} FFLAGS='{flags} -frecursive' || exit; done"
+             " && {fc} {flags} -o solve solve.f90 liblapack.a librefblas.a",
+        run="./solve {variant}",
+        variants=("lu 1100 least-squares 700 symmetric 500 singular 350 general 320",
+                  "cholesky 1400 singular 420 band 1500 general 340",
+                  "least-squares 850 symmetric 620 pencil 270 lu 1000")),
+    Program(
+        "fasttree", Kind.SOLVER, "fasttree", "fasttree", data=inputs.alignments, threaded=True,
+        set_aside=True,
+        make="{cc} {flags} -fopenmp -DOPENMP -DUSE_DOUBLE -o fasttree fasttree.c -lm",
+        # Its search for top hits depends on the order in which threads finish.
+        run="OMP_NUM_THREADS=2 ./fasttree -quiet -notop {variant} {inputs}/{role}.fasta | cksum",
+        variants=("-nt -gtr", "-wag", "-nt -gamma")),
+
+    Program(
+        "redis", Kind.SERVER, "redis", "src/redis-server", data=inputs.redis_requests,
+        make="SOURCE_DATE_EPOCH=0 make -j2 -C src redis-server CC={cc} MALLOC=libc USE_SYSTEMD=no"
+             " DEBUG= OPTIMIZATION='{flags}' REDIS_LDFLAGS='{flags}'",
+        # It notices SIGTERM only --hz times a second.
+        run="{workloads}/serve.sh {inputs}/{role}"
+            " src/redis-server --port 0 --unixsocket server.sock --save '' --hz 500"),
+    Program(
+        "nginx", Kind.SERVER, "nginx", "objs/nginx", data=inputs.http_requests, set_aside=True,
+        configure="./configure --with-cc={cc} --with-http_sub_module --without-http_rewrite_module"
+                  " --without-http_gzip_module --without-http_proxy_module"
+                  " --without-http_fastcgi_module --without-http_uwsgi_module"
+                  " --without-http_scgi_module && cp {workloads}/nginx.conf .",
+        make="make -j2 -f objs/Makefile binary CFLAGS='{flags}' LINK='{cc} {flags}'",
+        run="{workloads}/serve.sh {inputs}/{role} objs/nginx -p . -c nginx.conf -e stderr"),
+
+    Program(
+        "libbz2", Kind.LIBRARY, "bzip2", "libbz2.so.1.0.8", data=inputs.text,
+        make="make -j2 -f Makefile-libbz2_so CC='{cc} {flags}' CFLAGS='-fPIC -D_FILE_OFFSET_BITS=64'",
+        run="export LD_LIBRARY_PATH=.; cat {inputs}/{role}.txt {inputs}/{role}.c | ./bzip2-shared >packed"
+            " && ./bzip2-shared -d <packed | cksum"),
+    Program(
+        "glpk", Kind.LIBRARY, "glpk", "src/.libs/libglpk.so", data=inputs.linear_programs,
+        configure="./configure CC={cc} --disable-static",
+        make="make -j2 CFLAGS='{flags}'",
+        run="LD_LIBRARY_PATH=src/.libs examples/.libs/glpsol {variant} --lp {inputs}/{role}.lp"
+            " -o /dev/stdout | sed -n '/^Status/,/^Karush/p' | cksum",
+        variants=("", "--dual", "")),
+    Program(
+        "libxml2", Kind.LIBRARY, "libxml2", ".libs/libxml2.so", data=inputs.documents, set_aside=True,
+        configure="./configure CC={cc} --disable-static --disable-maintainer-mode --without-python"
+                  " --without-zlib --without-lzma --without-http --without-ftp",
+        make="make -j2 xmllint CFLAGS='{flags}'",
+        run="LD_LIBRARY_PATH=.libs .libs/xmllint {variant} {inputs}/{role}.xml | cksum",
+        variants=("--format", "--c14n", "--xpath '//item[@price > 50 and contains(note, \"e\")]'")),
+
+    Program(
+        "ecj", Kind.JAVA, "libeclipse-jdt-core-java", "eclipse-jdt-core.jar", data=inputs.java_sources,
+        run="java -cp eclipse-jdt-core.jar org.eclipse.jdt.internal.compiler.batch.Main -11 -nowarn"
+            " -proc:none -encoding UTF-8 -d {role} {inputs}/{role}"
+            " && find {role} -name '*.class' | LC_ALL=C sort | xargs cat | cksum"),
+    Program(
+        "rhino", Kind.JAVA, "librhino-java", "js.jar",
+        run="java -jar js.jar -e passes=2 {workloads}/{role}.js"),
+    Program(
+        "saxon", Kind.JAVA, "libsaxonhe-java", "Saxon-HE.jar", data=inputs.documents, set_aside=True,
+        run="java -cp Saxon-HE.jar net.sf.saxon.Query -s:{inputs}/{role}-short.xml"
+            " -q:{workloads}/{role}.xq | cksum"),
 ]}
+
+# Those on which the samplers and the profiles made from samples are measured.
+SAMPLED = {name: PROGRAMS[name] for name in ("sqlite", "lua", "libbz2", "duktape", "mawk", "ninja")}

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import overlap
 from benchlib import TUNAN, cached, interleave, paired_ratio, print_table, say, seconds_of, shell
-from programs import PROGRAMS, WORKLOADS, Program
+from programs import SAMPLED, WORKLOADS, Program
 
 RECORDINGS = 3
 
@@ -101,11 +101,11 @@ def overhead_rows(programs: list[Program], rounds: int, output: Path) -> list[li
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", metavar="PROGRAM", help=", ".join(PROGRAMS))
+    parser.add_argument("programs", nargs="*", metavar="PROGRAM", help=", ".join(SAMPLED))
     parser.add_argument("--only", choices=["overlap", "overhead"])
     parser.add_argument("--rounds", type=int, default=9, help="of the overhead's timing")
     arguments = parser.parse_args()
-    programs = [PROGRAMS[name] for name in arguments.programs or PROGRAMS]
+    programs = [SAMPLED[name] for name in arguments.programs or SAMPLED]
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "tunan.rec"
         if arguments.only != "overhead":

@@ -1,22 +1,23 @@
-# Pairs of words, brace depth and a checksum: none of the training's code.
-function mix(sum, text) { return (sum * 31 + length(text) + index(text, "e")) % 65521 }
-NF > 1 {
-    for (field = 2; field <= NF; field++) {
-        if (!(($(field - 1), $field) in seen))
-            pairs++
-        seen[$(field - 1), $field] = FNR
-        checksum = mix(checksum, $field)
+# Fills paragraphs, indexes calls and sums numbers.
+function flush() {
+    widths[int(length(filled) / 8)]++
+    filled = ""
+}
+NF == 0 { flush(); next }
+{
+    for (i = 1; i <= NF; i++) {
+        if (length(filled) + length($i) >= 72)
+            flush()
+        filled = filled " " $i
+        if ($i ~ /^[0-9.]+$/)
+            total += $i % 1000
     }
+    for (rest = $0; match(rest, /[a-z_]+\(/); rest = substr(rest, RSTART + RLENGTH))
+        calls[toupper(substr(rest, RSTART, RLENGTH - 1))]++
 }
-/[{}]/ {
-    line = $0
-    depth += gsub(/[{]/, "", line) - gsub(/[}]/, "", line)
-    if (depth > deepest)
-        deepest = depth
-}
-match($0, /[A-Z]+_[A-Z_]+/) { constants[substr($0, RSTART, RLENGTH)] += 1 }
+sub(/^[ \t]*\/?\*+/, "") { comments += length($1 $NF) }
 END {
-    for (name in constants)
-        kinds++
-    printf "%d %d %d %d\n", pairs, checksum, deepest, kinds
+    for (name in calls)
+        once += calls[name] == 1
+    printf "%d %d %d %d %.2f\n", once, widths[2], widths[8], comments, total
 }

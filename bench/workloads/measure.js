@@ -1,59 +1,57 @@
-// An expression evaluator, edit distance and a life game: none of the training's code.
-function parse(source) {
-    var tokens = source.match(/\d+|[a-z]+|\S/g), at = 0;
-    function atom() {
-        var token = tokens[at++], inner;
-        if (token !== "(") return isNaN(token) ? { name: token } : { value: +token };
-        inner = binary(0);
-        at++;
-        return inner;
+// A Huffman code, a ledger, a flood fill and long multiplication.
+var seed = 11;
+function random(n) { return (seed = seed * 16807 % 2147483647) % n; }
+
+function huffman(text) {
+    var counts = {}, codes = {}, trees;
+    text.split("").forEach(function (letter) { counts[letter] = (counts[letter] | 0) + 1; });
+    trees = Object.keys(counts).sort().map(function (key) { return { key: key, weight: counts[key] }; });
+    while (trees.length > 1) {
+        trees.sort(function (a, b) { return b.weight - a.weight || (a.key < b.key ? -1 : 1); });
+        var low = trees.pop(), high = trees.pop();
+        trees.push({ key: low.key + high.key, weight: low.weight + high.weight, sides: [low, high] });
     }
-    function binary(level) {
-        if (level === 2) return atom();
-        var tree = binary(level + 1);
-        while (["+-", "*%"][level].indexOf(tokens[at]) >= 0)
-            tree = { op: tokens[at++], a: tree, b: binary(level + 1) };
-        return tree;
-    }
-    return binary(0);
+    (function walk(tree, code) {
+        if (!tree.sides) codes[tree.key] = code;
+        else tree.sides.forEach(function (side, bit) { walk(side, code + bit); });
+    })(trees[0], "");
+    return text.replace(/./g, function (letter) { return codes[letter]; }).length;
 }
-function evaluate(tree, scope) {
-    if (!tree.op) return tree.name ? scope[tree.name] : tree.value;
-    var a = evaluate(tree.a, scope), b = evaluate(tree.b, scope);
-    switch (tree.op) {
-    case "+": return a + b;
-    case "-": return a - b;
-    case "*": return a * b;
-    default: return a % b;
-    }
-}
-function distance(from, to) {
-    var row = [], i, j, diagonal, above;
-    for (j = 0; j <= to.length; j++) row.push(j);
-    for (i = 1; i <= from.length; i++)
-        for (diagonal = row[0]++, j = 1; j <= to.length; j++, diagonal = above) {
-            above = row[j];
-            row[j] = Math.min(above + 1, row[j - 1] + 1, diagonal + (from[i - 1] === to[j - 1] ? 0 : 1));
+function Account(name) { this.name = name; this.balance = 100; this.history = []; }
+Account.prototype.pay = function (other, amount) {
+    if (amount > this.balance) throw { short: amount - this.balance };
+    this.balance -= amount;
+    other.balance += amount;
+    this.history.push([other.name, amount].join(":"));
+};
+function regions(cells, side) {
+    for (var found = 0, start = 0; start < cells.length; start++) {
+        var stack = cells[start] ? [start] : [];
+        for (found += stack.length; stack.length; ) {
+            var at = stack.pop();
+            if (cells[at]) { cells[at] = false; stack.push(at - 1, at + 1, at - side, at + side); }
         }
-    return row[to.length];
+    }
+    return found;
 }
-function generation(cells, side) {
-    return cells.map(function (alive, at) {
-        var around = -alive, dx, dy;
-        for (dy = -side; dy <= side; dy += side)
-            for (dx = -1; dx <= 1; dx++) around += cells[(at + dy + dx + cells.length) % cells.length];
-        return around === 3 || (alive && around === 2) ? 1 : 0;
-    });
+function factorial(n) {
+    for (var digits = [1], k = 2; k <= n; k++)
+        for (var i = 0, carry = 0; i < digits.length || carry; i++) {
+            carry += (digits[i] || 0) * k;
+            digits[i] = carry % 10000;
+            carry = Math.floor(carry / 10000);
+        }
+    return digits.reverse().join("").slice(0, 12);
 }
 
-(function () {
-    var total = 0, a = "", b = "", cells = [], i, tree;
-    for (i = 0; i < 9000; i++) {
-        if (i % 30 === 0) tree = parse("(x * " + i + " + y) % 97 - (y + 3) * (x - " + i % 11 + ")");
-        total += evaluate(tree, { x: i, y: i >> 3 });
-    }
-    for (i = 0; i < 130; i++) { a += (i * 7).toString(36); b += (i * 5).toString(36); }
-    for (i = 0; i < 1600; i++) cells.push(i * i % 7 < 2 ? 1 : 0);
-    for (i = 0; i < 20; i++) cells = generation(cells, 40);
-    print(total, distance(a, b), cells.reduce(function (x, y) { return x + y; }));
-})();
+function main() {
+    var words = [], accounts = [], cells = [], missing = 0, i;
+    for (i = 0; i < 12000; i++) words.push(random(1 + random(50000)).toString(30));
+    for (i = 0; i < 300; i++) accounts.push(new Account("a" + i));
+    for (i = 0; i < 30000; i++)
+        try { accounts[random(300)].pay(accounts[random(300)], random(60)); }
+        catch (refusal) { missing += refusal.short; }
+    for (i = 0; i < 40000; i++) cells.push(random(100) < 55);
+    print(huffman(words.join(" ")), missing, accounts[7].history.length, regions(cells, 200), factorial(700));
+}
+while (passes-- > 0) main();

@@ -1,68 +1,51 @@
--- Shortest paths, queens, a tokenizer and matrices: none of the training's code.
-local function push(heap, item)
-  local i = #heap + 1
-  while i > 1 and heap[i // 2].cost > item.cost do heap[i], i = heap[i // 2], i // 2 end
-  heap[i] = item
+-- A dictionary coder, a queue simulation in coroutines, a serialiser and a knapsack.
+local seed = 7
+local function random(n)
+  seed = (seed * 1103515245 + 12345) & 0x7fffffff
+  return (seed >> 8) % n + 1
 end
-local function pop(heap)
-  local top, last, i = heap[1], table.remove(heap), 1
-  local n = #heap
-  while n > 0 do
-    local child = i * 2
-    if child < n and heap[child + 1].cost < heap[child].cost then child = child + 1 end
-    if child > n or heap[child].cost >= last.cost then heap[i] = last break end
-    heap[i], i = heap[child], child
-  end
-  return top
-end
-local side, best, heap = 220, {}, { { at = 0, cost = 0 } }
-while #heap > 0 do
-  local here = pop(heap)
-  if not best[here.at] then
-    best[here.at] = here.cost
-    for _, move in ipairs({ 1, -1, side, -side }) do
-      local to = here.at + move
-      if to >= 0 and to < side * side and not best[to] then
-        push(heap, { at = to, cost = here.cost + to * 7919 % 13 + 1 })
-      end
-    end
+
+local syllables, parts = { "ka", "to", "mi", "ra ", "sen", "lo ", "u", "ne. " }, {}
+for i = 1, 450000 do parts[i] = syllables[random(#syllables)] end
+local text, codes, known, run, emitted = table.concat(parts), {}, 0, "", 0
+for i = 1, #text do
+  local letter = text:sub(i, i)
+  if codes[run .. letter] then
+    run = run .. letter
+  else
+    known = known + 1
+    codes[run .. letter], emitted, run = known, emitted ~ (codes[run] or letter:byte()), letter
   end
 end
 
-local function queens(n, row, columns)
-  if row > n then return 1 end
-  local found = 0
-  for column = 1, n do
-    local safe = true
-    for other = 1, row - 1 do
-      local c = columns[other]
-      if c == column or math.abs(c - column) == row - other then safe = false break end
+local tills, served = {}, 0
+for i = 1, 50 do
+  tills[i] = { queue = {}, step = coroutine.wrap(function(till)
+    while true do
+      local basket = table.remove(till.queue, 1)
+      for _ = 1, basket and basket.items or 1 do coroutine.yield() end
+      served = served + (basket and 1 or 0)
     end
-    if safe then
-      columns[row] = column
-      found = found + queens(n, row + 1, columns)
-    end
-  end
-  return found
+  end) }
+end
+for _ = 1, 28000 do
+  for _ = 1, 8 do table.insert(tills[random(#tills)].queue, { items = random(9) }) end
+  for _, till in ipairs(tills) do till:step() end
 end
 
-local text, tokens, at = ("total = price * 12 + tax(rate, 7); "):rep(9000), {}, 1
-while at <= #text do
-  local token = text:match("^[%a_]+", at) or text:match("^%d+", at) or text:sub(at, at)
-  if token ~= " " then tokens[#tokens + 1] = token:upper() .. "." end
-  at = at + #token
+local function serialise(value)
+  if type(value) ~= "table" then return ("%q"):format(value) end
+  local fields = {}
+  for i, each in ipairs(value) do fields[i] = serialise(each) end
+  return "{" .. table.concat(fields, ",") .. "}"
 end
+local rows = {}
+for i = 1, 45000 do rows[i] = { i, syllables[random(8)], { random(999), i % 2 == 0 } } end
+local copy = load("return " .. serialise(rows))()
 
-local n, a, trace = 130, {}, 0.0
-for i = 1, n do
-  a[i] = {}
-  for j = 1, n do a[i][j] = (i - j) / (i + j) end
+local best = setmetatable({}, { __index = function() return 0 end })
+for _ = 1, 900 do
+  local weight, worth = random(90), random(400) / 4
+  for room = 4000, weight, -1 do best[room] = math.max(best[room], best[room - weight] + worth) end
 end
-for i = 1, n do
-  for j = 1, n do
-    local sum, row = 0.0, a[i]
-    for k = 1, n do sum = sum + row[k] * a[k][j] end
-    trace = trace + sum
-  end
-end
-print(best[side * side - 1], queens(9, 1, {}), #tokens, string.format("%.4f", trace))
+print(known, emitted, served, copy[#copy][3][1], best[4000], select(2, text:gsub("%a+%.", string.upper)))

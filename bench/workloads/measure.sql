@@ -1,26 +1,24 @@
--- A forum: other tables, data and queries than the training's.
-CREATE TABLE member (handle TEXT PRIMARY KEY, karma INTEGER, region TEXT) WITHOUT ROWID;
-CREATE TABLE post (id INTEGER PRIMARY KEY, author TEXT, parent INTEGER, topic INTEGER, score REAL, body TEXT);
-CREATE TABLE vote (post INTEGER, voter INTEGER, weight INTEGER);
-CREATE INDEX post_parent ON post (parent);
+-- An airline: a trigger, upserts, windows and joins of a table with itself.
+CREATE TABLE airport (code TEXT PRIMARY KEY, country INTEGER, departures INTEGER DEFAULT 0);
+CREATE TABLE flight (id INTEGER PRIMARY KEY, origin TEXT, target TEXT, leaves INTEGER, minutes INTEGER, fare REAL);
+CREATE TABLE traveller (name TEXT UNIQUE COLLATE NOCASE, miles INTEGER, trips INTEGER);
+CREATE TRIGGER count_flight AFTER INSERT ON flight BEGIN UPDATE airport SET departures = departures + 1 WHERE code = new.origin; END;
+CREATE VIEW number AS WITH RECURSIVE s(v) AS (SELECT 1 UNION ALL SELECT v + 1 FROM s) SELECT v FROM s;
 BEGIN;
-WITH RECURSIVE k(x) AS (VALUES (0) UNION ALL SELECT x + 1 FROM k LIMIT 9000)
-INSERT INTO member SELECT 'u' || (x * 7 % 9000), x * x % 1013, char(65 + x % 23, 97 + x % 7) FROM k;
-WITH RECURSIVE k(x) AS (VALUES (1) UNION ALL SELECT x + 1 FROM k LIMIT 45000)
-INSERT INTO post SELECT x, 'u' || (x * 40503 % 9000), x / 3, x * 97 % 401, (x * 69069 % 2000) / 8.0 - 60,
-    replace('on the matter of # and other things', '#', x * 2654435761 % 99991) FROM k;
-WITH RECURSIVE k(x) AS (VALUES (1) UNION ALL SELECT x + 1 FROM k LIMIT 80000)
-INSERT INTO vote SELECT x * 75 % 45000 + x % 7, x * 1103 % 9000, x % 3 - 1 FROM k;
+INSERT INTO airport (code, country) SELECT printf('A%03d', v - 1), v * v % 41 FROM number LIMIT 600;
+INSERT INTO flight SELECT v, printf('A%03d', v * 7717 % 9973 % 600), printf('A%03d', v * 3571 % 7919 % 600),
+    v * 2311 % 43200, 40 + v * 53 % 600, 30 + v * 811 % 50000 / 100.0 FROM number LIMIT 110000;
+INSERT INTO traveller SELECT 'Guest ' || hex(id * id % 20011), minutes * 8, 1 FROM flight WHERE true
+    ON CONFLICT (name) DO UPDATE SET miles = miles + excluded.miles, trips = trips + 1;
 COMMIT;
-CREATE INDEX vote_post ON vote (post);
-CREATE INDEX post_author ON post (author, score);
-SELECT region, count(*), round(sum(score)) FROM member JOIN post ON author = handle WHERE karma > 200 GROUP BY region HAVING count(*) > 10 ORDER BY 2 DESC, 1 LIMIT 4;
-SELECT topic, sum(weight), min(voter) FROM post LEFT JOIN vote ON vote.post = post.id GROUP BY topic ORDER BY 2, 1 LIMIT 4;
-WITH RECURSIVE thread(id, depth) AS (SELECT 1, 0 UNION ALL SELECT post.id, depth + 1 FROM post JOIN thread ON parent = thread.id)
-SELECT count(*), max(depth) FROM thread;
-SELECT count(*) FROM post WHERE body LIKE '%of 1%3 and%' AND NOT EXISTS (SELECT 1 FROM vote WHERE post = id AND weight < 0);
-SELECT count(*) FROM (SELECT voter FROM vote WHERE weight = 1 EXCEPT SELECT karma FROM member);
-SELECT author, body FROM post ORDER BY body, score DESC LIMIT 2 OFFSET 20000;
-UPDATE post SET score = score * 1.5 + topic WHERE id % 3 = 1;
-DELETE FROM vote WHERE weight = 0 AND voter % 2 = 0;
-SELECT count(*), round(avg(score), 3) FROM post WHERE author BETWEEN 'u2' AND 'u7';
+CREATE INDEX flight_origin ON flight (origin, leaves);
+SELECT count(*), round(min(a.fare + b.fare), 2) FROM flight a JOIN flight b ON b.origin = a.target
+    AND b.leaves BETWEEN a.leaves + a.minutes AND a.leaves + a.minutes + 900;
+SELECT country, sum(departures), length(group_concat(code)) FROM airport GROUP BY country ORDER BY 2 DESC, 1 LIMIT 3;
+SELECT max(gap), round(avg(gap), 2) FROM (SELECT leaves - lag(leaves) OVER (PARTITION BY origin ORDER BY leaves) AS gap FROM flight);
+SELECT date(leaves * 60, 'unixepoch') AS day, count(DISTINCT target), round(sum(fare)) FROM flight GROUP BY day ORDER BY 3 DESC LIMIT 3;
+SELECT count(*) FROM (SELECT origin, target FROM flight INTERSECT SELECT target, origin FROM flight);
+SELECT name, miles FROM traveller WHERE name GLOB '*3[1-5]3*' ORDER BY miles / trips DESC, name LIMIT 3;
+UPDATE flight SET leaves = leaves + 15, fare = fare * 0.9 WHERE origin IN (SELECT code FROM airport WHERE country < 12);
+DELETE FROM flight WHERE minutes > 560;
+SELECT count(*), sum(leaves) FROM flight;

@@ -7,7 +7,7 @@ Node.prototype.size = function () {
     return this.left ? 1 + this.left.size() + this.right.size() : 1;
 };
 
-(function () {
+function main() {
     var nodes = 0, seed = 1, values = [], counts = {}, sum = 0, i, j;
     for (i = 0; i < 6; i++) nodes += new Node(12).size();
     for (i = 0; i < 9000; i++) values.push(seed = seed * 48271 % 2147483647);
@@ -25,4 +25,5 @@ Node.prototype.size = function () {
     var x = 0.5;
     for (i = 0; i < 150000; i++) x = Math.sqrt(x + i / 3) - x * 0.25;
     print(nodes, values[50], text.replace(/w\d+/g, "k").length, sum, primes, x.toFixed(4));
-})();
+}
+while (passes-- > 0) main();

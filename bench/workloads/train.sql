@@ -3,12 +3,12 @@ CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT, city TEXT, joined INTE
 CREATE TABLE product (id INTEGER PRIMARY KEY, title TEXT, kind INTEGER, price REAL);
 CREATE TABLE sale (id INTEGER PRIMARY KEY, customer INTEGER, product INTEGER, amount INTEGER, day INTEGER, note TEXT);
 BEGIN;
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 15000)
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 45000)
 INSERT INTO customer SELECT i, printf('customer %x', i * 7919 % 100003), 'city ' || (i * 31 % 211), i * 13 % 3650 FROM n;
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4000)
 INSERT INTO product SELECT i, 'item-' || (i * 104729 % 65521), i % 37, (i * 17 % 9000) / 100.0 FROM n;
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 70000)
-INSERT INTO sale SELECT i, i * 48271 % 15000 + 1, i * 16807 % 4000 + 1, i % 9 + 1, i * 11 % 730,
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 230000)
+INSERT INTO sale SELECT i, i * 48271 % 45000 + 1, i * 16807 % 4000 + 1, i % 9 + 1, i * 11 % 730,
     CASE WHEN i % 5 = 0 THEN NULL ELSE substr('gift wrapped express returned bulk', i % 20 + 1, 12) END FROM n;
 COMMIT;
 CREATE INDEX sale_customer ON sale (customer, day);
