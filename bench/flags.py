@@ -42,7 +42,7 @@ class Space:
 
     def draw(self, chance: random.Random) -> str:
         """Most settings stay as they are: with all moved, few builds work and fewer are fast."""
-        count = chance.randint(0, min(len(self.settings) // 3, 40))
+        count = min(chance.choice((0, 2, 4, 8, 16, 32)), len(self.settings) // 3)
         groups = self.choices + chance.sample(self.settings, count)
         return " ".join(filter(None, (chance.choice(group) for group in groups)))
 

@@ -83,7 +83,7 @@ def manifests(folder: Path) -> None:
 def lexers(folder: Path) -> None:
     """Many keywords, some in either case, above the usual tokens."""
     words = _words()
-    for role, count, letters in zip(ROLES, (2000, 2000, 1000), ("a-zA-Z_", "a-z$", r"a-z\u00c0-\u024f")):
+    for role, count, letters in zip(ROLES, (4600, 4400, 4000), ("a-zA-Z_", "a-z$", r"a-z\u00c0-\u024f")):
         draw = random.Random(role)
         rules = [draw.choice(['"{}"', "'{}'", '"{}" [ \\t]+ [0-9]+']).format(word)
                  for word in draw.sample(words, count)]
@@ -132,7 +132,7 @@ def linear_programs(folder: Path) -> None:
 
 def alignments(folder: Path) -> None:
     """Each sequence is a mutated copy of an earlier one."""
-    shapes = ("ACGT", 60, 500), ("ACDEFGHIKLMNPQRSTVWY", 30, 200), ("ACGT", 110, 300)
+    shapes = ("ACGT", 85, 500), ("ACDEFGHIKLMNPQRSTVWY", 55, 200), ("ACGT", 170, 300)
     for role, (letters, count, length) in zip(ROLES, shapes):
         draw = random.Random(role)
         sequences = [draw.choices(letters, k=length)]
@@ -153,10 +153,10 @@ def _order(draw: random.Random, words: list[str], number: int, items: int, note:
 def documents(folder: Path) -> None:
     """Orders in XML, and a shorter file of the same."""
     words = _words()
-    for role, (count, items, note) in zip(ROLES, ((40000, 6, 5), (12000, 12, 14), (60000, 3, 8))):
+    for role, (count, items, note) in zip(ROLES, ((75000, 6, 5), (28000, 12, 14), (90000, 3, 8))):
         draw = random.Random(role)
         orders = [_order(draw, words, number, items, note) for number in range(count)]
-        for name, part in (role, orders), (f"{role}-short", orders[:count // 30]):
+        for name, part in (role, orders), (f"{role}-short", orders[:count // 50]):
             (folder / f"{name}.xml").write_text(f"<orders>{''.join(part)}</orders>\n")
 
 
@@ -199,5 +199,5 @@ def http_requests(folder: Path) -> None:
         requests = [f"{start}/{draw.choice(files)}?q={draw.choice(words)} HTTP/1.1\r\nHost: localhost\r\n"
                     f"User-Agent: Mozilla/5.0 (X11; Linux) {draw.choice(words)}\r\nAccept: */*\r\n"
                     f"Cookie: theme=dark; user={draw.choice(words)}\r\n{header}\r\n"
-                    for start, header in draw.choices(kinds, weights, k=25000)]
+                    for start, header in draw.choices(kinds, weights, k=85000)]
         (folder / role).write_text("".join(requests) + "GET /pixel HTTP/1.0\r\n\r\n")

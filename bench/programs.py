@@ -157,7 +157,7 @@ PROGRAMS = {program.name: program for program in [
     Program(
         "re2c", Kind.CXX, "re2c", "re2c", data=inputs.lexers, set_aside=True,
         configure="./configure CC={cc} CXX={cxx} --disable-golang --disable-rust",
-        make="make -j2 re2c CXXFLAGS='{flags}'",
+        make="make -j2 CXXFLAGS='{flags}'",
         run="./re2c -i --no-generation-date {variant} {inputs}/{role}.re | cksum",
         variants=("", "--bit-vectors", "--nested-ifs --utf8")),
 

@@ -50,7 +50,7 @@ class Search:
             return "failed to build"
         if _output(build.command(self.workload), build.tree, self.run_limit) != self.expected:
             return "wrong or far slower"
-        if self._gain(build, rounds=1) < 0.98 or self._gain(build, rounds=5) <= 1:
+        if self._gain(build, rounds=1) < 0.98 or self._gain(build, rounds=3) <= 1:
             return "no faster"
         copy_tree(build.tree, self.best.tree)
         self.best = Build(self.best.tree, build.environment)

@@ -84,7 +84,8 @@ class Subject:
         return Build(folder / "tree", **json.loads((folder / "build.json").read_text()))
 
     def time(self, builds: Mapping[str, Build], workload: str, rounds: int) -> dict[str, list[float]]:
-        jobs = {name: (build.command(workload), build.tree) for name, build in builds.items()}
+        quiet = f"exec 2>/dev/null; {workload}"
+        jobs = {name: (build.command(quiet), build.tree) for name, build in builds.items()}
         if self.program.takes_turns:
             return interleave_finely(jobs, rounds)
         return interleave({name: partial(seconds_of, *job) for name, job in jobs.items()}, rounds)

@@ -13,7 +13,7 @@ proc queens {n placed} {
     return $found
 }
 proc main {} {
-    for {set i 0} {$i < 50000} {incr i} {
+    for {set i 0} {$i < 300000} {incr i} {
         append log "host[expr {$i * 7 % 251}] GET /shop/[expr {$i * $i % 997}] [expr {$i * 31 % 9000}]\n"
     }
     foreach line [split [string trim $log] \n] {
@@ -21,6 +21,6 @@ proc main {} {
         incr bytes($host) $size
         incr hits([lindex [split $path /] end])
     }
-    puts "$bytes(host9) [array size hits] [queens 9 {}]"
+    puts "$bytes(host9) [array size hits] [queens 10 {}]"
 }
 main

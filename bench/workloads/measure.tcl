@@ -16,15 +16,15 @@ proc calculate {words} {
     pop stack
 }
 proc main {} {
-    for {set i 0} {$i < 20000} {incr i} { incr total [calculate "$i 3 + 7 * $i 5 * +"] }
+    for {set i 0} {$i < 60000} {incr i} { incr total [calculate "$i 3 + 7 * $i 5 * +"] }
     set queue [set depth(1) 1]
     for {set at 0} {$at < [llength $queue]} {incr at} {
         set node [lindex $queue $at]
-        foreach next [lmap step {2 3 7} { expr {($node * $step + 1) % 60013} }] {
+        foreach next [lmap step {2 3 7} { expr {($node * $step + 1) % 180001} }] {
             if {![info exists depth($next)]} { set depth($next) [expr {$depth($node) + 1}]; lappend queue $next }
         }
     }
-    foreach letter [split [string repeat "attack at dawn" 9000] ""] {
+    foreach letter [split [string repeat "attack at dawn" 27000] ""] {
         append secret [format %c [expr {([scan $letter %c] + [incr shift]) % 26 + 97}]]
     }
     puts "$total $depth($node) [string range $secret end-9 end]"
