@@ -135,14 +135,14 @@ static int system_named_in_settings(const TnTree *tree)
     return -1;
 }
 
-static bool refuse_folder(const TnTree *tree, GError **error)
+bool tn_system_refuse(const char *folder, GError **error)
 {
     return tn_fail(error,
                    "found nothing to build in %s\n"
                    "It has no Makefile, CMakeLists.txt, meson.build, configure, build.ninja or "
                    "pom.xml.\nName the sources (`tunan build hello.c`), or declare targets with "
                    "`tunan init`.\n" TN_COMMAND_HINT,
-                   tree->folder);
+                   folder);
 }
 
 static const Sign *find_system(const TnTree *tree, int wanted)
@@ -181,7 +181,8 @@ bool tn_system_detect(TnTree *tree, GError **error)
         return false;
     sign = find_system(tree, wanted);
     if (sign == NULL && wanted < 0)
-        return tn_goals_are_sources(tree) ? use_targets(tree) : refuse_folder(tree, error);
+        return tn_goals_are_sources(tree) ? use_targets(tree)
+                                          : tn_system_refuse(tree->folder, error);
     tree->system = sign != NULL ? sign->system : (TnSystem)wanted;
     if (tree->directory == NULL)
         tree->directory = g_strdup(
@@ -204,5 +205,6 @@ bool tn_system_exists(const TnProject *project)
 
     return system != NULL || tn_targets_are_declared(project)
         || tn_project_text(project, "build", "command") != NULL
+        || tn_project_text(project, "build", "system") != NULL
         || tn_project_text(project, "build", "directory") != NULL;
 }

@@ -1,19 +1,20 @@
 /* The kept variant's file:
  *
  *   [variant]       format = 2, name, toolchain, toolchain-id, host, build-command, post-link,
- *                   keep-symbols, inputs
+ *                   keep-symbols, inputs, environment, allow
  *   [gcc], [clang]  default, compile, intermediate, link, fallback.N
- *   [unit N]        source, family, default, compile, intermediate
+ *   [unit N]        source, family, held, default, compile, intermediate
  *
- * Format 1 is the same without toolchain-id, intermediate and units.
+ * Format 1 is the same without toolchain-id, environment, allow, intermediate and units.
  *
  * No path of one machine is written. A toolchain that was given by its path is written as its
  * file's name, with a digest of the path as toolchain-id; tunan's home has the path under that.
  *
  * No secret is written: build-command refers to a variable in its place (base/secret/reference.h).
  *
- * Lists are words in a shell's quoting. `inputs` names files beside this one. @PROJECT@ stands for
- * the project's folder. The other values have C's backslash escapes. */
+ * Lists are words in a shell's quoting. `inputs` names files beside this one, of which a JVM's
+ * archives may be missing. @PROJECT@ stands for the project's folder. The other values have C's
+ * backslash escapes. */
 
 #include "build/variant.h"
 
@@ -115,6 +116,9 @@ static char *format_variant(const TnVariant *variant, GPtrArray *names, const ch
     write_text(file, "post-link", variant->post_link, PLACEHOLDER);
     write_text(file, "keep-symbols", variant->keep_symbols ? "yes" : NULL, folder);
     write_words(file, "inputs", (char **)names->pdata, names->len, folder);
+    write_words(file, "environment", (char **)variant->environment->pdata,
+                variant->environment->len, folder);
+    write_text(file, "allow", variant->allowed, folder);
     write_flags(g_string_append(file, "\n[gcc]\n"), &variant->gcc, folder);
     write_flags(g_string_append(file, "\n[clang]\n"), &variant->clang, folder);
     for (guint i = 0; i < variant->units->len; i++) {
@@ -124,6 +128,7 @@ static char *format_variant(const TnVariant *variant, GPtrArray *names, const ch
         g_string_append_printf(file, "\n[unit %u]\n", i + 1);
         write_text(file, "source", way, folder);
         write_text(file, "family", unit->family == TN_FOR_GCC ? "gcc" : "clang", folder);
+        write_text(file, "held", unit->is_held ? "yes" : NULL, folder);
         write_flags(file, &unit->flags, folder);
     }
     return g_string_free(file, FALSE);
@@ -247,8 +252,8 @@ static char **read_flags(const TnIni *ini, const char *section, const char *key,
 static bool read_family(const TnIni *ini, const char *section, TnFamilyFlags *family,
                         const char *folder, GError **error)
 {
-    static const char *const known[] = {"default",    "compile", "intermediate", "link",
-                                        "fallback.*", "source",  "family",       NULL};
+    static const char *const known[] = {"default", "compile", "intermediate", "link", "fallback.*",
+                                        "source",  "family",  "held",         NULL};
 
     if (!tn_ini_check_keys(ini, section, known, error))
         return false;
@@ -282,7 +287,8 @@ static bool read_units(const TnIni *ini, TnVariant *variant, const char *folder,
         g_autofree char *path = g_canonicalize_filename(source, folder);
         bool is_clang = g_strcmp0(tn_ini_get(ini, *section, "family"), "clang") == 0;
         TnUnitFlags *unit = tn_variant_unit(variant, is_clang ? TN_FOR_CLANG : TN_FOR_GCC, path);
-        if (!read_family(ini, *section, &unit->flags, folder, error))
+        if (!tn_ini_get_bool(ini, *section, "held", &unit->is_held, error)
+            || !read_family(ini, *section, &unit->flags, folder, error))
             return false;
     }
     return true;
@@ -309,8 +315,11 @@ static bool read_inputs(const TnIni *ini, TnVariant **variant, const char *folde
     for (char **name = names; name != NULL && *name != NULL; name++) {
         g_autofree char *relative = g_build_filename(PLACEHOLDER, TN_KEPT_FOLDER, *name, NULL);
         g_autofree char *path = g_build_filename(folder, TN_KEPT_FOLDER, *name, NULL);
+        bool is_missing = !g_file_test(path, G_FILE_TEST_EXISTS);
 
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        if (is_missing && (g_str_has_suffix(path, ".jsa") || g_str_has_suffix(path, ".aot")))
+            continue;
+        if (is_missing)
             return tn_ini_fail(ini, "variant", "inputs", error, "%s is missing", path);
         move_input(variant, relative, path);
         tn_variant_add_input(*variant, path);
@@ -318,11 +327,21 @@ static bool read_inputs(const TnIni *ini, TnVariant **variant, const char *folde
     return names != NULL;
 }
 
+static bool read_environment(const TnIni *ini, TnVariant *variant, const char *folder,
+                             GError **error)
+{
+    g_auto(GStrv) settings = read_flags(ini, "variant", "environment", folder, error);
+
+    for (char **setting = settings; setting != NULL && *setting != NULL; setting++)
+        g_ptr_array_add(variant->environment, g_strdup(*setting));
+    return settings != NULL;
+}
+
 static bool read_variant(const TnIni *ini, TnVariant **variant, const char *folder, GError **error)
 {
-    static const char *const known[] = {"format",        "name",      "toolchain",    "host",
-                                        "build-command", "post-link", "keep-symbols", "inputs",
-                                        "toolchain-id",  NULL};
+    static const char *const known[] = {"format",        "name",        "toolchain",    "host",
+                                        "build-command", "post-link",   "keep-symbols", "inputs",
+                                        "toolchain-id",  "environment", "allow",        NULL};
     int format = 0;
 
     if (!tn_ini_get_int(ini, "variant", "format", &format, error))
@@ -333,11 +352,13 @@ static bool read_variant(const TnIni *ini, TnVariant **variant, const char *fold
                            FORMAT);
     (*variant)->name = read_text(ini, "variant", "name") ?: g_strdup("kept");
     (*variant)->toolchain = read_toolchain(ini, folder);
+    (*variant)->allowed = read_text(ini, "variant", "allow");
     (*variant)->host = read_text(ini, "variant", "host");
     (*variant)->build_command = read_setting(ini, "build-command", folder);
     (*variant)->post_link = read_text(ini, "variant", "post-link");
     return tn_ini_check_keys(ini, "variant", known, error)
         && tn_ini_get_bool(ini, "variant", "keep-symbols", &(*variant)->keep_symbols, error)
+        && read_environment(ini, *variant, folder, error)
         && read_units(ini, *variant, folder, error)
         && read_family(ini, "gcc", &(*variant)->gcc, folder, error)
         && read_family(ini, "clang", &(*variant)->clang, folder, error)

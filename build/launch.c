@@ -10,6 +10,7 @@
 #include "build/mirror.h"
 #include "build/scan.h"
 #include "build/site.h"
+#include "build/variant.h"
 
 static TnSpawn streams_for(const TnLaunch *launch, TnEvents *events)
 {
@@ -53,8 +54,8 @@ static char *library_path(const TnToolchain *toolchain, const char *inherited)
                      NULL);
 }
 
-static bool launch_here(const TnLaunch *launch, const char *spec, const char *path, TnSpawn spawn,
-                        TnExit *exit, GError **error)
+static bool launch_here(const TnLaunch *launch, const char *spec, const char *path,
+                        const TnWords *run_side, TnSpawn spawn, TnExit *exit, GError **error)
 {
     g_autoptr(TnWords) argv = tn_words_new(NULL);
     g_autoptr(TnToolchain) toolchain = NULL;
@@ -68,6 +69,11 @@ static bool launch_here(const TnLaunch *launch, const char *spec, const char *pa
         g_autofree char *folders = library_path(toolchain, g_getenv("LD_LIBRARY_PATH"));
 
         environment = g_environ_setenv(environment, "LD_LIBRARY_PATH", folders, TRUE);
+    }
+    for (const char *const *setting = tn_words_argv(run_side); *setting != NULL; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
     if (g_str_has_suffix(launch->argv[0], ".jar")) {
         g_autofree char *java = tn_toolchain_find_tool(toolchain, "java");
@@ -122,8 +128,8 @@ static bool send_local_build(const TnMirror *mirror, const char *program, GError
     return send_file(mirror, program, error);
 }
 
-static bool launch_there(const TnLaunch *launch, const char *spec, const char *path, TnSpawn spawn,
-                         TnExit *exit, GError **error)
+static bool launch_there(const TnLaunch *launch, const char *spec, const char *path,
+                         const TnWords *run_side, TnSpawn spawn, TnExit *exit, GError **error)
 {
     const char *folder = tn_project_folder(launch->project);
     g_autoptr(TnMirror) mirror = tn_mirror_open(launch->host, folder, spawn.data, error);
@@ -139,6 +145,7 @@ static bool launch_there(const TnLaunch *launch, const char *spec, const char *p
         return false;
     tn_mirror_unlock(mirror);
     environment = tn_toolchain_settings(toolchain);
+    tn_words_extend(environment, tn_words_argv(run_side));
     if (toolchain != NULL && toolchain->libraries[0] != NULL && toolchain->cc != NULL) {
         g_autofree char *folders = library_path(toolchain, NULL);
 
@@ -155,13 +162,27 @@ static bool launch_there(const TnLaunch *launch, const char *spec, const char *p
     return tn_mirror_run(mirror, &spawn, exit, error);
 }
 
+/* The kept winner's, if it was made for the machine that the program runs on. */
+static TnWords *find_run_side(const TnLaunch *launch, GError **error)
+{
+    g_autoptr(TnVariant) kept = NULL;
+
+    if (!tn_variant_load_kept(tn_project_folder(launch->project), &kept, error))
+        return NULL;
+    return kept != NULL && g_strcmp0(kept->host, launch->host ? launch->host->name : NULL) == 0
+        ? tn_variant_settings(kept)
+        : tn_words_new(NULL);
+}
+
 bool tn_launch(const TnLaunch *launch, TnEvents *events, TnExit *exit, GError **error)
 {
     const char *spec = launch->toolchain ?: tn_project_text(launch->project, "build", "toolchain");
     g_autofree char *path = strchr(launch->argv[0], '/') != NULL
         ? g_canonicalize_filename(launch->argv[0], tn_project_folder(launch->project))
         : NULL;
+    g_autoptr(TnWords) run_side = find_run_side(launch, error);
 
-    return (launch->host != NULL ? launch_there : launch_here)(
-        launch, spec, path, streams_for(launch, events), exit, error);
+    return run_side != NULL
+        && (launch->host != NULL ? launch_there : launch_here)(
+               launch, spec, path, run_side, streams_for(launch, events), exit, error);
 }

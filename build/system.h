@@ -13,6 +13,9 @@ char *tn_system_of_folder(const char *folder);
 /* Whether tunan.ini or the folder says how to build anything. */
 bool tn_system_exists(const TnProject *project);
 
+/* Fails with the message for a folder where it does not. */
+bool tn_system_refuse(const char *folder, GError **error);
+
 typedef enum {
     TN_CONFIGURED_BY_USER, /* or it needs no configuring */
     TN_CONFIGURED_FOR_TOOLCHAIN,

@@ -307,7 +307,11 @@ TnTree *tn_tree_open(const TnBuildOptions *options, TnEvents *events, GError **e
     if (tree == NULL || !take_locks(tree, options, error) || !load_kept(tree, options, error)
         || !take_goals(tree, options, error))
         return NULL;
-    if (!tn_system_detect(tree, error) || !open_ledger(tree, options, error))
+    if (options->lock_only && tree->command->len == 0 && !tn_system_exists(project))
+        tree->directory = g_strdup(".");
+    else if (!tn_system_detect(tree, error))
+        return NULL;
+    if (!open_ledger(tree, options, error))
         return NULL;
     if (!options->lock_only
         && (!open_mirror(tree, options, error) || !choose_toolchain(tree, options, error)

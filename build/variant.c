@@ -52,6 +52,7 @@ TnVariant *tn_variant_new(const char *name)
     init_family(&variant->clang);
     variant->units = g_ptr_array_new_with_free_func(free_unit);
     variant->inputs = g_ptr_array_new_with_free_func(g_free);
+    variant->environment = g_ptr_array_new_with_free_func(g_free);
     return variant;
 }
 
@@ -61,6 +62,7 @@ TnVariant *tn_variant_copy(const TnVariant *variant, const char *name)
 
     tn_variant_merge(copy, variant);
     copy->toolchain = g_strdup(variant->toolchain);
+    copy->allowed = g_strdup(variant->allowed);
     copy->host = g_strdup(variant->host);
     copy->build_command = g_strdup(variant->build_command);
     return copy;
@@ -74,6 +76,8 @@ void tn_variant_free(TnVariant *variant)
     clear_family(&variant->clang);
     g_ptr_array_unref(variant->units);
     g_ptr_array_unref(variant->inputs);
+    g_ptr_array_unref(variant->environment);
+    g_free(variant->allowed);
     g_free(variant->name);
     g_free(variant->post_link);
     g_free(variant->host);
@@ -180,7 +184,7 @@ static void merge_units(TnVariant *variant, const TnVariant *other)
     for (guint i = 0; i < other->units->len; i++) {
         const TnUnitFlags *unit = other->units->pdata[i];
 
-        tn_variant_unit(variant, unit->family, unit->source);
+        tn_variant_unit(variant, unit->family, unit->source)->is_held |= unit->is_held;
     }
     for (guint i = 0; i < variant->units->len; i++) {
         TnUnitFlags *unit = variant->units->pdata[i];
@@ -197,6 +201,7 @@ void tn_variant_merge(TnVariant *variant, const TnVariant *other)
     merge_family(&variant->clang, &other->clang);
     for (guint i = 0; i < other->inputs->len; i++)
         tn_variant_add_input(variant, other->inputs->pdata[i]);
+    append_flags(variant->environment, other->environment);
     if (other->post_link != NULL) {
         g_free(variant->post_link);
         variant->post_link = g_strdup(other->post_link);

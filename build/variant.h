@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/events.h"
+#include "base/words.h"
 
 typedef enum {
     TN_FOR_GCC = 1 << 0,
@@ -32,6 +33,7 @@ typedef struct {
     char *source; /* absolute */
     TnFamilies family;
     TnFamilyFlags flags; /* it has none for links, and no fallbacks */
+    bool is_held;        /* it must go without something that the others have */
 } TnUnitFlags;
 
 typedef struct {
@@ -49,6 +51,10 @@ typedef struct {
 
     /* Drops -s from links and makes `strip` leave files as they are. */
     bool keep_symbols;
+
+    /* Its run side, which building ignores: NAME=VALUE strings. */
+    GPtrArray *environment;
+    char *allowed; /* the words of `tunan fdo --allow` that it needs; or NULL */
 
     /* What the tree was opened with, for a kept variant to be made the same way; NULL for the
      * project's own. Building ignores them. */
@@ -86,6 +92,13 @@ void tn_variant_merge(TnVariant *variant, const TnVariant *other);
 
 /* Whether it leaves every command as it is. */
 bool tn_variant_is_plain(const TnVariant *variant);
+
+/* What goes between the items of a variable that holds a list, or NULL for any other. */
+const char *tn_variable_separator(const char *name);
+
+/* Its run side, with each variable once. A list is followed by what this process has in it; any
+ * other variable that this process has is left out. */
+TnWords *tn_variant_settings(const TnVariant *variant);
 
 /* `text` with the path `from`, wherever it stands whole or as a folder, changed to `to`. */
 char *tn_replace_path(const char *text, const char *from, const char *to);

@@ -22,8 +22,12 @@ static const GOptionEntry project_options[] = {
     {"mpi", 0, 0, G_OPTION_ARG_STRING, &fdo.mpi,
      "Run the training and the benchmark behind this launcher line", "LAUNCHER"},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &fdo.jobs, "Compiles at once", "N"},
-    {"try", 0, 0, G_OPTION_ARG_STRING, &fdo.methods, "Some of autofdo,pgo,gcda,lto,tune,bolt",
-     "LIST"},
+    {"try", 0, 0, G_OPTION_ARG_STRING, &fdo.methods,
+     "No search, but some of autofdo,pgo,gcda,lto,tune,bolt", "LIST"},
+    {"allow", 0, 0, G_OPTION_ARG_STRING, &fdo.allow,
+     "Some of compiler,allocator,environment,binding,cpu,layout; or all", "LIST"},
+    {"timing", 0, 0, G_OPTION_ARG_STRING, &fdo.timing, "auto, or whole for one run at a time",
+     "WAY"},
     {"sampler", 0, 0, G_OPTION_ARG_STRING, &fdo.sampler, "auto, hardware, software or ip", "S"},
     {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.budget, "The time allowed", "DURATION"},
     {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.profiles,
@@ -46,6 +50,8 @@ static const GOptionEntry project_options[] = {
 
 static const GOptionEntry options[] = {
     {"retrain", 0, 0, G_OPTION_ARG_NONE, &fdo.retrain, "Reuse no earlier run's training", NULL},
+    {"all-or-nothing", 0, 0, G_OPTION_ARG_NONE, &fdo.all_or_nothing,
+     "If interrupted, don't keep the best so far", NULL},
     {"status", 0, 0, G_OPTION_ARG_NONE, &status, "Say what is kept, and how well it still fits",
      NULL},
     {"reset", 0, 0, G_OPTION_ARG_NONE, &reset, "Forget the kept winner", NULL},
@@ -103,6 +109,7 @@ static bool optimise(TnContext *context, GError **error)
 
     g_autofree char *text = tn_fdo_report_text(report);
     tn_emit_result(context->events, tn_fdo_report_json(report), text);
+    context->exit_status = report->stopped_by != 0 ? 128 + report->stopped_by : 0;
     return true;
 }
 
@@ -132,7 +139,8 @@ const TnCommand tn_command_fdo = {
         "Each CMD is a shell command line, run in the project's folder, and each FILE is\n"
         "relative to that folder. Options down to --report may be set in tunan.ini's\n"
         "[fdo] section.\n\n"
-        "  tunan fdo --train './app typical.in' --bench './app other.in'\n",
+        "  tunan fdo --train './app typical.in' --bench './app other.in'\n"
+        "  tunan fdo --train 'java -jar app.jar typical.in'\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT,
     .options = options,
     .project_options = project_options,

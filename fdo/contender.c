@@ -11,12 +11,12 @@ TnContender *tn_contender_new(const TnContestSetup *setup, const TnCandidate *ca
                               TnReportRow *row)
 {
     TnContender *contender = g_new(TnContender, 1);
+    bool is_held = !candidate->is_derived && !(candidate->permissions & TN_ALLOWS_ROUNDING);
 
-    *contender = (TnContender){
-        candidate,
-        row,
-        tn_holds_new(candidate->is_derived ? NULL : setup->rounding, candidate->build),
-        {.run = &candidate->run}};
+    *contender = (TnContender){candidate,
+                               row,
+                               tn_holds_new(is_held ? setup->rounding : NULL, candidate->build),
+                               {.run = &candidate->run}};
     return contender;
 }
 
@@ -24,6 +24,23 @@ void tn_contender_free(TnContender *contender)
 {
     tn_holds_free(contender->holds);
     g_free(contender);
+}
+
+/* A JVM's options are in a file of the recipe, and its name lists them. */
+static char *identify(const TnContender *contender)
+{
+    const TnCandidate *candidate = contender->candidate;
+    g_autofree char *digest = tn_build_digest(contender->trial.build);
+    g_autofree char *settings = tn_shell_join(tn_words_argv(candidate->run.settings));
+
+    return g_strconcat(digest, settings, *settings != '\0' ? candidate->build->name : NULL, NULL);
+}
+
+bool tn_contenders_are_twins(const TnContender *one, const TnContender *other)
+{
+    g_autofree char *identity = identify(one), *other_identity = identify(other);
+
+    return g_str_equal(identity, other_identity);
 }
 
 bool tn_contender_reject(const TnContestSetup *setup, TnContender *contender, const char *stage,
@@ -40,7 +57,7 @@ bool tn_contender_reject(const TnContestSetup *setup, TnContender *contender, co
     row->rejected = stage;
     g_free(row->reason);
     row->reason = g_strdup(cause->message);
-    if (row->skipped)
+    if (row->skipped || contender->candidate->role == TN_ROLE_OFFER)
         tn_emit_note(setup->events, "Skipping %s: %s", row->name, cause->message);
     else
         tn_emit_warning(setup->events, "%s is rejected: %s", row->name, cause->message);
@@ -65,12 +82,13 @@ static bool skip_for_time(const TnContestSetup *setup, TnContender *contender, G
     return tn_contender_reject(setup, contender, NULL, error);
 }
 
-/* The first artefact, which is the samples, is made whatever needs it. */
+/* The samples are made whatever needs them. */
 static GPtrArray *plan_artefacts(const TnContestSetup *setup, const GPtrArray *contenders)
 {
     GPtrArray *plan = g_ptr_array_new();
 
-    g_ptr_array_add(plan, setup->artefacts->all->pdata[0]);
+    if (setup->artefacts->samples != NULL)
+        g_ptr_array_add(plan, setup->artefacts->samples);
     for (guint i = 0; i < contenders->len; i++)
         tn_artefacts_plan(plan, ((const TnContender *)contenders->pdata[i])->candidate->needs);
     return plan;
@@ -215,14 +233,6 @@ static char *describe_retries(const TnBuildResult *build)
     return NULL;
 }
 
-static void add_remark(TnReportRow *row, char *taken)
-{
-    g_autofree char *remark = taken, *earlier = row->reason;
-
-    row->reason = earlier != NULL && remark != NULL ? g_strjoin("; ", earlier, remark, NULL)
-                                                    : g_strdup(earlier ?: remark);
-}
-
 static bool check_contender(const TnContestSetup *setup, TnContender *contender, GError **error)
 {
     const GPtrArray *needs = contender->candidate->needs;
@@ -231,10 +241,11 @@ static bool check_contender(const TnContestSetup *setup, TnContender *contender,
 
     contender->row->code_size = tn_build_code_size(build);
     for (guint i = 0; i < needs->len; i++)
-        add_remark(contender->row, tn_artefact_remark(needs->pdata[i]));
-    add_remark(contender->row, describe_retries(build->result));
-    add_remark(contender->row, tn_holds_describe(contender->holds));
-    if (!tn_contract_check(setup->subject->lab, setup->subject->baseline, build, error))
+        tn_row_add_remark(contender->row, tn_artefact_remark(needs->pdata[i]));
+    tn_row_add_remark(contender->row, describe_retries(build->result));
+    tn_row_add_remark(contender->row, tn_holds_describe(contender->holds));
+    if (!tn_contract_check(setup->subject->lab, setup->subject->baseline, build,
+                           contender->candidate->permissions, error))
         return tn_contender_reject(setup, contender, "build", error);
 
     g_autoptr(TnStep) step =

@@ -14,8 +14,9 @@ typedef struct {
     TnReference *reference;
     TnRounding *rounding;
     TnEvents *events;
-    double budget;   /* seconds */
-    gint64 deadline; /* by the monotonic clock */
+    unsigned allowed; /* permissions */
+    double budget;    /* seconds */
+    gint64 deadline;  /* by the monotonic clock */
 } TnContestSetup;
 
 double tn_seconds_left(const TnContestSetup *setup);
@@ -29,12 +30,20 @@ typedef struct {
     bool is_out;        /* skipped or rejected, as its row says */
     bool lacked_time;
     bool is_wrong; /* it was built, and is not the same program */
+
+    TnEstimate gain;     /* over the leader that it challenged */
+    bool had_final;      /* with time enough to decide */
+    bool is_passed_over; /* it won that, but its gain is not to be trusted */
 } TnContender;
 
 /* The arguments must outlive it. */
 TnContender *tn_contender_new(const TnContestSetup *setup, const TnCandidate *candidate,
                               TnReportRow *row);
 void tn_contender_free(TnContender *contender);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnContender, tn_contender_free)
+
+/* Whether they were built to the same bytes, and run alike. */
+bool tn_contenders_are_twins(const TnContender *one, const TnContender *other);
 
 /* Puts it out for the error, and takes that, so that the contest goes on. STAGE is for its row, or
  * NULL if it is skipped. Fails, and leaves the error, if nothing can go on. */

@@ -1,147 +1,86 @@
 #include "fdo/contest.h"
 
+#include "base/interrupt.h"
 #include "fdo/judge/race.h"
-
-#include <math.h>
+#include "fdo/offers.h"
 
 enum {
     TYPICAL_HEAT_ROUNDS = 10,
     TYPICAL_FINAL_ROUNDS = 20,
+    RUNS_TO_CLOSE = 16,
 };
 
-static const double most_timing_share = 0.4;
+/* Of the time that is left, while more is to come. */
+static const double share_of_entries = 0.4, share_of_steps = 0.15;
 
 typedef struct {
     const TnContestSetup *setup;
+    TnProposer *proposer;
     TnFdoReport *report;
-    GPtrArray *contenders; /* all of them */
-    GPtrArray *entrants;   /* those in the race, by number; NULL for the baseline */
+    TnFdoReport *aside; /* has the rows that are not reported */
+    GPtrArray *contenders;
+    TnStandings *standings;
     TnContender *previous; /* an earlier winner, or a candidate that came out the same */
-    TnRace *race;
-    double timing_share;  /* seconds of the budget that builds must leave */
-    double seconds_a_run; /* with activating and --prepare */
-    TnStep *timing;
-    uint64_t runs;
+    double timing_share;   /* seconds of the budget that the first builds must leave */
 } Contest;
 
 static void clear_contest(Contest *contest)
 {
-    tn_race_free(contest->race);
-    g_ptr_array_unref(contest->entrants);
+    tn_standings_free(contest->standings);
     g_ptr_array_unref(contest->contenders);
+    tn_fdo_report_free(contest->aside);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contest, clear_contest)
 
-static TnContender *entrant_at(const Contest *contest, unsigned entrant)
+static double seconds_a_run(const Contest *contest)
 {
-    return contest->entrants->pdata[entrant];
+    return tn_stopwatch_seconds(tn_standings_watch(contest->standings));
 }
 
-static bool time_trial(Contest *contest, const TnTrial *trial, bool compares, double *cost,
-                       GError **error)
+static TnContender *add_contender(Contest *contest, const TnCandidate *candidate, bool is_reported)
 {
-    g_autoptr(GTimer) timer = g_timer_new();
+    TnContender *contender = tn_contender_new(
+        contest->setup, candidate,
+        tn_fdo_report_add(is_reported ? contest->report : contest->aside, candidate->name));
 
-    if (!tn_reference_measure(contest->setup->reference, trial, compares, cost, error))
+    g_ptr_array_add(contest->contenders, contender);
+    return contender;
+}
+
+static bool qualify(Contest *contest, const GPtrArray *batch, GError **error)
+{
+    double least = 2 * TN_RACE_FEWEST_ROUNDS * seconds_a_run(contest);
+    TnReserve reserve = {least, MAX(least, contest->timing_share)};
+
+    contest->timing_share = 0;
+    return tn_contenders_qualify(contest->setup, batch, reserve, error);
+}
+
+static bool find_control(const TnContender *challenger, TnContender **control, void *data,
+                         GError **error)
+{
+    Contest *contest = data;
+    const TnCandidate *candidate = tn_propose_control(contest->proposer, challenger->candidate);
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+
+    if (candidate == NULL)
+        return true;
+
+    TnContender *contender = add_contender(contest, candidate, false);
+    g_ptr_array_add(batch, contender);
+    if (!qualify(contest, batch, error))
         return false;
-    contest->seconds_a_run += (g_timer_elapsed(timer, NULL) - contest->seconds_a_run) / 4;
-    tn_step_progress(contest->timing, ++contest->runs, 0, TN_UNIT_ITEMS);
+    *control = contender->is_out ? NULL : contender;
     return true;
 }
 
-static const TnTrial *trial_of(const Contest *contest, const TnContender *contender)
-{
-    return contender != NULL ? &contender->trial : tn_reference_baseline(contest->setup->reference);
-}
-
-static bool measure(unsigned entrant, double *cost, void *data, GError **error)
-{
-    Contest *contest = data;
-    TnContender *contender = entrant_at(contest, entrant);
-
-    if (time_trial(contest, trial_of(contest, contender), true, cost, error))
-        return true;
-    *cost = NAN;
-    return contender != NULL ? tn_contender_reject(contest->setup, contender, "output", error)
-                             : tn_error_prefix(error, "timing the baseline");
-}
-
-static bool can_afford(unsigned measurements, void *data)
-{
-    const Contest *contest = data;
-
-    return measurements * contest->seconds_a_run < tn_seconds_left(contest->setup);
-}
-
-static TnStep *begin_timing(Contest *contest, const char *name, const char *text)
-{
-    contest->runs = 0;
-    return contest->timing = tn_step_begin(contest->setup->events, name, "%s", text);
-}
-
-static bool run_heats(Contest *contest, GError **error)
-{
-    if (contest->entrants->len <= 2)
-        return true;
-
-    g_autoptr(TnStep) step = begin_timing(contest, "heats", "Timing the candidates in turn");
-    return tn_race_heats(contest->race, error) && tn_step_done(step);
-}
-
-/* The leader, then the others that seem faster than the baseline or have not been timed. */
-static GArray *find_standings(const Contest *contest)
-{
-    GArray *standings = g_array_new(false, false, sizeof(TnStanding));
-    unsigned leader = tn_race_leader(contest->race);
-    double best = 0;
-
-    for (unsigned i = 1; leader != TN_RACE_BASELINE && i < contest->entrants->len; i++) {
-        const TnContender *contender = entrant_at(contest, i);
-        const TnStanding standing = {contender->candidate, tn_holds_variant(contender->holds)};
-        TnEstimate estimate = tn_race_estimate(contest->race, i);
-        double speedup = i == leader ? INFINITY : estimate.rounds > 0 ? estimate.speedup : 1;
-
-        if (contender->is_out || speedup < 1)
-            continue;
-        g_array_insert_val(standings, speedup > best ? 0 : standings->len, standing);
-        best = MAX(best, speedup);
-    }
-    return standings;
-}
-
-static bool are_twins(const TnContender *one, const TnContender *other)
-{
-    g_autofree char *digest = tn_build_digest(one->trial.build);
-    g_autofree char *other_digest = tn_build_digest(other->trial.build);
-
-    return g_str_equal(digest, other_digest);
-}
-
-/* A candidate that came out as the earlier winner did takes its place. */
-static void enter(Contest *contest, TnContender *contender)
-{
-    TnContender *previous = contest->previous;
-    guint entrant = 0;
-
-    if (previous != NULL && previous != contender && previous->candidate->is_previous
-        && !previous->is_out && are_twins(previous, contender)
-        && g_ptr_array_find(contest->entrants, previous, &entrant)) {
-        g_ptr_array_remove(contest->report->candidates, previous->row);
-        contest->entrants->pdata[entrant] = contest->previous = contender;
-    } else {
-        entrant = tn_race_enter(contest->race);
-        g_ptr_array_add(contest->entrants, contender);
-    }
-    if (contender->candidate->is_favoured)
-        tn_race_favour(contest->race, entrant);
-}
-
-static void plan_time(Contest *contest, const GPtrArray *batch, bool has_more)
+static void plan_time(Contest *contest, const GPtrArray *batch)
 {
     const TnContestSetup *setup = contest->setup;
+    bool has_more = tn_proposer_has_more(contest->proposer);
     unsigned count = batch->len + has_more;
     double left = MAX(tn_seconds_left(setup), 0);
-    double timing = contest->seconds_a_run
+    double timing = seconds_a_run(contest)
         * (TYPICAL_HEAT_ROUNDS * (count > 1 ? count + 1 : 0) + 2 * TYPICAL_FINAL_ROUNDS);
     double needed =
         timing + tn_contenders_seconds(setup, batch) * (1 + 2.0 * has_more / MAX(count, 1));
@@ -149,26 +88,51 @@ static void plan_time(Contest *contest, const GPtrArray *batch, bool has_more)
     g_autofree char *remaining = tn_format_duration(left);
     g_autofree char *allowed = tn_format_duration(setup->budget);
 
-    contest->timing_share = MIN(timing, most_timing_share * left);
-    if (needed <= left)
-        tn_emit_note(setup->events, "The rest should take about %s, in a budget of %s.", estimate,
-                     allowed);
-    else
+    contest->timing_share = MIN(timing, share_of_entries * left);
+    if (needed > left)
         tn_emit_note(setup->events,
                      "The rest could use about %s, but %s is left in a budget of %s, so "
                      "candidates may be skipped or timed less.",
                      estimate, remaining, allowed);
+    else if (tn_proposer_searches(contest->proposer))
+        tn_emit_note(setup->events, "The search may take all of a budget of %s.", allowed);
+    else
+        tn_emit_note(setup->events, "The rest should take about %s, in a budget of %s.", estimate,
+                     allowed);
 }
 
-static bool try_batch(Contest *contest, const GPtrArray *batch, GError **error)
+/* A candidate that came out as the earlier winner did takes its place. Returns whether that has
+ * been raced already. */
+static bool replace_previous(Contest *contest, TnContender *contender, GPtrArray *challengers)
 {
-    double least = 2 * TN_RACE_FEWEST_ROUNDS * contest->seconds_a_run;
-    double share = MAX(least, contest->timing_share);
+    TnContender *previous = contest->previous;
 
-    if (!tn_contenders_qualify(contest->setup, batch,
-                               (TnReserve){contest->entrants->len > 1 ? share : least, share},
-                               error))
+    if (previous == NULL || previous == contender || !previous->candidate->is_previous
+        || previous->is_out || !tn_contenders_are_twins(previous, contender))
         return false;
+    tn_standings_replace(contest->standings, previous, contender);
+    g_ptr_array_remove(contest->report->candidates, previous->row);
+    previous->is_out = true;
+    contest->previous = contender;
+    return !g_ptr_array_remove(challengers, previous);
+}
+
+static bool skip_unchanged(const Contest *contest, TnContender *contender)
+{
+    const TnContender *leader = tn_standings_leader(contest->standings);
+
+    if (leader == NULL || !contender->candidate->changes_code
+        || contender->candidate->role != TN_ROLE_STEP
+        || !tn_builds_have_same_code(leader->trial.build, contender->trial.build))
+        return false;
+    tn_row_add_remark(contender->row, g_strdup("it changes no code"));
+    return contender->row->skipped = true;
+}
+
+static GPtrArray *find_challengers(Contest *contest, const GPtrArray *batch)
+{
+    GPtrArray *challengers = g_ptr_array_new();
+
     for (guint i = 0; i < batch->len; i++) {
         TnContender *contender = batch->pdata[i];
 
@@ -177,124 +141,115 @@ static bool try_batch(Contest *contest, const GPtrArray *batch, GError **error)
             contest->previous = contender;
         if (contender->is_unreported)
             g_ptr_array_remove(contest->report->candidates, contender->row);
-        if (!contender->is_out)
-            enter(contest, contender);
+        if (!contender->is_out && contender->candidate->role != TN_ROLE_OFFER
+            && !skip_unchanged(contest, contender)
+            && !replace_previous(contest, contender, challengers))
+            g_ptr_array_add(challengers, contender);
+    }
+    return challengers;
+}
+
+static bool challenge(Contest *contest, const GPtrArray *challengers, GError **error)
+{
+    const TnContender *before = tn_standings_champion(contest->standings);
+    TnRole role = ((const TnContender *)challengers->pdata[0])->candidate->role;
+    double share = role == TN_ROLE_ENTRY ? share_of_entries : share_of_steps;
+
+    if (!tn_standings_challenge(contest->standings, challengers,
+                                tn_proposer_has_more(contest->proposer) ? share : 1, error))
+        return false;
+
+    const TnContender *champion = tn_standings_champion(contest->standings);
+    if (champion != NULL && champion != before && tn_proposer_searches(contest->proposer))
+        tn_emit_note(contest->setup->events, "The best so far is %s, at %.3fx.",
+                     champion->row->name, champion->row->estimate.speedup);
+    return true;
+}
+
+static bool time_offer(Contest *contest, TnContender *contender, GError **error)
+{
+    g_autofree char *allow =
+        tn_permissions_name(contender->candidate->permissions & ~contest->setup->allowed);
+
+    return contender->is_out || contender->candidate->role != TN_ROLE_OFFER
+        || tn_offer_time(contest->setup, contest->standings, contender, g_intern_string(allow),
+                         contest->report, error);
+}
+
+/* A search makes many builds, and each takes room. */
+static void dismiss(const Contest *contest, const TnContender *contender)
+{
+    if (!contender->is_out && contender != tn_standings_champion(contest->standings)
+        && contender != tn_standings_leader(contest->standings))
+        tn_lab_discard(contest->setup->subject->lab, contender->trial.build);
+}
+
+static bool try_batch(Contest *contest, const GPtrArray *batch, GError **error)
+{
+    if (!qualify(contest, batch, error))
+        return false;
+
+    g_autoptr(GPtrArray) challengers = find_challengers(contest, batch);
+    if (challengers->len > 0 && !challenge(contest, challengers, error))
+        return false;
+    for (guint i = 0; i < batch->len; i++) {
+        TnContender *contender = batch->pdata[i];
+
+        if (!time_offer(contest, contender, error))
+            return false;
+        if (!contender->is_out && !contender->is_passed_over)
+            tn_proposer_learn(contest->proposer, contender->candidate, contender->gain);
+        dismiss(contest, contender);
     }
     return true;
 }
 
-static bool try_proposals(Contest *contest, TnProposer *proposer, GError **error)
+static GPtrArray *next_batch(Contest *contest, GError **error)
 {
-    for (bool is_first = true; tn_proposer_has_more(proposer); is_first = false) {
-        g_autoptr(GArray) standings = run_heats(contest, error) ? find_standings(contest) : NULL;
-        g_autoptr(GPtrArray) candidates =
-            standings != NULL ? tn_propose(proposer, standings, error) : NULL;
-        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    const TnContender *leader = tn_standings_leader(contest->standings);
+    const TnSituation situation = {
+        leader != NULL ? leader->candidate : NULL,
+        leader != NULL ? tn_holds_variant(leader->holds) : NULL,
+        leader != NULL && leader == tn_standings_champion(contest->standings),
+        tn_seconds_left(contest->setup) - RUNS_TO_CLOSE * seconds_a_run(contest)};
+    g_autoptr(GPtrArray) candidates = tn_propose(contest->proposer, &situation, error);
 
-        if (candidates == NULL)
-            return false;
-        for (guint i = 0; i < candidates->len; i++) {
-            const TnCandidate *candidate = candidates->pdata[i];
+    if (candidates == NULL)
+        return NULL;
 
-            g_ptr_array_add(batch,
-                            tn_contender_new(contest->setup, candidate,
-                                             tn_fdo_report_add(contest->report, candidate->name)));
-        }
-        g_ptr_array_extend(contest->contenders, batch, NULL, NULL);
-        if (is_first)
-            plan_time(contest, batch, tn_proposer_has_more(proposer));
-        if (!try_batch(contest, batch, error))
+    GPtrArray *batch = g_ptr_array_new();
+    for (guint i = 0; i < candidates->len; i++) {
+        const TnCandidate *candidate = candidates->pdata[i];
+
+        g_ptr_array_add(batch, add_contender(contest, candidate, candidate->role != TN_ROLE_OFFER));
+    }
+    return batch;
+}
+
+static bool run_contest(Contest *contest, GError **error)
+{
+    for (bool is_first = true; tn_proposer_has_more(contest->proposer); is_first = false) {
+        g_autoptr(GPtrArray) batch = next_batch(contest, error);
+
+        if (batch != NULL && is_first)
+            plan_time(contest, batch);
+        if (batch == NULL || (batch->len > 0 && !try_batch(contest, batch, error)))
             return false;
     }
+    return tn_standings_close(contest->standings, error)
+        && tn_offer_tolerance(contest->setup, contest->standings, contest->contenders,
+                              contest->report, error);
+}
+
+static bool stop_early(Contest *contest, GError **error)
+{
+    if (tn_interrupt_signal() == 0 || tn_standings_champion(contest->standings) == NULL)
+        return false;
+    contest->report->stopped_by = tn_interrupt_signal();
+    tn_clear_interrupt();
+    g_clear_error(error);
+    tn_emit_note(contest->setup->events, "Stopping, with the best that has been proved.");
     return true;
-}
-
-/* Sets *WINNER if FINALIST wins. */
-static bool run_final(Contest *contest, unsigned finalist, TnContender **winner, GError **error)
-{
-    TnContender *contender = entrant_at(contest, finalist);
-    bool won = false;
-
-    if (contender == NULL)
-        return true;
-
-    g_autofree char *text = g_strdup_printf("Timing %s against the baseline", contender->row->name);
-    g_autoptr(TnStep) step = begin_timing(contest, "final", text);
-    if (!tn_race_final(contest->race, finalist, &won, error))
-        return false;
-    *winner = won ? contender : NULL;
-    contest->report->out_of_time |= !can_afford(2, contest);
-    return tn_step_done(step);
-}
-
-static bool find_winner(Contest *contest, TnContender **winner, GError **error)
-{
-    return run_heats(contest, error)
-        && run_final(contest, tn_race_leader(contest->race), winner, error)
-        && (*winner != NULL || run_final(contest, tn_race_runner_up(contest->race), winner, error));
-}
-
-/* The race of what was kept, as its baseline, against a candidate with no holds. */
-typedef struct {
-    Contest *contest;
-    const TnTrial *trials[2];
-} Offer;
-
-static bool measure_offer(unsigned entrant, double *cost, void *data, GError **error)
-{
-    const Offer *offer = data;
-
-    return time_trial(offer->contest, offer->trials[entrant], false, cost, error);
-}
-
-static bool can_afford_offer(unsigned measurements, void *data)
-{
-    return can_afford(measurements, ((const Offer *)data)->contest);
-}
-
-static bool time_offer(Contest *contest, const TnContender *kept, const TnContender *held,
-                       GError **error)
-{
-    const TnContestSetup *setup = contest->setup;
-    TnTrial free = {tn_lab_build(setup->subject->lab, held->candidate->build, error),
-                    held->trial.run};
-    Offer offer = {contest, {trial_of(contest, kept), &free}};
-    g_autoptr(TnRace) race =
-        tn_race_new(&(TnRaceTrack){measure_offer, can_afford_offer, &offer}, g_random_int());
-    bool won = false;
-
-    if (free.build == NULL || !tn_reference_prepare(setup->reference, &free, error))
-        return false;
-
-    g_autoptr(TnStep) step = begin_timing(contest, "offer", "Timing what --tolerance would allow");
-    if (!tn_race_final(race, tn_race_enter(race), &won, error))
-        return false;
-    if (won)
-        g_array_append_vals(contest->report->offers,
-                            &(TnOffer){"tolerance", tn_race_estimate(race, 1)}, 1);
-    return tn_step_done(step);
-}
-
-/* Of the winner or what it is derived from; failing those, of the likeliest that has holds. */
-static bool make_offer(Contest *contest, const TnContender *winner, GError **error)
-{
-    const TnContender *held = NULL;
-
-    for (guint i = 0; i < contest->contenders->len; i++) {
-        const TnContender *contender = contest->contenders->pdata[i];
-        g_autofree char *holds = tn_holds_describe(contender->holds);
-
-        if (holds != NULL && !contender->is_out
-            && (held == NULL || contender == winner
-                || (contender->candidate->is_favoured && held != winner)))
-            held = contender;
-    }
-    if (held == NULL || !can_afford(4 * TN_RACE_FEWEST_ROUNDS, contest)
-        || time_offer(contest, winner, held, error))
-        return true;
-    if (!tn_lab_is_broken(contest->setup->subject->lab))
-        g_clear_error(error);
-    return *error == NULL;
 }
 
 static bool has_lost(const TnContender *previous)
@@ -306,31 +261,33 @@ static bool has_lost(const TnContender *previous)
 
 static void finish_report(const Contest *contest, const TnContender *winner)
 {
-    GPtrArray *rows = contest->report->candidates;
+    static const char *const timings[] = {
+        [TN_SHARING_NONE] = "whole", [TN_SHARING_TURNS] = "turns", [TN_SHARING_CORE] = "one-core"};
+    TnFdoReport *report = contest->report;
     guint index = 0;
 
-    for (unsigned i = 1; i < contest->entrants->len; i++)
-        entrant_at(contest, i)->row->estimate = tn_race_estimate(contest->race, i);
-    contest->report->winner = winner != NULL ? winner->row : NULL;
+    report->winner = winner != NULL ? winner->row : NULL;
+    if (winner != NULL)
+        tn_words_extend(report->environment, tn_words_argv(winner->candidate->run.settings));
+    report->timing = timings[tn_stopwatch_sharing(tn_standings_watch(contest->standings))];
+    report->out_of_time |= tn_standings_lacked_time(contest->standings);
+    tn_proposer_explain(contest->proposer, winner != NULL ? winner->candidate : NULL, report);
     if (contest->previous != NULL && contest->previous->candidate->is_previous
-        && g_ptr_array_find(rows, contest->previous->row, &index))
-        g_ptr_array_add(rows, g_ptr_array_steal_index(rows, index));
+        && g_ptr_array_find(report->candidates, contest->previous->row, &index))
+        g_ptr_array_add(report->candidates, g_ptr_array_steal_index(report->candidates, index));
 }
 
-bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, TnFdoReport *report,
-                    TnContestResult *result, GError **error)
+bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, bool may_stop,
+                    TnFdoReport *report, TnContestResult *result, GError **error)
 {
-    g_auto(Contest) contest = {
-        setup, report, g_ptr_array_new_with_free_func((GDestroyNotify)tn_contender_free),
-        g_ptr_array_new(),
-        .seconds_a_run = tn_reference_behaviour(setup->reference)->timed_seconds};
-    TnContender *winner = NULL;
+    g_auto(Contest) contest = {setup, proposer, report, tn_fdo_report_new(),
+                               g_ptr_array_new_with_free_func((GDestroyNotify)tn_contender_free)};
 
-    contest.race = tn_race_new(&(TnRaceTrack){measure, can_afford, &contest}, g_random_int());
-    g_ptr_array_add(contest.entrants, NULL);
-    if (!try_proposals(&contest, proposer, error) || !find_winner(&contest, &winner, error)
-        || !make_offer(&contest, winner, error))
+    contest.standings = tn_standings_new(setup, find_control, &contest);
+    if (!run_contest(&contest, error) && !(may_stop && stop_early(&contest, error)))
         return false;
+
+    const TnContender *winner = tn_standings_champion(contest.standings);
     finish_report(&contest, winner);
     *result = (TnContestResult){winner != NULL ? winner->trial.build : NULL,
                                 winner != NULL && winner->candidate->is_previous,

@@ -10,6 +10,8 @@ typedef struct {
     bool previous_has_lost; /* it was shown to be wrong, or no faster than the baseline */
 } TnContestResult;
 
-/* Fills in the report's candidates, winner and offers. */
-bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, TnFdoReport *report,
-                    TnContestResult *result, GError **error);
+/* Fills in the report's candidates, winner, gains and offers. An interrupt is an error until there
+ * is a champion; after that, if it MAY_STOP, it only ends the contest, and is noted in the report.
+ */
+bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, bool may_stop,
+                    TnFdoReport *report, TnContestResult *result, GError **error);

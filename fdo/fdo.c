@@ -12,6 +12,9 @@
 #include <math.h>
 
 enum {
+    /* A search takes all of its budget, where --try takes only what it needs. */
+    LEAST_BUDGET_OF_A_SEARCH = 300,
+    BUILDS_IN_A_SEARCH = 16,
     LEAST_DEFAULT_BUDGET = 600,
     BUILDS_IN_DEFAULT_BUDGET = 20,
     RUNS_IN_DEFAULT_BUDGET = 60,
@@ -24,13 +27,14 @@ enum {
 typedef struct {
     const TnFdoOptions *options;
     TnEvents *events;
-    unsigned methods;
+    unsigned methods, allowed;
     gint64 started; /* by the monotonic clock */
     char *state;    /* outside the project; it lasts between runs */
 } Request;
 
-static bool check_options(const TnFdoOptions *options, unsigned *methods, GError **error)
+static bool check_options(Request *request, GError **error)
 {
+    const TnFdoOptions *options = request->options;
     TnSamplerKind sampler;
 
     if (options->train == NULL && options->profiles == NULL)
@@ -47,19 +51,25 @@ static bool check_options(const TnFdoOptions *options, unsigned *methods, GError
         return tn_fail_as(error, TN_ERROR_USAGE, "--tolerance can't be negative");
     if (options->higher_is_better && options->metric == NULL)
         return tn_fail_as(error, TN_ERROR_USAGE, "--higher-is-better describes a --metric");
+    if (!g_strv_contains((const char *[]){"auto", "whole", NULL}, options->timing ?: "auto"))
+        return tn_fail_as(error, TN_ERROR_USAGE, "--timing takes auto or whole, not \"%s\"",
+                          options->timing);
 
     g_autoptr(TnWorkload) workload = tn_workload_new(options, NULL, error);
-    return workload != NULL && tn_methods_parse(options->methods, methods, error)
+    return workload != NULL && tn_methods_parse(options->methods, &request->methods, error)
+        && tn_permissions_parse(options->allow, &request->allowed, error)
         && (options->sampler == NULL || tn_sampler_parse(options->sampler, &sampler, error));
 }
 
 static double choose_budget(const Request *request, const TnSubject *subject,
                             const TnBehaviour *behaviour)
 {
+    bool searches = request->methods == 0;
+
     if (request->options->budget > 0)
         return request->options->budget;
-    return MAX(LEAST_DEFAULT_BUDGET,
-               BUILDS_IN_DEFAULT_BUDGET * subject->build_seconds
+    return MAX(searches ? LEAST_BUDGET_OF_A_SEARCH : LEAST_DEFAULT_BUDGET,
+               (searches ? BUILDS_IN_A_SEARCH : BUILDS_IN_DEFAULT_BUDGET) * subject->build_seconds
                    + RUNS_IN_DEFAULT_BUDGET
                        * MAX(behaviour->training_seconds, behaviour->timed_seconds));
 }
@@ -72,9 +82,10 @@ static void report_baseline(TnFdoReport *report, const TnFdoOptions *options,
 
     report->project = g_strdup(tn_lab_project(subject->lab));
     report->workspace = tn_lab_way_name(subject->lab);
-    report->compiler =
-        g_strdup_printf("%s %s", tn_compiler_family_name(subject->compilers[0]->family),
-                        subject->compilers[0]->version);
+    report->compiler = subject->jvm != NULL
+        ? g_strconcat("java ", subject->jvm->version, NULL)
+        : g_strdup_printf("%s %s", tn_compiler_family_name(subject->compilers[0]->family),
+                          subject->compilers[0]->version);
     report->baseline_code_size = tn_build_code_size(subject->baseline);
     report->timed =
         g_strdup_printf(options->metric != NULL ? "the figure that `%s` prints" : "`%s`", commands);
@@ -148,14 +159,25 @@ static bool publish(const TnContestSetup *setup, const TnContestResult *result,
     return tn_keep_baseline(setup->subject->lab, error);
 }
 
-static TnProposals choose_proposals(const Request *request, const TnLab *lab, const TnVariant *kept)
+static double kernel_share(const TnReference *reference)
 {
+    const TnPass *pass = &tn_reference_behaviour(reference)->plain;
+    double seconds = 0;
+    TnUsage usage = tn_pass_usage(pass, pass->commands, &seconds);
+
+    return usage.cpu_seconds > 0 ? usage.system_seconds / usage.cpu_seconds : 0;
+}
+
+static TnProposals choose_proposals(const Request *request, const TnContestSetup *setup,
+                                    const TnVariant *kept)
+{
+    const TnLab *lab = setup->subject->lab;
     g_autofree char *sources = tn_lab_sources(lab);
     g_auto(TnFreshness) freshness = {0};
     bool competes = kept != NULL && tn_kept_suits(lab, kept);
 
     return (TnProposals){
-        request->methods, request->options->methods == NULL, competes ? kept : NULL,
+        request->methods, request->allowed, kernel_share(setup->reference), competes ? kept : NULL,
         competes && tn_freshness_check(sources, &freshness, NULL) && freshness.match == 1};
 }
 
@@ -164,14 +186,20 @@ static bool compete(const Request *request, TnArtefacts *artefacts, const TnCont
                     const TnVariant *kept, TnFdoReport *report, GError **error)
 {
     TnLab *lab = setup->subject->lab;
-    TnProposals proposals = choose_proposals(request, lab, kept);
-    g_autoptr(TnProposer) proposer = tn_proposer_new(artefacts, proposals);
+    TnProposals proposals = choose_proposals(request, setup, kept);
     TnContestResult result;
 
-    tn_want_samples(artefacts, (request->methods & TN_METHODS_FROM_SAMPLES) != 0,
-                    proposals.previous);
-    if ((request->options->profiles != NULL && !tn_artefacts_make(artefacts, artefacts->all, error))
-        || !tn_contest_run(setup, proposer, report, &result, error))
+    if (setup->subject->jvm == NULL)
+        tn_want_samples(artefacts,
+                        (request->methods & TN_METHODS_FROM_SAMPLES) || request->methods == 0,
+                        proposals.previous);
+
+    g_autoptr(TnProposer) proposer = tn_proposer_new(artefacts, proposals, error);
+    if (proposer == NULL
+        || (request->options->profiles != NULL
+            && !tn_artefacts_make(artefacts, artefacts->all, error))
+        || !tn_contest_run(setup, proposer, !request->options->all_or_nothing, report, &result,
+                           error))
         return false;
     report_baseline(report, request->options, setup);
     if (tn_artefacts_sampled(artefacts) != NULL)
@@ -197,8 +225,8 @@ static bool train_and_compete(const Request *request, const TnSubject *subject,
         tn_artefacts_open(request->state, subject, &training, request->options->retrain, error);
     g_autoptr(TnRounding) rounding =
         artefacts != NULL ? tn_rounding_new(subject, request->options->tolerance > 0, error) : NULL;
-    const TnContestSetup setup = {subject,         artefacts, reference,        rounding,
-                                  request->events, budget,    training.deadline};
+    const TnContestSetup setup = {subject,         artefacts,        reference, rounding,
+                                  request->events, request->allowed, budget,    training.deadline};
 
     return rounding != NULL && compete(request, artefacts, &setup, kept, report, error);
 }
@@ -207,11 +235,11 @@ static TnFdoReport *optimise_in(TnLab *lab, const Request *request, GError **err
 {
     g_autoptr(TnFdoReport) report = tn_fdo_report_new();
     g_autoptr(TnVariant) kept = NULL;
-    g_autoptr(TnSubject) subject =
-        tn_kept_load(lab, &kept, error) ? tn_subject_new(lab, request->events, error) : NULL;
     g_autoptr(TnWorkload) workload =
-        subject != NULL ? tn_workload_new(request->options, lab, error) : NULL;
-    g_autoptr(TnReference) reference = workload != NULL
+        tn_kept_load(lab, &kept, error) ? tn_workload_new(request->options, lab, error) : NULL;
+    g_autoptr(TnSubject) subject =
+        workload != NULL ? tn_subject_new(workload, request->events, error) : NULL;
+    g_autoptr(TnReference) reference = subject != NULL
         ? tn_reference_observe(workload, subject->baseline, request->events, error)
         : NULL;
 
@@ -267,7 +295,7 @@ TnFdoReport *tn_fdo(const TnFdoOptions *options, TnEvents *events, GError **erro
     g_autofree char *state = g_build_filename(project_state, "fdo", NULL);
     Request request = {options, events, .started = g_get_monotonic_time(), .state = state};
     g_autoptr(TnFdoReport) report =
-        check_options(options, &request.methods, error) ? optimise(&request, folder, error) : NULL;
+        check_options(&request, error) ? optimise(&request, folder, error) : NULL;
 
     return report != NULL && write_report(&request, report, error) ? g_steal_pointer(&report)
                                                                    : NULL;

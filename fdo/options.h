@@ -18,7 +18,10 @@ typedef struct {
     char *sampler;
     gboolean retrain; /* even if nothing that tunan can see has changed */
     char *methods;    /* --try */
-    double budget;    /* seconds */
+    char *allow;
+    char *timing;
+    double budget;           /* seconds */
+    gboolean all_or_nothing; /* an interrupt keeps no winner */
 
     char *bench;  /* what is timed; by default the training commands */
     char *metric; /* a regular expression whose first group is the benchmark's own figure */

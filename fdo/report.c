@@ -1,10 +1,13 @@
 #include "fdo/report.h"
 
+#include "base/process.h"
+
 #include <inttypes.h>
 
 enum {
     HOT_SPOTS_ON_A_TERMINAL = 5,
     FILES_ON_A_TERMINAL = 5,
+    NAME_WIDTH = 36,
 };
 
 static void free_candidate(void *data)
@@ -29,6 +32,9 @@ TnFdoReport *tn_fdo_report_new(void)
     report->hottest = g_array_new(false, false, sizeof(TnHotSpot));
     g_array_set_clear_func(report->hottest, clear_hot_spot);
     report->offers = g_array_new(false, false, sizeof(TnOffer));
+    report->gains = g_array_new(false, false, sizeof(TnGain));
+    report->caveats = tn_words_new(NULL);
+    report->environment = tn_words_new(NULL);
     report->not_compared = tn_words_new(NULL);
     return report;
 }
@@ -39,6 +45,9 @@ void tn_fdo_report_free(TnFdoReport *report)
     g_array_unref(report->hottest);
     json_decref(report->heat);
     g_array_unref(report->offers);
+    g_array_unref(report->gains);
+    g_array_unref(report->caveats);
+    g_array_unref(report->environment);
     g_array_unref(report->not_compared);
     g_free(report->moved);
     g_free(report->standing);
@@ -58,6 +67,44 @@ TnReportRow *tn_fdo_report_add(TnFdoReport *report, const char *name)
     candidate->name = g_strdup(name);
     g_ptr_array_add(report->candidates, candidate);
     return candidate;
+}
+
+TnOffer *tn_fdo_report_find_offer(const TnFdoReport *report, const char *allow)
+{
+    for (guint i = 0; i < report->offers->len; i++)
+        if (g_str_equal(g_array_index(report->offers, TnOffer, i).allow, allow))
+            return &g_array_index(report->offers, TnOffer, i);
+    return NULL;
+}
+
+void tn_fdo_report_offer(TnFdoReport *report, const char *allow, const char *by,
+                         TnEstimate estimate)
+{
+    const TnOffer offer = {g_intern_string(allow), g_intern_string(by), estimate};
+    TnOffer *other = tn_fdo_report_find_offer(report, allow);
+
+    if (other == NULL)
+        g_array_append_val(report->offers, offer);
+    else if (other->estimate.speedup < estimate.speedup)
+        *other = offer;
+}
+
+void tn_fdo_report_gain(TnFdoReport *report, const char *name, TnEstimate estimate)
+{
+    const TnGain gain = {g_intern_string(name), estimate};
+
+    for (guint i = report->gains->len; i-- > 0;)
+        if (g_array_index(report->gains, TnGain, i).name == gain.name)
+            g_array_remove_index(report->gains, i);
+    g_array_append_val(report->gains, gain);
+}
+
+void tn_row_add_remark(TnReportRow *row, char *remark)
+{
+    g_autofree char *taken = remark, *earlier = row->reason;
+
+    row->reason = earlier != NULL && taken != NULL ? g_strjoin("; ", earlier, taken, NULL)
+                                                   : g_strdup(earlier ?: taken);
 }
 
 bool tn_row_was_timed(const TnReportRow *candidate)
@@ -114,12 +161,37 @@ char *tn_fdo_report_verdict(const TnFdoReport *report)
     return g_string_free(text, false);
 }
 
-char *tn_offer_describe(const TnOffer *offer)
+static void add_offer(TnWords *notes, const TnOffer *offer)
 {
-    return g_strdup_printf("--%s would make it %.3fx faster still (95%% interval %.3f to %.3f), by "
-                           "letting floating-point rounding move.",
-                           offer->allow, offer->estimate.speedup, offer->estimate.low,
-                           offer->estimate.high);
+    const TnEstimate *estimate = &offer->estimate;
+
+    tn_words_printf(notes, "--%s%s would give %.3fx more (95%% interval %.3f to %.3f), %s %s.",
+                    offer->by != NULL ? "allow " : "", offer->allow, estimate->speedup,
+                    estimate->low, estimate->high, offer->by != NULL ? "with" : "by",
+                    offer->by ?: "letting floating-point rounding move");
+}
+
+TnWords *tn_fdo_report_notes(const TnFdoReport *report)
+{
+    TnWords *notes = tn_words_new(NULL);
+    g_autofree char *settings = tn_shell_join(tn_words_argv(report->environment));
+
+    for (guint i = 0; i < report->gains->len; i++) {
+        const TnGain *gain = &g_array_index(report->gains, TnGain, i);
+
+        tn_words_printf(notes, "%s gives %.3fx (%.3f to %.3f).", gain->name, gain->estimate.speedup,
+                        gain->estimate.low, gain->estimate.high);
+    }
+    tn_words_extend(notes, tn_words_argv(report->caveats));
+    if (*settings != '\0')
+        tn_words_printf(notes, "For that gain, start it with `tunan run`, or after: export %s",
+                        settings);
+    for (guint i = 0; i < report->offers->len; i++)
+        add_offer(notes, &g_array_index(report->offers, TnOffer, i));
+    if (report->untried > 0)
+        tn_words_printf(notes, "A larger --budget would try %u more change%s.", report->untried,
+                        report->untried == 1 ? "" : "s");
+    return notes;
 }
 
 static json_t *figure(const TnReportRow *candidate, double value)
@@ -141,23 +213,48 @@ static json_t *candidate_json(const TnReportRow *candidate)
                      (json_int_t)estimate->rounds, "code_size", (json_int_t)candidate->code_size);
 }
 
+static json_t *with_figures(json_t *object, TnEstimate estimate)
+{
+    g_autoptr(json_t) figures = json_pack("{sf sf sf}", "speedup", estimate.speedup, "low",
+                                          estimate.low, "high", estimate.high);
+
+    json_object_update(object, figures);
+    return object;
+}
+
+static json_t *texts_json(const TnWords *texts)
+{
+    json_t *array = json_array();
+
+    for (const char *const *text = tn_words_argv(texts); *text != NULL; text++)
+        json_array_append_new(array, tn_json_text(*text));
+    return array;
+}
+
 static json_t *more_json(const TnFdoReport *report)
 {
-    json_t *offers = json_array(), *not_compared = json_array();
+    json_t *offers = json_array(), *gains = json_array();
 
     for (guint i = 0; i < report->offers->len; i++) {
         const TnOffer *offer = &g_array_index(report->offers, TnOffer, i);
 
-        json_array_append_new(offers,
-                              json_pack("{ss sf sf sf}", "allow", offer->allow, "speedup",
-                                        offer->estimate.speedup, "low", offer->estimate.low, "high",
-                                        offer->estimate.high));
+        json_array_append_new(
+            offers,
+            with_figures(json_pack("{ss ss*}", "allow", offer->allow, "by", offer->by),
+                         offer->estimate));
     }
-    for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
-        json_array_append_new(not_compared, tn_json_text(*name));
-    return json_pack("{so so ss so so}", "offers", offers, "not_compared", not_compared,
-                     "workspace", report->workspace, "moved", tn_json_text(report->moved),
-                     "earlier_winner", tn_json_text(report->standing));
+    for (guint i = 0; i < report->gains->len; i++) {
+        const TnGain *gain = &g_array_index(report->gains, TnGain, i);
+
+        json_array_append_new(gains,
+                              with_figures(json_pack("{ss}", "name", gain->name), gain->estimate));
+    }
+    return json_pack("{so so so so si sb ss so ss so so}", "offers", offers, "gains", gains,
+                     "caveats", texts_json(report->caveats), "environment",
+                     texts_json(report->environment), "untried", report->untried, "stopped",
+                     report->stopped_by != 0, "timing", report->timing, "not_compared",
+                     texts_json(report->not_compared), "workspace", report->workspace, "moved",
+                     tn_json_text(report->moved), "earlier_winner", tn_json_text(report->standing));
 }
 
 json_t *tn_fdo_report_json(const TnFdoReport *report)
@@ -212,9 +309,12 @@ static void append_hottest(GString *text, const TnFdoReport *report)
 static void append_row(GString *text, const char *name, const char *speedup, const char *interval,
                        const char *size, const char *outcome)
 {
-    g_autofree char *row =
-        g_strdup_printf("  %-22s %8s  %-14s  %9s  %s", name, speedup, interval, size, outcome);
+    bool fits = strlen(name) <= NAME_WIDTH;
+    g_autofree char *row = g_strdup_printf("  %-*s %8s  %-14s  %9s  %s", NAME_WIDTH,
+                                           fits ? name : "", speedup, interval, size, outcome);
 
+    if (!fits)
+        g_string_append_printf(text, "  %s\n", name);
     g_string_append_printf(text, "%s\n", g_strchomp(row));
 }
 
@@ -243,6 +343,7 @@ char *tn_fdo_report_text(const TnFdoReport *report)
     GString *text = g_string_new(NULL);
     g_autofree char *size = kibibytes(report->baseline_code_size);
     g_autofree char *verdict = tn_fdo_report_verdict(report);
+    g_autoptr(TnWords) notes = tn_fdo_report_notes(report);
 
     append_hottest(text, report);
     g_string_append_c(text, '\n');
@@ -259,10 +360,7 @@ char *tn_fdo_report_text(const TnFdoReport *report)
     if (report->profile != NULL)
         g_string_append_printf(text, "Profile:  %s\n", report->profile);
     g_string_append_printf(text, "%s\n", verdict);
-    for (guint i = 0; i < report->offers->len; i++) {
-        g_autofree char *offer = tn_offer_describe(&g_array_index(report->offers, TnOffer, i));
-
-        g_string_append_printf(text, "%s\n", offer);
-    }
+    for (const char *const *note = tn_words_argv(notes); *note != NULL; note++)
+        g_string_append_printf(text, "%s\n", *note);
     return g_string_free(text, false);
 }

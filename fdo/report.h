@@ -25,9 +25,16 @@ typedef struct {
 
 /* A further gain, over what was kept, that needs the user's word. */
 typedef struct {
-    const char *allow;
+    const char *allow; /* interned */
+    const char *by;    /* the change that gives it, likewise; NULL for --tolerance */
     TnEstimate estimate;
 } TnOffer;
+
+/* What one part of the winner gives. */
+typedef struct {
+    const char *name; /* interned */
+    TnEstimate estimate;
+} TnGain;
 
 typedef struct {
     char *project;
@@ -44,6 +51,12 @@ typedef struct {
     char *moved;               /* a source that changed meanwhile, so only the recipe was kept */
     char *standing;            /* with no winner, the name of an earlier one that stays; or NULL */
     GArray *offers;            /* of TnOffer */
+    GArray *gains;             /* of TnGain */
+    TnWords *caveats;          /* sentences on the winner */
+    TnWords *environment;      /* its run side, as NAME=VALUE */
+    unsigned untried;          /* changes that the budget left no time for */
+    int stopped_by;            /* the signal that ended the search early, or 0 */
+    const char *timing;        /* "one-core", "turns" or "whole" */
     char *timed;               /* what the speed-ups are of */
     char *compared;            /* what candidates had to repeat */
     TnWords *not_compared;     /* what varies in the baseline */
@@ -57,6 +70,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnFdoReport, tn_fdo_report_free)
 
 TnReportRow *tn_fdo_report_add(TnFdoReport *report, const char *name);
 
+/* NULL if there is none that needs that word. */
+TnOffer *tn_fdo_report_find_offer(const TnFdoReport *report, const char *allow);
+
+/* Of two offers with one ALLOW the faster stays, and of two gains with one NAME the later. */
+void tn_fdo_report_offer(TnFdoReport *report, const char *allow, const char *by,
+                         TnEstimate estimate);
+void tn_fdo_report_gain(TnFdoReport *report, const char *name, TnEstimate estimate);
+
+/* Takes REMARK, which may be NULL. */
+void tn_row_add_remark(TnReportRow *row, char *remark);
+
 /* Whether it has a speed-up to show. */
 bool tn_row_was_timed(const TnReportRow *candidate);
 
@@ -65,7 +89,9 @@ char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate);
 
 /* A sentence or two. */
 char *tn_fdo_report_verdict(const TnFdoReport *report);
-char *tn_offer_describe(const TnOffer *offer);
+
+/* The sentences that follow that: gains, caveats, how to run the winner, and offers. */
+TnWords *tn_fdo_report_notes(const TnFdoReport *report);
 
 json_t *tn_fdo_report_json(const TnFdoReport *report);
 char *tn_fdo_report_text(const TnFdoReport *report);

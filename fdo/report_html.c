@@ -136,18 +136,19 @@ char *tn_fdo_report_html(const TnFdoReport *report)
     g_autoptr(GString) page = g_string_new(head);
     g_autofree char *verdict = tn_fdo_report_verdict(report);
     g_autofree char *timed = tn_redact(report->timed), *compared = tn_redact(report->compared);
+    g_autoptr(TnWords) notes = tn_fdo_report_notes(report);
 
     append(page, "<title>tunan fdo: %s</title>\n<h1>%s</h1>\n", report->project, verdict);
     append(page, "<dl><dt>Project<dd>%s<dt>Compiler<dd>%s<dt>Timed<dd>%s<dt>Compared<dd>%s",
            report->project, report->compiler, timed, compared);
     for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
         append(page, "<dt>Not compared<dd>%s, which varies\n", *name);
-    for (guint i = 0; i < report->offers->len; i++) {
-        g_autofree char *offer = tn_offer_describe(&g_array_index(report->offers, TnOffer, i));
-
-        append(page, "<dt>Offer<dd>%s\n", offer);
-    }
     append(page, "<dt>Profile<dd>%s</dl>\n", report->profile != NULL ? report->profile : "none");
+    for (const char *const *note = tn_words_argv(notes); *note != NULL; note++) {
+        g_autofree char *shown = tn_redact(*note);
+
+        append(page, "<p>%s\n", shown);
+    }
     append_candidates(page, report);
     append_hottest(page, report);
     return g_utf8_make_valid(page->str, (gssize)page->len);

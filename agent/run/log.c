@@ -21,7 +21,7 @@ static List programs, folders, allowed, files;
 
 bool log_open(void)
 {
-    const char *path = option_value("--trace") ?: option_value("--trace-writes");
+    const char *path = option_value("--trace");
 
     if (path == NULL)
         return false;

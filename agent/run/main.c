@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 #include "agent/run/log.h"
 #include "agent/run/mounts.h"
 #include "agent/run/options.h"
+#include "agent/run/turns.h"
 #include "agent/shim/files.h"
 
 #define SECOND 1000000000LL
@@ -31,6 +33,7 @@ typedef struct {
     int status;
     bool timed_out;
     long long began, ended;
+    Turns turns;
 } Runner;
 
 static long long now(void)
@@ -98,23 +101,38 @@ static _Noreturn void become(const Runner *runner, char *const *argv, int output
     _exit(127);
 }
 
+static void await_turn(Runner *runner)
+{
+    runner->turns = turns_read();
+
+    long long delay = turns_delay(&runner->turns, now());
+    nanosleep(&(struct timespec){delay / SECOND, delay % SECOND}, NULL);
+}
+
 static bool run(Runner *runner, char *const *argv, int output)
 {
     double limit = strtod(option_value("--limit") ?: "1e9", NULL);
+    TraceDepth depth = (TraceDepth)strtol(option_value("--depth") ?: "0", NULL, 10);
 
     serve(runner, 0);
     if (runner->stop != NULL)
         return false;
+    await_turn(runner);
     runner->began = now();
-    runner->child = runner->traces ? trace_fork(option_value("--trace") == NULL) : fork();
+    runner->child = runner->traces ? trace_fork(depth) : fork();
     if (runner->child == 0)
         become(runner, argv, output);
     if (runner->child < 0)
         runner->stop = format_text("error cannot start %s: %s", argv[0], strerror(errno));
 
+    pid_t group = runner->child;
     long long deadline = runner->began + (long long)(limit * (double)SECOND);
-    while (runner->child > 0 && runner->stop == NULL && now() < deadline)
-        serve(runner, deadline);
+    while (runner->child > 0 && runner->stop == NULL && now() < deadline) {
+        long long next = turns_keep(&runner->turns, group, now());
+
+        serve(runner, next < deadline ? next : deadline);
+    }
+    turns_end(&runner->turns, group, now());
     runner->timed_out = runner->child > 0 && runner->stop == NULL;
     return runner->child == 0 && runner->status == 0;
 }
@@ -146,13 +164,32 @@ static const char *enter_workspace(void)
     return failure;
 }
 
-static long long cpu_time(void)
+static const char *take_core(void)
+{
+    const char *core = option_value("--core");
+    cpu_set_t set;
+
+    CPU_ZERO(&set);
+    CPU_SET(strtol(core ?: "0", NULL, 10), &set);
+    return core == NULL || sched_setaffinity(0, sizeof set, &set) == 0
+        ? NULL
+        : format_text("cannot run on core %s: %s", core, strerror(errno));
+}
+
+static long long nanoseconds(struct timeval time)
+{
+    return time.tv_sec * SECOND + time.tv_usec * 1000LL;
+}
+
+static void report_usage(FILE *file)
 {
     struct rusage used;
 
     getrusage(RUSAGE_CHILDREN, &used);
-    return (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * SECOND
-        + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1000LL;
+    fprintf(file, "cpu-nanoseconds %lld\nsystem-nanoseconds %lld\n",
+            nanoseconds(used.ru_utime) + nanoseconds(used.ru_stime), nanoseconds(used.ru_stime));
+    fprintf(file, "memory %lld\nwaits %ld\npreemptions %ld\n", used.ru_maxrss * 1024LL,
+            used.ru_nvcsw, used.ru_nivcsw);
 }
 
 static int report(FILE *file, const Runner *runner, bool prepared)
@@ -161,9 +198,10 @@ static int report(FILE *file, const Runner *runner, bool prepared)
         : WIFSIGNALED(runner->status) ? WTERMSIG(runner->status)
                                       : 0;
 
-    fprintf(file, "status %d\nsignal %d\ntimed-out %d\nnanoseconds %lld\ncpu-nanoseconds %lld\n",
+    fprintf(file, "status %d\nsignal %d\ntimed-out %d\nnanoseconds %lld\n",
             killer != 0 ? 128 + killer : WEXITSTATUS(runner->status), killer, runner->timed_out,
-            runner->ended - runner->began, cpu_time());
+            runner->ended - runner->began - runner->turns.waited);
+    report_usage(file);
     fprintf(file, "prepare-failed %d\n%s\n", !prepared, runner->stop ?: "");
     return fclose(file) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -180,7 +218,7 @@ int main(int argc, char **argv)
         die("cannot write %s: %s", option_value("--report"), strerror(errno));
     runner.traces = log_open();
 
-    const char *failure = enter_workspace();
+    const char *failure = enter_workspace() ?: take_core();
     if (failure != NULL)
         runner.stop = format_text("error %s", failure);
     sigemptyset(&runner.signals);

@@ -12,8 +12,10 @@
  *   --set NAME=VALUE  for the command's environment; repeats
  *   --limit SECONDS   for the command, and for --prepare
  *   --prepare LINE    a shell line to run first, untimed. What it starts lasts until the end
+ *   --core N          keeps the command on that core
+ *   --turn I --turns N        lets it run only in the Ith of every N turns, and times those alone
  *   --trace FILE      appends each new access (agent/trace/trace.h): its letter, its path and a NUL
- *   --trace-writes FILE       the same for writes alone, which costs next to nothing
+ *   --depth N         how much is traced: a TraceDepth
  *
  * A traced command is stopped just before it does one of these, each of which repeats:
  *   --stop-at NAME    runs a program of that name
@@ -21,5 +23,6 @@
  *   --stop-write FILE changes that file
  *
  * The report has a line `KEY VALUE` for each of: status (as a shell gives it), signal, timed-out,
- * nanoseconds, cpu-nanoseconds and prepare-failed, which are numbers; `stopped-at`, `stopped-under`
- * or `stopped-write` with the path, if it was stopped; and `error` if the command never ran. */
+ * nanoseconds, cpu-nanoseconds, system-nanoseconds, memory (the bytes of its largest process),
+ * waits, preemptions and prepare-failed, which are numbers; `stopped-at`, `stopped-under` or
+ * `stopped-write` with the path, if it was stopped; and `error` if the command never ran. */

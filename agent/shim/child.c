@@ -46,7 +46,7 @@ int run_child(const List *argv, int captured, char **said)
 int run_traced(const List *argv, int captured, char **said, List *accesses)
 {
     int capture = said != NULL ? open_capture() : -1, status = 0;
-    pid_t child = accesses != NULL ? trace_fork(false) : fork();
+    pid_t child = accesses != NULL ? trace_fork(TRACE_FILES) : fork();
 
     if (child < 0)
         die("cannot start %s: %s", argv->items[0], strerror(errno));

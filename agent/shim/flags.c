@@ -1,5 +1,6 @@
 #include "agent/shim/flags.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -213,6 +214,17 @@ static void add_warning_flags(List *argv, const Job *job)
         list_add(argv, "-Wno-error");
 }
 
+/* Else make would stop for want of a variant's header, once that variant is gone. */
+static bool needs_rules_for_headers(const Job *job)
+{
+    List added = job_flags(job, "compile");
+
+    for (size_t i = 0; job->command.depfile != NULL && i < added.length; i++)
+        if (equal(added.items[i], "-isystem"))
+            return getenv("MAKELEVEL") != NULL && job->compiler.tool != TOOL_CUDA;
+    return false;
+}
+
 List job_argv(const Job *job, const List *last)
 {
     List argv = {0}, arguments = own_arguments(job);
@@ -228,6 +240,8 @@ List job_argv(const Job *job, const List *last)
     add_own_arguments(&argv, job, &arguments);
     if (job->command.compiles)
         add_flags(&argv, job, job_flags(job, "compile"), false);
+    if (job->command.compiles && needs_rules_for_headers(job))
+        add_flags(&argv, job, LIST("-MP"), false);
     if (job->intermediate)
         add_flags(&argv, job, job_flags(job, "intermediate"), false);
     if (job->command.links)

@@ -42,6 +42,7 @@ typedef struct {
     Access access;
     PathArguments first, second;
     unsigned char flags; /* of an open */
+    Habit habit;
 } Call;
 
 static const Call calls[] = {
@@ -66,7 +67,35 @@ static const Call calls[] = {
     {SYS_truncate, ACCESS_WRITE, {0, 1}},
     {SYS_connect, ACCESS_UNSEEN},
     {CALL_IO_URING_SETUP, ACCESS_UNSEEN},
+    {SYS_bind, ACCESS_HABIT, .habit = HABIT_ADDRESS},
+    {SYS_shmget, ACCESS_HABIT, .habit = HABIT_ADDRESS},
+    {SYS_semget, ACCESS_HABIT, .habit = HABIT_ADDRESS},
+    {SYS_msgget, ACCESS_HABIT, .habit = HABIT_ADDRESS},
+    {SYS_mq_open, ACCESS_HABIT, .habit = HABIT_ADDRESS},
+    {SYS_setitimer, ACCESS_HABIT, .habit = HABIT_TIMER},
+    {SYS_timer_create, ACCESS_HABIT, .habit = HABIT_TIMER},
+    {SYS_timerfd_create, ACCESS_HABIT, .habit = HABIT_TIMER},
+    {SYS_nanosleep, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_clock_nanosleep, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_pselect6, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_ppoll, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_fsync, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_fdatasync, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_pipe2, ACCESS_HABIT, .habit = HABIT_STREAM},
+    {SYS_epoll_create1, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_rt_sigtimedwait, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_io_setup, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_getrandom, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_rt_sigaction, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_setsid, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_setpgid, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
+    {SYS_socketpair, ACCESS_HABIT, .habit = HABIT_STREAM},
 #ifdef SYS_open
+    {SYS_alarm, ACCESS_HABIT, .habit = HABIT_TIMER},
+    {SYS_select, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_poll, ACCESS_HABIT, .habit = HABIT_WAIT},
+    {SYS_pipe, ACCESS_HABIT, .habit = HABIT_STREAM},
+    {SYS_epoll_create, ACCESS_HABIT, .habit = HABIT_NOTICES_STOP},
     {SYS_open, ACCESS_READ, {0, 1}, .flags = 2},
     {SYS_creat, ACCESS_WRITE, {0, 1}},
     {SYS_stat, ACCESS_PROBE, {0, 1}},
@@ -118,7 +147,14 @@ static unsigned short write_rule(struct sock_filter *code, unsigned index, bool 
     return (unsigned short)(size / sizeof *code);
 }
 
-static void install_filter(bool writes_only)
+static TraceDepth depth_of(const Call *call)
+{
+    if (call->access == ACCESS_HABIT)
+        return TRACE_HABITS;
+    return call->access == ACCESS_WRITE || call->flags != 0 ? TRACE_WRITES : TRACE_FILES;
+}
+
+static void install_filter(TraceDepth depth)
 {
     struct sock_filter code[7 + 5 * CALL_COUNT] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
@@ -133,8 +169,8 @@ static void install_filter(bool writes_only)
     unsigned short length = 6;
 
     for (unsigned i = 0; i < CALL_COUNT; i++)
-        if (!writes_only || calls[i].access == ACCESS_WRITE || calls[i].flags != 0)
-            length += write_rule(code + length, i, writes_only);
+        if (depth_of(&calls[i]) <= depth)
+            length += write_rule(code + length, i, depth == TRACE_WRITES);
     code[length++] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 
     /* Before Linux 5.16, a filter otherwise slows the program by turning off store bypassing. */
@@ -143,7 +179,10 @@ static void install_filter(bool writes_only)
                 &(struct sock_fprog){length, code});
 }
 
-pid_t trace_fork(bool writes_only)
+/* The command itself, if its habits are traced. */
+static pid_t watched;
+
+pid_t trace_fork(TraceDepth depth)
 {
     const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK
         | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
@@ -158,8 +197,9 @@ pid_t trace_fork(bool writes_only)
         kill(child, SIGKILL);
     close(gate[1]);
     if (child == 0 && read(gate[0], &seized, 1) == 1)
-        install_filter(writes_only);
+        install_filter(depth);
     close(gate[0]);
+    watched = depth == TRACE_HABITS ? child : 0;
     return child;
 }
 
@@ -277,6 +317,47 @@ static bool read_arguments(Stop *stop)
     return true;
 }
 
+static bool is_shell(pid_t thread)
+{
+    char link[64], program[PATH_MAX] = "";
+
+    snprintf(link, sizeof link, "/proc/%d/exe", thread);
+
+    const char *name =
+        readlink(link, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    return name != NULL
+        && (strcmp(name, "/dash") == 0 || strcmp(name, "/bash") == 0 || strcmp(name, "/sh") == 0);
+}
+
+/* A parent gets SIGCHLD when its child stops, which a shell expects. */
+static bool handles_stops(const Stop *stop)
+{
+    uint64_t handler = 0;
+
+    if (stop->arguments[1] != SIGCONT && stop->arguments[1] != SIGCHLD)
+        return false;
+    read_memory(stop->thread, stop->arguments[2], &handler, sizeof handler);
+    return handler > (uintptr_t)SIG_IGN && !is_shell(stop->thread);
+}
+
+static bool shows_habit(const Stop *stop, const Call *call)
+{
+    enum {
+        LONGEST_WHOLE_RANDOM_READ = 256
+    };
+
+    if (call->number == SYS_getrandom)
+        return stop->arguments[2] > LONGEST_WHOLE_RANDOM_READ;
+    if (call->number == SYS_setpgid)
+        return stop->thread != watched || stop->arguments[1] != 0;
+    return call->number != SYS_rt_sigaction || handles_stops(stop);
+}
+
+static void report_habit(const Stop *stop, Habit habit)
+{
+    stop->report(ACCESS_HABIT, (const char[]){(char)habit, '\0'}, stop->data);
+}
+
 static void report_call(Stop *stop)
 {
     unsigned long index = CALL_COUNT;
@@ -289,6 +370,9 @@ static void report_call(Stop *stop)
     if (call->access == ACCESS_UNSEEN) {
         if (call->number != SYS_connect || !connects_to_name_cache(stop))
             stop->report(ACCESS_UNSEEN, "", stop->data);
+    } else if (call->access == ACCESS_HABIT) {
+        if (shows_habit(stop, call))
+            report_habit(stop, call->habit);
     } else if (call->flags != 0) {
         report_open(stop, call);
     } else {
@@ -306,6 +390,8 @@ void trace_serve(pid_t thread, int status, AccessFunction report, void *data)
         return;
     if (event == PTRACE_EVENT_SECCOMP)
         report_call(&stop);
+    if (event == PTRACE_EVENT_CLONE && watched != 0)
+        report_habit(&stop, HABIT_THREAD);
     if (event == PTRACE_EVENT_EXEC && !read_arguments(&stop))
         report(ACCESS_UNSEEN, "", data);
 

@@ -50,6 +50,15 @@ TnArtefacts *tn_artefacts_open(const char *state, const TnSubject *subject,
         : NULL;
 }
 
+TnArtefacts *tn_artefacts_share(const TnArtefacts *set, const TnSubject *subject)
+{
+    TnArtefacts *shared = g_new(TnArtefacts, 1);
+
+    *shared = (TnArtefacts){subject, set->training, g_strdup(set->folder),
+                            g_ptr_array_ref(set->all), set->samples};
+    return shared;
+}
+
 void tn_artefacts_free(TnArtefacts *set)
 {
     g_ptr_array_unref(set->all);
@@ -64,7 +73,8 @@ static char *folder_for(const TnArtefacts *set, const TnArtefactRequest *request
         : NULL;
     g_autoptr(GString) text = g_string_new(request->key ?: flags);
 
-    g_string_append_printf(text, "\n%s %s", PACKAGE_VERSION, request->file);
+    g_string_append_printf(text, "\n%s %s %s", PACKAGE_VERSION, request->file,
+                           set->subject->toolchain ?: "");
     for (guint i = 0; request->needs != NULL && i < request->needs->len; i++)
         g_string_append_printf(text, "\n%s",
                                ((const TnArtefact *)request->needs->pdata[i])->folder);

@@ -5,14 +5,13 @@
 #include "fdo/subject/subject.h"
 #include "fdo/subject/training.h"
 
-typedef struct TnArtefact TnArtefact;
-
 /* The artefacts of one run. */
 typedef struct {
     const TnSubject *subject;
     const TnTraining *training;
     char *folder;
-    GPtrArray *all; /* in the order in which they were first wanted */
+    GPtrArray *all;      /* in the order in which they were first wanted */
+    TnArtefact *samples; /* see samples.h; NULL for a JVM */
 } TnArtefacts;
 
 typedef struct {
@@ -44,6 +43,10 @@ struct TnArtefact {
  * other arguments must outlive it. */
 TnArtefacts *tn_artefacts_open(const char *state, const TnSubject *subject,
                                const TnTraining *training, bool retrain, GError **error);
+
+/* The same artefacts, for wanting those of another toolchain's SUBJECT. SET must outlive it. */
+TnArtefacts *tn_artefacts_share(const TnArtefacts *set, const TnSubject *subject);
+
 void tn_artefacts_free(TnArtefacts *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnArtefacts, tn_artefacts_free)
 

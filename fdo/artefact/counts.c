@@ -108,7 +108,7 @@ static bool train(TnArtefact *artefact, const TnBuild *build, const char *folder
 
     /* Programs that the build itself ran have left counts, which are no training. */
     if (!tn_lab_exchange_empty(raw.lab, raw.exchange, error)
-        || !tn_training_run(set->training, build, error)
+        || !tn_training_run(set->training, build, NULL, error)
         || !tn_lab_exchange_fetch(raw.lab, raw.exchange, error))
         return false;
 

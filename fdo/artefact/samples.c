@@ -122,7 +122,9 @@ static bool check_coverage(const TnArtefact *artefact, GError **error)
     if (hits == 0 && is_elsewhere && !is_recorded && !training->was_traced)
         return tn_workload_fail_unused(training->workload, "training",
                                        artefact->set->subject->baseline, error);
-    if (hits >= TN_FEWEST_SAMPLES || !own->is_made_from)
+    /* A search has other things to try, for time that is outside the project. */
+    if (hits >= TN_FEWEST_SAMPLES || !own->is_made_from
+        || (is_elsewhere && !is_recorded && hits > 0 && options_of(artefact->set)->methods == NULL))
         return true;
     tn_fail(error,
             "too few samples: %" PRIu64 " of %" PRIu64 " fell in the project's code, and a profile "
@@ -184,7 +186,7 @@ TnArtefact *tn_want_samples(TnArtefacts *set, bool made_from, const TnVariant *p
 
     TnArtefact *artefact = tn_artefacts_want(
         set, &(TnArtefactRequest){&samples_kind, "training.rec", variant, .key = key->str});
-    g_assert(set->all->len == 1);
+    set->samples = artefact;
     *own = (Samples){.is_made_from = made_from, .previous = previous};
     artefact->data = own;
     artefact->free_data = free_samples;
@@ -193,16 +195,14 @@ TnArtefact *tn_want_samples(TnArtefacts *set, bool made_from, const TnVariant *p
 
 const TnSampled *tn_artefacts_sampled(const TnArtefacts *set)
 {
-    const TnArtefact *samples = set->all->pdata[0];
-
-    return samples->is_done ? samples->data : NULL;
+    return set->samples != NULL && set->samples->is_done ? set->samples->data : NULL;
 }
 
 static TnArtefact *want_from_samples(TnArtefacts *set, TnArtefactRequest request)
 {
     g_autoptr(GPtrArray) needs = g_ptr_array_new();
 
-    g_ptr_array_add(needs, set->all->pdata[0]);
+    g_ptr_array_add(needs, set->samples);
     request.needs = needs;
     return tn_artefacts_want(set, &request);
 }

@@ -124,18 +124,23 @@ static bool add_lto(TnVariant *variant, const TnCompiler *compiler, guint object
         || tn_fail_lto(compiler, flag, error);
 }
 
-static void add_tuning(TnVariant *variant, const TnCompiler *compiler, const char *option)
+/* NULL unless it is an option of LLVM's own. */
+static const char *llvm_option(const char *flag)
 {
-    const char *const flags[] = {"-mllvm", option, NULL};
-    g_autofree char *for_linker = g_strconcat("-Wl,-plugin-opt=", option, NULL);
-    bool has_lto = tn_variant_has_lto(variant);
+    return g_str_has_prefix(flag, "-mllvm=") ? flag + strlen("-mllvm=") : NULL;
+}
 
-    if (!tn_compiler_accepts(compiler, flags))
-        return;
-    tn_variant_addv(variant, TN_FOR_CLANG, has_lto ? TN_FLAGS_INTERMEDIATE : TN_FLAGS_COMPILE,
-                    flags);
-    if (has_lto)
-        tn_variant_add(variant, TN_FOR_CLANG, TN_FLAGS_LINK, for_linker, NULL);
+static TnWords *spell_tuning(const char *flag)
+{
+    return llvm_option(flag) != NULL ? tn_words_new("-mllvm", llvm_option(flag), NULL)
+                                     : tn_words_new(flag, NULL);
+}
+
+/* Intermediate code does not record LLVM's options. */
+static char *tuning_for_link(const char *flag, bool for_all)
+{
+    return llvm_option(flag) != NULL ? g_strconcat("-Wl,-plugin-opt=", llvm_option(flag), NULL)
+                                     : g_strdup(for_all ? flag : NULL);
 }
 
 const TnFamily tn_family_clang = {
@@ -150,5 +155,6 @@ const TnFamily tn_family_clang = {
     .collect_counts = collect_counts,
     .use_counts = use_counts,
     .add_lto = add_lto,
-    .add_tuning = add_tuning,
+    .spell_tuning = spell_tuning,
+    .tuning_for_link = tuning_for_link,
 };

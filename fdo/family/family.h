@@ -49,8 +49,10 @@ typedef struct {
     void (*use_counts)(TnVariant *variant, const TnCompiler *compiler);
 
     bool (*add_lto)(TnVariant *variant, const TnCompiler *compiler, guint objects, GError **error);
-    /* One word of its file in recipes/tuning, if the compiler knows it. It comes after LTO. */
-    void (*add_tuning)(TnVariant *variant, const TnCompiler *compiler, const char *word);
+    /* One flag of recipes/tuning: its words for a compile; and what a link with LTO needs of it, or
+     * NULL. FOR_ALL says that every unit has it. */
+    TnWords *(*spell_tuning)(const char *flag);
+    char *(*tuning_for_link)(const char *flag, bool for_all);
     const char *bolt_flag; /* leaves code that BOLT can move; or NULL */
 
     const char *const *inlining_hold; /* for a unit's intermediate code; or NULL */

@@ -124,14 +124,15 @@ static bool add_lto(TnVariant *variant, const TnCompiler *compiler, guint object
         || tn_fail_lto(compiler, flag, error);
 }
 
-static void add_tuning(TnVariant *variant, const TnCompiler *compiler, const char *flag)
+static TnWords *spell_tuning(const char *flag)
 {
-    if (!tn_compiler_accepts(compiler, (const char *const[]){flag, NULL}))
-        return;
-    tn_variant_add(variant, TN_FOR_GCC,
-                   tn_variant_has_lto(variant) ? TN_FLAGS_INTERMEDIATE : TN_FLAGS_DEFAULT, flag,
-                   NULL);
-    tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_LINK, flag, NULL);
+    return tn_words_new(flag, NULL);
+}
+
+/* Each function keeps the flags that it was compiled with, but for those of the whole program. */
+static char *tuning_for_link(const char *flag, bool for_all)
+{
+    return g_strdup(for_all ? flag : NULL);
 }
 
 /* GCC prints a note even for a pass that it has, so only success counts. */
@@ -173,7 +174,8 @@ const TnFamily tn_family_gcc = {
     .collect_counts = collect_counts,
     .use_counts = use_counts,
     .add_lto = add_lto,
-    .add_tuning = add_tuning,
+    .spell_tuning = spell_tuning,
+    .tuning_for_link = tuning_for_link,
     /* BOLT passes over functions that GCC has split. */
     .bolt_flag = "-fno-reorder-blocks-and-partition",
     /* Inlining goes by the caller's flags. A copy for constant arguments may lose its product. */

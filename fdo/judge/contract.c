@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "binary/interface.h"
+#include "fdo/permission.h"
 
 enum {
     LARGEST_GROWTH = 3,
@@ -19,7 +20,8 @@ static const char *find_missing(GHashTable *wanted, GHashTable *offered)
     return NULL;
 }
 
-static bool check_interface(const TnInterface *before, const TnInterface *after, GError **error)
+static bool check_interface(const TnInterface *before, const TnInterface *after,
+                            unsigned permissions, GError **error)
 {
     const char *export = find_missing(before->exports, after->exports);
     const char *need = find_missing(after->needs, before->needs);
@@ -27,7 +29,7 @@ static bool check_interface(const TnInterface *before, const TnInterface *after,
 
     if (export != NULL)
         return tn_fail(error, "no longer exports %s", export);
-    if (need != NULL)
+    if (need != NULL && !(permissions & TN_ALLOWS_LIBRARIES))
         return tn_fail(error, "now needs %s", need);
     if (protection != NULL)
         return tn_fail(error, "has lost %s", protection);
@@ -35,7 +37,8 @@ static bool check_interface(const TnInterface *before, const TnInterface *after,
         return tn_fail(error, "has another soname");
     if (before->is_stripped && !after->is_stripped)
         return tn_fail(error, "is no longer stripped");
-    if (after->stripped_size <= LARGEST_GROWTH * before->stripped_size + SIZE_ALLOWANCE)
+    if (after->stripped_size <= LARGEST_GROWTH * before->stripped_size + SIZE_ALLOWANCE
+        || (permissions & TN_ALLOW_BINDING))
         return true;
 
     g_autofree char *was = g_format_size_full(before->stripped_size, G_FORMAT_SIZE_IEC_UNITS);
@@ -43,7 +46,8 @@ static bool check_interface(const TnInterface *before, const TnInterface *after,
     return tn_fail(error, "has grown from %s to %s, stripped", was, is);
 }
 
-static bool check_file(TnOutputKind kind, const char *before, const char *after, GError **error)
+static bool check_file(TnOutputKind kind, const char *before, const char *after,
+                       unsigned permissions, GError **error)
 {
     if (after == NULL)
         return tn_fail(error, "was not made");
@@ -54,11 +58,12 @@ static bool check_file(TnOutputKind kind, const char *before, const char *after,
     g_autoptr(TnInterface) old = tn_interface_read(before);
     g_autoptr(TnInterface) new = old != NULL ? tn_interface_read(after) : NULL;
     return old == NULL
-        || (new != NULL ? check_interface(old, new, error) : tn_fail(error, "is damaged"));
+        || (new != NULL ? check_interface(old, new, permissions, error)
+                        : tn_fail(error, "is damaged"));
 }
 
 bool tn_contract_check(const TnLab *lab, const TnBuild *baseline, const TnBuild *candidate,
-                       GError **error)
+                       unsigned permissions, GError **error)
 {
     for (guint i = 0; i < baseline->result->outputs->len; i++) {
         const TnOutput *output = baseline->result->outputs->pdata[i];
@@ -66,7 +71,7 @@ bool tn_contract_check(const TnLab *lab, const TnBuild *baseline, const TnBuild 
         g_autofree char *after = tn_image_file(candidate->image, output->path);
         g_autoptr(GError) fault = NULL;
 
-        if (before != NULL && !check_file(output->kind, before, after, &fault))
+        if (before != NULL && !check_file(output->kind, before, after, permissions, &fault))
             return tn_fail(error, "%s %s", tn_path_within(tn_lab_project(lab), output->path),
                            fault->message);
     }

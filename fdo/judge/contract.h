@@ -4,6 +4,7 @@
 
 #include "fdo/lab/lab.h"
 
-/* The error names the file and what it lacks. */
+/* PERMISSIONS (fdo/permission.h) may let it need libraries, or grow. The error names the file and
+ * what it lacks. */
 bool tn_contract_check(const TnLab *lab, const TnBuild *baseline, const TnBuild *candidate,
-                       GError **error);
+                       unsigned permissions, GError **error);

@@ -101,20 +101,24 @@ static bool add_file(TnProducts *products, const TnWorkload *workload, const cha
     return bytes != NULL;
 }
 
-static bool add_changes(TnProducts *products, const TnWorkload *workload, const TnBuild *build,
-                        GError **error)
+TnProducts *tn_products_find(const TnWorkload *workload, unsigned place, const TnBuild *build,
+                             const TnOutcome *outcome, GError **error)
 {
-    g_autoptr(GHashTable) changes = tn_lab_changes(workload->lab, error);
+    g_autoptr(TnProducts) products =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    g_autoptr(GHashTable) changes = tn_lab_changes(workload->lab, place, error);
     GHashTableIter each;
     void *path, *readable;
 
     if (changes == NULL)
-        return false;
+        return NULL;
     for (g_hash_table_iter_init(&each, changes); g_hash_table_iter_next(&each, &path, &readable);)
         if (!is_the_build(build, path, readable)
             && !add_file(products, workload, path, readable, error))
-            return false;
-    return true;
+            return NULL;
+    g_hash_table_insert(products, g_strdup(TN_PRODUCT_OUTPUT), g_bytes_ref(outcome->output));
+    g_hash_table_insert(products, g_strdup(TN_PRODUCT_ERRORS), g_bytes_ref(outcome->errors));
+    return g_steal_pointer(&products);
 }
 
 /* The workspace does not show what is written through a link that leads out of it. */
@@ -167,15 +171,12 @@ static bool add_outside(TnProducts *products, const TnWorkload *workload, TnList
 TnProducts *tn_products_take(const TnWorkload *workload, guint index, const TnRunStyle *style,
                              const TnBuild *build, TnOutcome *outcome, GError **error)
 {
-    g_autoptr(TnProducts) products =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     g_autoptr(TnListing) before = watch_outside(workload);
+    g_autoptr(TnProducts) products = tn_workload_run(workload, index, style, outcome, error)
+        ? tn_products_find(workload, 0, build, outcome, error)
+        : NULL;
 
-    if (!tn_workload_run(workload, index, style, outcome, error)
-        || !add_changes(products, workload, build, error)
-        || !add_outside(products, workload, before, error))
-        return NULL;
-    g_hash_table_insert(products, g_strdup(TN_PRODUCT_OUTPUT), g_bytes_ref(outcome->output));
-    g_hash_table_insert(products, g_strdup(TN_PRODUCT_ERRORS), g_bytes_ref(outcome->errors));
-    return g_steal_pointer(&products);
+    return products != NULL && add_outside(products, workload, before, error)
+        ? g_steal_pointer(&products)
+        : NULL;
 }

@@ -16,5 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnProducts, g_hash_table_unref)
 TnProducts *tn_products_take(const TnWorkload *workload, guint index, const TnRunStyle *style,
                              const TnBuild *build, TnOutcome *outcome, GError **error);
 
+/* The same for a command that has run in the lab's workspace at PLACE, without the files outside.
+ */
+TnProducts *tn_products_find(const TnWorkload *workload, unsigned place, const TnBuild *build,
+                             const TnOutcome *outcome, GError **error);
+
 /* The name of the file that --compare calls FILE. */
 char *tn_product_name(const TnWorkload *workload, const char *file);

@@ -3,14 +3,21 @@
 #include <math.h>
 
 enum {
-    HEAT_ROUNDS_BEFORE_A_DROP = 5,
-    MOST_HEAT_ROUNDS = 24,
+    LOOKS = 6,
 };
 
-/* The final looks at its interval after these rounds alone. Each look is another chance of
- * a false win, so each uses Pocock's stricter level, which keeps six together at 95%. */
-static const unsigned looks[] = {8, 14, 22, 34, 50, 75};
-static const double confidence_of_a_look = 0.986;
+/* Numbers of rounds. */
+typedef struct {
+    unsigned before_a_drop, of_screening, most_of_heats;
+    unsigned looks[LOOKS]; /* after which the final looks at its interval */
+} Pace;
+
+static const Pace noisy = {5, 8, 24, {8, 14, 22, 34, 50, 75}};
+static const Pace steady = {3, 3, 8, {4, 7, 11, 17, 26, 40}};
+
+/* Each look is another chance of a false win, so each uses Pocock's stricter level, which keeps six
+ * together at 95%. */
+static const double risk_of_a_look = 0.014;
 
 /* On a noisy machine, the best figure of many is more often luck than merit. */
 static const double confidence_of_an_upset = 0.8;
@@ -22,11 +29,12 @@ typedef struct {
     GArray *costs; /* logarithms, by round; NAN where it did not run */
     bool out, failed, finalist;
     unsigned first_final_round;
+    double confidence; /* of its final */
 } Entrant;
 
 struct TnRace {
     TnRaceTrack track;
-    GRand *random;
+    const Pace *pace;
     GArray *entrants;
     unsigned rounds;
     unsigned favourite;
@@ -42,12 +50,12 @@ static void clear_entrant(void *entrant)
     g_array_unref(((Entrant *)entrant)->costs);
 }
 
-TnRace *tn_race_new(const TnRaceTrack *track, guint32 seed)
+TnRace *tn_race_new(const TnRaceTrack *track)
 {
     TnRace *race = g_new(TnRace, 1);
 
-    *race =
-        (TnRace){*track, g_rand_new_with_seed(seed), g_array_new(false, false, sizeof(Entrant))};
+    *race = (TnRace){*track, track->is_steady ? &steady : &noisy,
+                     g_array_new(false, false, sizeof(Entrant))};
     g_array_set_clear_func(race->entrants, clear_entrant);
     tn_race_enter(race);
     return race;
@@ -56,17 +64,14 @@ TnRace *tn_race_new(const TnRaceTrack *track, guint32 seed)
 void tn_race_free(TnRace *race)
 {
     g_array_unref(race->entrants);
-    g_rand_free(race->random);
     g_free(race);
 }
 
 unsigned tn_race_enter(TnRace *race)
 {
     Entrant entrant = {g_array_new(false, false, sizeof(double))};
-    const double absent = NAN;
 
-    while (entrant.costs->len < race->rounds)
-        g_array_append_val(entrant.costs, absent);
+    g_assert(race->rounds == 0);
     g_array_append_val(race->entrants, entrant);
     return race->entrants->len - 1;
 }
@@ -82,29 +87,26 @@ static unsigned count_running(const TnRace *race)
 
     for (unsigned i = 0; i < race->entrants->len; i++)
         count += !entrant_at(race, i)->out;
-    return count;
+    return entrant_at(race, TN_RACE_BASELINE)->out ? 0 : count;
 }
 
 static bool run_round(TnRace *race, GError **error)
 {
-    unsigned count = race->entrants->len;
-    g_autofree unsigned *order = g_new0(unsigned, count);
+    g_autofree unsigned *running = g_new0(unsigned, race->entrants->len);
+    g_autofree double *costs = g_new0(double, race->entrants->len);
+    unsigned count = 0;
 
-    for (unsigned i = 0; i < count; i++) {
-        unsigned j = (unsigned)g_rand_int_range(race->random, 0, (int)i + 1);
+    for (unsigned i = 0; i < race->entrants->len; i++)
+        if (!entrant_at(race, i)->out)
+            running[count++] = i;
+    if (!race->track.measure(running, count, costs, race->track.data, error))
+        return false;
+    for (unsigned i = 0, next = 0; i < race->entrants->len; i++) {
+        Entrant *entrant = entrant_at(race, i);
+        double cost = entrant->out ? NAN : log(costs[next++]);
 
-        order[i] = order[j];
-        order[j] = i;
-    }
-    for (unsigned i = 0; i < count; i++) {
-        Entrant *entrant = entrant_at(race, order[i]);
-        double cost = NAN;
-
-        if (!entrant->out && !race->track.measure(order[i], &cost, race->track.data, error))
-            return false;
         entrant->failed |= !entrant->out && isnan(cost);
         entrant->out = isnan(cost);
-        cost = log(cost);
         g_array_append_val(entrant->costs, cost);
     }
     race->rounds++;
@@ -147,7 +149,7 @@ static bool is_beaten(const TnRace *race, unsigned one, unsigned other, double c
 {
     TnEstimate estimate = compare(race, one, other, 0, confidence);
 
-    return estimate.rounds >= HEAT_ROUNDS_BEFORE_A_DROP && estimate.high < negligible;
+    return estimate.rounds >= race->pace->before_a_drop && estimate.high < negligible;
 }
 
 static void drop_losers(TnRace *race)
@@ -162,8 +164,13 @@ static void drop_losers(TnRace *race)
 
 bool tn_race_heats(TnRace *race, GError **error)
 {
-    for (unsigned round = 0; round < MOST_HEAT_ROUNDS && count_running(race) > 2; round++) {
-        unsigned final_rounds = round < TN_RACE_FEWEST_ROUNDS ? TN_RACE_FEWEST_ROUNDS : looks[2];
+    const Pace *pace = race->pace;
+    unsigned most = race->track.screens ? pace->of_screening : pace->most_of_heats;
+
+    for (unsigned round = 0; round < most && count_running(race) > (race->track.screens ? 1 : 2);
+         round++) {
+        unsigned final_rounds =
+            round < TN_RACE_FEWEST_ROUNDS ? TN_RACE_FEWEST_ROUNDS : pace->looks[2];
 
         if (!race->track.can_afford(count_running(race) + 2 * final_rounds, race->track.data))
             break;
@@ -174,13 +181,14 @@ bool tn_race_heats(TnRace *race, GError **error)
     return true;
 }
 
-/* A win goes on until its figure is worth quoting. */
-static bool is_decided(TnEstimate estimate)
+/* Unless it is one of many, a win goes on until its figure is worth quoting. */
+static bool is_decided(const TnRace *race, TnEstimate estimate)
 {
     double margin = estimate.speedup - estimate.low;
 
     return estimate.high < negligible
-        || (estimate.low > 1 && margin < MAX(0.01, (estimate.speedup - 1) / 3));
+        || (estimate.low > 1
+            && (race->track.screens || margin < MAX(0.01, (estimate.speedup - 1) / 3)));
 }
 
 static unsigned final_rounds_of(const TnRace *race, unsigned finalist)
@@ -190,22 +198,23 @@ static unsigned final_rounds_of(const TnRace *race, unsigned finalist)
 
 static bool run_final_rounds(TnRace *race, unsigned finalist, GError **error)
 {
-    for (size_t look = 0; look < G_N_ELEMENTS(looks); look++) {
-        while (final_rounds_of(race, finalist) < looks[look]) {
+    for (size_t look = 0; look < LOOKS; look++) {
+        while (final_rounds_of(race, finalist) < race->pace->looks[look]) {
             if (count_running(race) < 2 || !race->track.can_afford(2, race->track.data))
                 return true;
             if (!run_round(race, error))
                 return false;
             entrant_at(race, finalist)->finalist = true;
         }
-        if (is_decided(tn_race_estimate(race, finalist)))
+        if (is_decided(race, tn_race_estimate(race, finalist)))
             break;
     }
     return true;
 }
 
-bool tn_race_final(TnRace *race, unsigned finalist, bool *won, GError **error)
+bool tn_race_final(TnRace *race, unsigned finalist, unsigned earlier, bool *won, GError **error)
 {
+    entrant_at(race, finalist)->confidence = 1 - ldexp(risk_of_a_look, -(int)earlier);
     entrant_at(race, finalist)->first_final_round = race->rounds;
     for (unsigned i = 1; i < race->entrants->len; i++)
         entrant_at(race, i)->out = i != finalist;
@@ -221,7 +230,7 @@ unsigned tn_race_runner_up(const TnRace *race)
     unsigned best = TN_RACE_BASELINE;
     double highest = 1;
 
-    if (!race->track.can_afford(2 * looks[0], race->track.data))
+    if (!race->track.can_afford(2 * race->pace->looks[0], race->track.data))
         return best;
     for (unsigned i = 1; i < race->entrants->len; i++) {
         TnEstimate estimate = tn_race_estimate(race, i);
@@ -241,6 +250,11 @@ TnEstimate tn_race_estimate(const TnRace *race, unsigned entrant)
 
     if (runner->finalist)
         return compare(race, entrant, TN_RACE_BASELINE, runner->first_final_round,
-                       confidence_of_a_look);
-    return compare(race, entrant, TN_RACE_BASELINE, 0, 0.95);
+                       runner->confidence);
+    return tn_race_compare(race, entrant, TN_RACE_BASELINE);
+}
+
+TnEstimate tn_race_compare(const TnRace *race, unsigned entrant, unsigned other)
+{
+    return compare(race, entrant, other, 0, 0.95);
 }

@@ -21,74 +21,25 @@ struct TnReference {
     bool has_doubted;
 };
 
-/* One pass over the commands: what each produced, and how long it took. */
-typedef struct {
-    GPtrArray *products; /* by command, from the first that it ran */
-    GArray *outcomes;
-} Pass;
-
-static void clear_pass(Pass *pass)
+bool tn_reference_run(TnReference *reference, TnCommands commands, TnTracing tracing, TnPass *pass,
+                      GError **error)
 {
-    g_clear_pointer(&pass->products, g_ptr_array_unref);
-    g_clear_pointer(&pass->outcomes, g_array_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, clear_pass)
-
-static TnOutcome *outcome_at(const Pass *pass, guint index)
-{
-    return &g_array_index(pass->outcomes, TnOutcome, index);
+    return tn_pass_run(reference->workload, &reference->baseline, commands,
+                       (TnRunStyle){tracing, .time_limit = reference->behaviour.time_limit}, pass,
+                       error);
 }
 
-/* The benchmark may need what the training left, so a first pass keeps that for the timed runs. */
-static bool start_benchmark(const TnReference *reference, TnTrial *trial, GError **error)
-{
-    TnLab *lab = reference->workload->lab;
-
-    if (trial->start != NULL)
-        return tn_lab_activate(lab, trial->start, error);
-    trial->start = tn_lab_capture(lab, error);
-    return trial->start != NULL;
-}
-
-static bool run_pass(const TnReference *reference, TnTrial *trial, guint first, TnRunStyle style,
-                     Pass *pass, GError **error)
-{
-    const TnWorkload *workload = reference->workload;
-
-    *pass = (Pass){g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
-                   g_array_new(false, true, sizeof(TnOutcome))};
-    g_array_set_clear_func(pass->outcomes, (GDestroyNotify)tn_outcome_clear);
-    g_array_set_size(pass->outcomes, workload->commands->len - first);
-    style.run = trial->run;
-    style.time_limit = style.time_limit ?: reference->behaviour.time_limit;
-    if (workload->first_timed == 0)
-        trial->start = trial->build->image;
-    for (guint i = first; i < workload->commands->len; i++) {
-        if (!(i == workload->first_timed
-                  ? start_benchmark(reference, trial, error)
-                  : i > 0 || tn_lab_activate(workload->lab, trial->build->image, error)))
-            return false;
-
-        TnProducts *products =
-            tn_products_take(workload, i, &style, trial->build, outcome_at(pass, i - first), error);
-        if (products == NULL)
-            return false;
-        g_ptr_array_add(pass->products, products);
-    }
-    return true;
-}
-
-static void learn(const TnReference *reference, const Pass *pass, guint first, bool fast)
+static void learn(const TnReference *reference, const TnPass *pass, bool fast)
 {
     for (guint i = 0; i < pass->products->len; i++)
-        tn_expectation_learn(reference->expectations->pdata[first + i], pass->products->pdata[i],
-                             fast);
+        tn_expectation_learn(reference->expectations->pdata[pass->commands.first + i],
+                             pass->products->pdata[i], fast);
 }
 
-static bool check_pass(const TnReference *reference, const Pass *pass, guint first, GError **error)
+static bool check_pass(const TnReference *reference, const TnPass *pass, GError **error)
 {
     for (guint i = 0; i < pass->products->len; i++)
-        if (!tn_expectation_check(reference->expectations->pdata[first + i],
+        if (!tn_expectation_check(reference->expectations->pdata[pass->commands.first + i],
                                   pass->products->pdata[i], error))
             return false;
     return true;
@@ -111,47 +62,55 @@ static bool check_for_results(const TnReference *reference, GError **error)
 }
 
 /* A fast clock may make a program time out, or wait for ever. Then it just shows nothing. */
-static void learn_from_fast_clock(TnReference *reference, guint first)
+static void learn_from_fast_clock(TnReference *reference)
 {
     const TnBehaviour *behaviour = &reference->behaviour;
     const TnRunStyle style = {.tracing = TN_TRACE_IF_NEEDED,
                               .fast_clock = true,
                               .time_limit = 2
                                   + 3 * MAX(behaviour->training_seconds, behaviour->timed_seconds)};
-    g_auto(Pass) pass = {0};
+    g_auto(TnPass) pass = {0};
 
-    run_pass(reference, &reference->baseline, first, style, &pass, NULL);
-    learn(reference, &pass, first, true);
+    tn_pass_run(reference->workload, &reference->baseline, tn_all_commands(reference->workload),
+                style, &pass, NULL);
+    learn(reference, &pass, true);
 }
 
 /* Two runs of the baseline may agree by chance, so a difference sends it round again. */
-static bool judge(TnReference *reference, const Pass *pass, guint first, GError **error)
+bool tn_reference_judge(TnReference *reference, const TnPass *pass, GError **error)
 {
-    if (check_pass(reference, pass, first, NULL))
+    if (check_pass(reference, pass, NULL))
         return true;
     for (int i = 0; i < (reference->has_doubted ? 1 : RUNS_ON_FIRST_DOUBT); i++) {
-        g_auto(Pass) again = {0};
+        g_auto(TnPass) again = {0};
 
-        if (!run_pass(reference, &reference->baseline, first,
-                      (TnRunStyle){.tracing = TN_TRACE_IF_NEEDED}, &again, error))
+        if (!tn_reference_run(reference, pass->commands, TN_TRACE_IF_NEEDED, &again, error))
             return tn_error_prefix(error, "running the baseline again");
-        learn(reference, &again, first, false);
+        learn(reference, &again, false);
     }
     if (!reference->has_doubted)
-        learn_from_fast_clock(reference, 0);
+        learn_from_fast_clock(reference);
     reference->has_doubted = true;
-    return check_for_results(reference, error) && check_pass(reference, pass, first, error);
+    return check_for_results(reference, error) && check_pass(reference, pass, error);
 }
 
-static bool uses_build(const Pass *pass, guint first, guint end)
+bool tn_reference_learn(TnReference *reference, const TnPass *pass, GError **error)
+{
+    if (check_pass(reference, pass, NULL))
+        return true;
+    learn(reference, pass, false);
+    return check_for_results(reference, error);
+}
+
+static bool uses_build(const TnPass *pass, guint first, guint end)
 {
     for (guint i = first; i < end; i++)
-        if (!outcome_at(pass, i)->ignored_build)
+        if (!tn_pass_outcome(pass, i)->ignored_build)
             return true;
     return first == end;
 }
 
-static bool check_use(const TnReference *reference, const Pass *pass, GError **error)
+static bool check_use(const TnReference *reference, const TnPass *pass, GError **error)
 {
     const TnWorkload *workload = reference->workload;
     const TnBuild *build = reference->baseline.build;
@@ -178,48 +137,23 @@ static bool check_named_files(const TnReference *reference, GError **error)
     return true;
 }
 
-static void note_training_inputs(TnReference *reference, const Pass *pass)
-{
-    g_autoptr(TnAccesses) inputs = tn_accesses_new();
-
-    for (guint i = 0; i < reference->workload->training_count; i++) {
-        if (outcome_at(pass, i)->accesses == NULL)
-            return;
-        tn_accesses_merge(inputs, outcome_at(pass, i)->accesses);
-    }
-    reference->behaviour.training_inputs = reference->training_inputs = g_steal_pointer(&inputs);
-}
-
-static bool sum_costs(const TnWorkload *workload, const Pass *pass, guint first, double *cost,
-                      GError **error)
-{
-    *cost = 0;
-    for (guint i = workload->first_timed; i < workload->commands->len; i++) {
-        double part = 0;
-
-        if (!tn_workload_cost(workload, outcome_at(pass, i - first), &part, error))
-            return false;
-        *cost += part;
-    }
-    return true;
-}
-
 static bool observe_first(TnReference *reference, GError **error)
 {
     const TnWorkload *workload = reference->workload;
-    g_auto(Pass) pass = {0};
+    TnPass *pass = &reference->behaviour.traced;
     double cost = 0;
 
-    if (!run_pass(reference, &reference->baseline, 0, (TnRunStyle){.tracing = TN_TRACE_ALL}, &pass,
-                  error)) {
+    if (!tn_reference_run(reference, tn_all_commands(workload), TN_TRACE_ALL, pass, error)) {
         tn_lab_doubt(workload->lab, *error);
         return tn_error_hint(error,
                              "It runs with no input in %s; make it work there by hand first.",
                              tn_lab_project(workload->lab));
     }
-    learn(reference, &pass, 0, false);
-    note_training_inputs(reference, &pass);
-    return check_use(reference, &pass, error) && sum_costs(workload, &pass, 0, &cost, error);
+    learn(reference, pass, false);
+    reference->behaviour.training_inputs = reference->training_inputs =
+        tn_pass_accesses(pass, (TnCommands){0, workload->training_count});
+    return check_use(reference, pass, error)
+        && tn_pass_cost(workload, pass, tn_timed_commands(workload), &cost, error);
 }
 
 /* The first run was traced, which may have slowed it. */
@@ -227,19 +161,14 @@ static bool observe_second(TnReference *reference, GError **error)
 {
     const TnWorkload *workload = reference->workload;
     TnBehaviour *behaviour = &reference->behaviour;
-    g_auto(Pass) pass = {0};
+    TnPass *pass = &behaviour->plain;
 
-    if (!run_pass(reference, &reference->baseline, 0, (TnRunStyle){.tracing = TN_TRACE_IF_NEEDED},
-                  &pass, error))
+    if (!tn_reference_run(reference, tn_all_commands(workload), TN_TRACE_IF_NEEDED, pass, error))
         return tn_error_hint(error,
                              "It worked the first time. Reset its state with --prepare CMD.");
-    learn(reference, &pass, 0, false);
-    for (guint i = 0; i < workload->commands->len; i++) {
-        double seconds = outcome_at(&pass, i)->exit.seconds;
-
-        behaviour->training_seconds += i < workload->training_count ? seconds : 0;
-        behaviour->timed_seconds += i >= workload->first_timed ? seconds : 0;
-    }
+    learn(reference, pass, false);
+    tn_pass_usage(pass, (TnCommands){0, workload->training_count}, &behaviour->training_seconds);
+    tn_pass_usage(pass, tn_timed_commands(workload), &behaviour->timed_seconds);
     return true;
 }
 
@@ -294,6 +223,8 @@ TnReference *tn_reference_observe(const TnWorkload *workload, const TnBuild *bas
 void tn_reference_free(TnReference *reference)
 {
     g_ptr_array_unref(reference->expectations);
+    tn_pass_clear(&reference->behaviour.traced);
+    tn_pass_clear(&reference->behaviour.plain);
     g_clear_pointer(&reference->training_inputs, tn_accesses_free);
     g_free(reference);
 }
@@ -301,6 +232,11 @@ void tn_reference_free(TnReference *reference)
 const TnBehaviour *tn_reference_behaviour(const TnReference *reference)
 {
     return &reference->behaviour;
+}
+
+const TnWorkload *tn_reference_workload(const TnReference *reference)
+{
+    return reference->workload;
 }
 
 const TnTrial *tn_reference_baseline(const TnReference *reference)
@@ -315,38 +251,16 @@ bool tn_reference_qualify(TnReference *reference, TnTrial *trial, bool *failed_c
     const TnRunStyle style = {.tracing = TN_TRACE_IF_NEEDED,
                               .time_limit = reference->behaviour.time_limit,
                               .run = trial->run};
-    g_auto(Pass) pass = {0};
+    g_auto(TnPass) pass = {0};
 
     *failed_check = false;
-    if (!run_pass(reference, trial, 0, style, &pass, error))
+    if (!tn_pass_run(reference->workload, trial, tn_all_commands(reference->workload), style, &pass,
+                     error))
         return false;
-    *failed_check = !tn_workload_check(reference->workload, &style, error);
-    return !*failed_check && judge(reference, &pass, 0, error);
-}
-
-bool tn_reference_prepare(const TnReference *reference, TnTrial *trial, GError **error)
-{
-    g_auto(Pass) pass = {0};
-
-    return run_pass(reference, trial, 0, (TnRunStyle){.tracing = TN_TRACE_IF_NEEDED}, &pass, error);
-}
-
-bool tn_reference_measure(TnReference *reference, const TnTrial *trial, bool compares, double *cost,
-                          GError **error)
-{
-    guint first = reference->workload->first_timed;
-    TnTrial own = *trial;
-    g_auto(Pass) pass = {0};
-
-    if (!run_pass(reference, &own, first, (TnRunStyle){.tracing = TN_TRACE_IF_NEEDED}, &pass, error)
-        || !sum_costs(reference->workload, &pass, first, cost, error))
-        return false;
-    if (trial->build != reference->baseline.build)
-        return !compares || judge(reference, &pass, first, error);
-    if (check_pass(reference, &pass, first, NULL))
+    if (trial->may_differ)
         return true;
-    learn(reference, &pass, first, false);
-    return check_for_results(reference, error);
+    *failed_check = !tn_workload_check(reference->workload, &style, error);
+    return !*failed_check && tn_reference_judge(reference, &pass, error);
 }
 
 char *tn_reference_describe(const TnReference *reference, TnWords *left_out)
@@ -373,7 +287,7 @@ char *tn_reference_describe(const TnReference *reference, TnWords *left_out)
     if (files->len > NAMES_IN_A_MESSAGE)
         g_string_append_printf(text, ", %u more files", files->len - NAMES_IN_A_MESSAGE);
     g_string_append_printf(text, " and output%s", caveats[least]);
-    if (reference->rules.ignored->len > 0)
+    if (reference->rules.ignored->len > (reference->workload->notice != NULL))
         g_string_append(text, ", less the ignored lines");
     if (options->tolerance > 0)
         g_string_append_printf(text, ", to a tolerance of %g", options->tolerance);

@@ -2,7 +2,7 @@
  * standard output and standard error, and the files that it leaves. */
 #pragma once
 
-#include "fdo/subject/workload.h"
+#include "fdo/judge/pass.h"
 
 typedef struct TnReference TnReference;
 
@@ -18,31 +18,28 @@ typedef struct {
     double training_seconds, timed_seconds;
     double time_limit;                 /* after which a command is taken to hang */
     const TnAccesses *training_inputs; /* NULL where they could not be seen */
+    TnPass traced, plain;              /* its first two */
 } TnBehaviour;
 
 const TnBehaviour *tn_reference_behaviour(const TnReference *reference);
 
-/* A build, ready to be run. */
-typedef struct {
-    const TnBuild *build;
-    const TnRunSpec *run; /* may be NULL */
-    const TnImage *start; /* of its timed runs: with --bench, what its own training left */
-} TnTrial;
-
+const TnWorkload *tn_reference_workload(const TnReference *reference);
 const TnTrial *tn_reference_baseline(const TnReference *reference);
+
+/* Runs the baseline alone, and compares nothing. */
+bool tn_reference_run(TnReference *reference, TnCommands commands, TnTracing tracing, TnPass *pass,
+                      GError **error);
 
 /* Runs every command once, then --check, and sets the trial's `start`. The error names the first
  * difference; *FAILED_CHECK says whether it was --check that failed. */
 bool tn_reference_qualify(TnReference *reference, TnTrial *trial, bool *failed_check,
                           GError **error);
 
-/* Only sets the trial's `start`, whatever its commands produce. */
-bool tn_reference_prepare(const TnReference *reference, TnTrial *trial, GError **error);
+/* Fails likewise on a difference in PASS. It may run the baseline again. */
+bool tn_reference_judge(TnReference *reference, const TnPass *pass, GError **error);
 
-/* Runs the timed commands once, and with COMPARES fails on a difference likewise. The cost is their
- * wall time, or comes from --metric. */
-bool tn_reference_measure(TnReference *reference, const TnTrial *trial, bool compares, double *cost,
-                          GError **error);
+/* Takes in a further pass of the baseline. Fails if that leaves nothing to compare. */
+bool tn_reference_learn(TnReference *reference, const TnPass *pass, GError **error);
 
 /* What is compared, for the verdict: "exit status, result.dat and output". Adds to LEFT_OUT what is
  * not, since it varies. */

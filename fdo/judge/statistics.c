@@ -67,3 +67,17 @@ TnEstimate tn_estimate(const double *log_ratios, size_t count, double confidence
         tn_student_t(confidence, kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
     return (TnEstimate){exp(mean), exp(mean - margin), exp(mean + margin), count};
 }
+
+TnEstimate tn_estimate_chain(TnEstimate first, TnEstimate second)
+{
+    double speedup = first.speedup * second.speedup;
+    double margin = exp(hypot(log(first.high / first.speedup), log(second.high / second.speedup)));
+
+    return (TnEstimate){speedup, speedup / margin, speedup * margin,
+                        MIN(first.rounds, second.rounds)};
+}
+
+TnEstimate tn_estimate_invert(TnEstimate estimate)
+{
+    return (TnEstimate){1 / estimate.speedup, 1 / estimate.high, 1 / estimate.low, estimate.rounds};
+}

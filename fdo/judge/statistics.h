@@ -14,5 +14,11 @@ typedef struct {
  * two-sided, such as 0.95. */
 TnEstimate tn_estimate(const double *log_ratios, size_t count, double confidence);
 
+/* The speed-up of one change after another. Their margins add as independent errors do. */
+TnEstimate tn_estimate_chain(TnEstimate first, TnEstimate second);
+
+/* The speed-up of undoing the change. */
+TnEstimate tn_estimate_invert(TnEstimate estimate);
+
 /* The t for which Student's distribution has CONFIDENCE between -t and t. */
 double tn_student_t(double confidence, size_t degrees);

@@ -56,6 +56,7 @@ size_t tn_accesses_read(TnAccesses *accesses, const char *bytes, size_t size, Tn
     for (const char *end; (end = memchr(record, '\0', size - (size_t)(record - bytes))) != NULL;
          record = end + 1) {
         accesses->has_unseen |= record[0] == ACCESS_UNSEEN;
+        accesses->habits |= record[0] == ACCESS_HABIT ? bit_of(record[1]) : 0;
         if (record == end || record[1] != '/' || g_str_has_prefix(record + 1, "/proc/")
             || g_str_has_prefix(record + 1, "/dev/std") || g_str_has_prefix(record + 1, "/dev/fd/"))
             continue;
@@ -74,6 +75,7 @@ void tn_accesses_merge(TnAccesses *accesses, const TnAccesses *more)
     void *path, *bits;
 
     accesses->has_unseen |= more->has_unseen;
+    accesses->habits |= more->habits;
     for (g_hash_table_iter_init(&each, more->paths); g_hash_table_iter_next(&each, &path, &bits);)
         add(accesses, path, GPOINTER_TO_UINT(bits));
 }
@@ -86,4 +88,21 @@ bool tn_accesses_have(const TnAccesses *accesses, const char *path, const char *
         if (bits & bit_of(*kinds))
             return true;
     return false;
+}
+
+const char *tn_accesses_find(const TnAccesses *accesses, const char *suffix, const char *kinds)
+{
+    GHashTableIter each;
+    void *path;
+
+    for (g_hash_table_iter_init(&each, accesses->paths);
+         g_hash_table_iter_next(&each, &path, NULL);)
+        if (g_str_has_suffix(path, suffix) && tn_accesses_have(accesses, path, kinds))
+            return path;
+    return NULL;
+}
+
+bool tn_accesses_show(const TnAccesses *accesses, Habit habit)
+{
+    return (accesses->habits & bit_of((char)habit)) != 0;
 }

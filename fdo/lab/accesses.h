@@ -7,6 +7,7 @@
 typedef struct {
     GHashTable *paths; /* the kinds of access to each, as bits; its folder's links are resolved */
     bool has_unseen;   /* it had input with no path too */
+    guint habits;      /* as bits */
 } TnAccesses;
 
 TnAccesses *tn_accesses_new(void);
@@ -26,6 +27,11 @@ void tn_accesses_merge(TnAccesses *accesses, const TnAccesses *more);
 
 /* KINDS is a string of the letters of Access. */
 bool tn_accesses_have(const TnAccesses *accesses, const char *path, const char *kinds);
+
+/* One such path that ends in SUFFIX, or NULL. */
+const char *tn_accesses_find(const TnAccesses *accesses, const char *suffix, const char *kinds);
+
+bool tn_accesses_show(const TnAccesses *accesses, Habit habit);
 
 /* Those by which a file's content, or its being there, can change what a command does. */
 #define TN_ACCESS_INPUT "prx"

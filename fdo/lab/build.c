@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "build/journal.h"
 #include "build/provenance.h"
 #include "build/scan.h"
 #include "build/transfer.h"
@@ -13,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    MOST_WORKSPACES = 8,
     FIRST_TIME_LIMIT = 7 * 24 * 3600,
     LEAST_TIME_LIMIT = 1800,
     TIME_LIMIT_IN_BASELINES = 50,
@@ -56,7 +56,8 @@ static bool keep_variant(const TnLab *lab, const TnVariant *variant, const char 
 
     if (lab->undo != NULL && !tn_undo_note_folder(lab->undo, folder, error))
         return false;
-    return tn_variant_is_plain(variant)
+    return tn_variant_is_plain(variant) && variant->environment->len == 0
+            && variant->allowed == NULL
         ? tn_variant_remove_kept(project, error)
         : tn_variant_save_kept(variant, lab->options.folder, project, error);
 }
@@ -143,7 +144,7 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
         .folder = task->view,
         .other_folders = tn_words_argv(others),
         .command = lab->options.command,
-        .toolchain = lab->options.toolchain,
+        .toolchain = job->variant != NULL ? job->variant->toolchain : lab->options.toolchain,
         .jobs = lab->options.jobs,
         .ignore_kept = job->variant == NULL,
         .remake_all = job->variant == NULL,
@@ -151,8 +152,9 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
         .store = store,
         .seen_as = lab->way == TN_LAB_COPY && lab->mirror == NULL ? lab->options.folder : NULL};
     return fill_workspace(task, error)
-        && (lab->mirror != NULL ? build_on_host(task, options, error)
-                                : start_builder(task, &options, error));
+        && (lab->compiles_nothing
+            || (lab->mirror != NULL ? build_on_host(task, options, error)
+                                    : start_builder(task, &options, error)));
 }
 
 static bool keep_build(Task *task, TnBuildResult *result, GError **error)
@@ -184,9 +186,9 @@ static bool finish_task(Task *task, GError **error)
     g_auto(TnOutcome) outcome = {0};
 
     if (task->process != NULL
-        && !tn_runner_finish(&task->runner, tn_process_exit(task->process), &outcome,
-                             &task->cpu_seconds, error))
+        && !tn_runner_finish(&task->runner, tn_process_exit(task->process), &outcome, error))
         return false;
+    task->cpu_seconds = outcome.usage.cpu_seconds;
     if (outcome.accesses != NULL)
         lab->build_inputs = g_steal_pointer(&outcome.accesses);
     if (outcome.exit.status != 0) {
@@ -196,8 +198,9 @@ static bool finish_task(Task *task, GError **error)
         return tn_lab_check_edits(lab, error);
     }
 
-    TnBuildResult *result =
-        tn_builder_result(task->file, task->view, lab->options.folder, &task->job->failure);
+    TnBuildResult *result = lab->compiles_nothing
+        ? tn_build_result_new()
+        : tn_builder_result(task->file, task->view, lab->options.folder, &task->job->failure);
     return (result == NULL || keep_build(task, result, error)) && tn_lab_check_edits(lab, error);
 }
 
@@ -217,7 +220,7 @@ static bool run_alone(TnLab *lab, Task *task, TnBuildJob *job, GError **error)
 
 typedef struct {
     TnLab *lab;
-    Task tasks[MOST_WORKSPACES];
+    Task tasks[TN_LAB_MOST_PLACES];
     unsigned running;
     GPtrArray *doubtful; /* jobs that failed beside another, perhaps for want of memory */
 } Pool;
@@ -234,7 +237,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pool, clear_pool)
 static bool drain(Pool *pool, unsigned most, GError **error)
 {
     for (;;) {
-        for (Task *task = pool->tasks; task < pool->tasks + MOST_WORKSPACES; task++) {
+        for (Task *task = pool->tasks; task < pool->tasks + TN_LAB_MOST_PLACES; task++) {
             task->had_company |= task->job != NULL && pool->running > 1;
             if (!tn_check_interrupt(error) || (has_ended(task) && !finish_task(task, error)))
                 return false;
@@ -375,9 +378,8 @@ static unsigned choose_width(const TnLab *lab, const TnBuild *baseline, double c
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double by_cores = MIN(cores, MAX(2, round(cores / busy)));
     double by_memory = memory / (memory_of_a_compile * busy);
-    double by_room = (double)tn_free_bytes(lab->folder) / 4 / (double)MAX(lab->size, 1);
 
-    return (unsigned)CLAMP(MIN(by_cores, MIN(by_memory, by_room)), 1, MOST_WORKSPACES);
+    return (unsigned)CLAMP(MIN(by_cores, by_memory), 1, lab->places);
 }
 
 const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
@@ -405,7 +407,7 @@ const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
         return NULL;
     }
     tn_lab_note_outside_sources(lab);
-    if (lab->way != TN_LAB_IN_PLACE && outside->len == 0)
+    if (outside->len == 0 && !lab->compiles_nothing)
         lab->width = choose_width(lab, job.build, task.cpu_seconds);
     return job.build;
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/project.h"
+#include "build/system.h"
 #include "build/transfer.h"
 
 void tn_lab_needs_clear(TnLabNeeds *needs)
@@ -100,6 +101,8 @@ static bool choose_toolchain(TnLab *lab, GError **error)
 
     if (project == NULL)
         return false;
+    lab->has_build = lab->options.command != NULL || tn_system_exists(project);
+    lab->compiles_nothing = !lab->has_build;
     lab->toolchain_spec =
         g_strdup(lab->options.toolchain ?: tn_project_text(project, "build", "toolchain"));
     if (!(lab->mirror != NULL
@@ -187,6 +190,7 @@ TnLab *tn_lab_open(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *eve
                    .images = g_ptr_array_new_with_free_func((GDestroyNotify)tn_image_free),
                    .builds = g_ptr_array_new_with_free_func(free_build),
                    .workspaces = g_ptr_array_new_with_free_func((GDestroyNotify)tn_workspace_free),
+                   .places = 1,
                    .width = 1};
     lab->images_folder = g_build_filename(lab->folder, "images", NULL);
     needs->roots = needs->roots ?: tn_words_new(NULL);
@@ -271,6 +275,21 @@ const char *tn_lab_compiled_in(const TnLab *lab)
 char *tn_lab_sources(const TnLab *lab)
 {
     return g_strconcat(lab->snapshot->folder, lab->options.folder, NULL);
+}
+
+bool tn_lab_has_build(const TnLab *lab)
+{
+    return lab->has_build;
+}
+
+void tn_lab_stop_compiling(TnLab *lab)
+{
+    lab->compiles_nothing = true;
+}
+
+unsigned tn_lab_places(const TnLab *lab)
+{
+    return lab->places;
 }
 
 unsigned tn_lab_width(const TnLab *lab)

@@ -41,6 +41,10 @@ typedef struct {
 
 typedef struct TnLab TnLab;
 
+enum {
+    TN_LAB_MOST_PLACES = 8,
+};
+
 /* All the arguments must outlive it. */
 TnLab *tn_lab_open(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *events,
                    GError **error);
@@ -92,8 +96,18 @@ TnWords *tn_build_binaries(const TnBuild *build);
 char *tn_build_digest(const TnBuild *build);
 uint64_t tn_build_code_size(const TnBuild *build);
 
-/* The project as it is, all of it remade. It comes first, and the other builds start from it. */
+/* Whether their machine code is the same, to the byte. */
+bool tn_builds_have_same_code(const TnBuild *one, const TnBuild *other);
+
+/* Whether the project says how to build anything. */
+bool tn_lab_has_build(const TnLab *lab);
+
+/* The project as it is, all of it remade if it has a build. It comes first, and the other builds
+ * start from it. */
 const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error);
+
+/* From now on, a build is only the baseline with the variant's recipe beside it. */
+void tn_lab_stop_compiling(TnLab *lab);
 
 typedef struct {
     const TnVariant *variant;
@@ -119,8 +133,13 @@ void tn_lab_discard(TnLab *lab, const TnBuild *build);
 /* How many builds run at once. */
 unsigned tn_lab_width(const TnLab *lab);
 
-/* Has the next commands start from IMAGE. Each then goes on from what the one before it left. */
+/* How many workspaces there is room for, in which commands can run at once. */
+unsigned tn_lab_places(const TnLab *lab);
+
+/* Has the next commands start from IMAGE. Each then goes on from what the one before it left. The
+ * first is for place 0, where all that runs alone does. */
 bool tn_lab_activate(TnLab *lab, const TnImage *image, GError **error);
+bool tn_lab_activate_at(TnLab *lab, unsigned place, const TnImage *image, GError **error);
 
 typedef enum {
     TN_TRACE_NEVER, /* it is under a tracer of its own */
@@ -137,8 +156,16 @@ typedef struct {
     bool fast_clock; /* see agent/run/clock.c */
 } TnLabRun;
 
+/* What a command and all that it started took. */
+typedef struct {
+    double cpu_seconds, system_seconds; /* the second are part of the first */
+    double memory;                      /* bytes, of its largest process */
+    double waits, preemptions;          /* how often it gave up a core, and lost one */
+} TnUsage;
+
 typedef struct {
     TnExit exit;
+    TnUsage usage;
     bool prepare_failed; /* the rest is then of that */
     GBytes *output, *errors;
     TnAccesses *accesses; /* NULL unless all were asked for, and could be seen */
@@ -155,9 +182,20 @@ char *tn_outcome_ending(const TnOutcome *outcome);
 /* Runs it in the project's folder, and ends all that it started. Any exit status is success. */
 bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **error);
 
+typedef enum {
+    TN_SHARING_NONE,
+    TN_SHARING_TURNS, /* each has the machine in its turn, and is stopped in the others' */
+    TN_SHARING_CORE,  /* all are kept on one core */
+} TnSharing;
+
+/* The same for one command in each of the first COUNT places, at once. The seconds of an outcome
+ * are then those of its turns, or its processor time. */
+bool tn_lab_run_together(TnLab *lab, TnSharing sharing, const TnLabRun *runs, TnOutcome *outcomes,
+                         unsigned count, GError **error);
+
 /* The files that commands have made, changed or removed since the last activation. It maps the path
  * of each to one at which it can be read until the next command, or to NULL if it is gone. */
-GHashTable *tn_lab_changes(TnLab *lab, GError **error);
+GHashTable *tn_lab_changes(TnLab *lab, unsigned place, GError **error);
 
 /* An image of the workspace as it is now, which belongs to the lab. */
 const TnImage *tn_lab_capture(TnLab *lab, GError **error);

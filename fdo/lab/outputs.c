@@ -64,6 +64,27 @@ uint64_t tn_build_code_size(const TnBuild *build)
     return size;
 }
 
+static char *code_digest(const TnBuild *build)
+{
+    g_autoptr(TnWords) binaries = tn_build_binaries(build);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+
+    for (const char *const *path = tn_words_argv(binaries); *path != NULL; path++) {
+        g_autoptr(TnElf) elf = tn_elf_open(*path, NULL);
+
+        if (elf != NULL)
+            tn_elf_digest_code(elf, checksum);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+bool tn_builds_have_same_code(const TnBuild *one, const TnBuild *other)
+{
+    g_autofree char *digest = code_digest(one), *other_digest = code_digest(other);
+
+    return g_str_equal(digest, other_digest);
+}
+
 /* A folder that was only passed through changes whenever a temporary file is made in it. */
 static void add_outside_file(GChecksum *checksum, const char *path, bool was_listed)
 {

@@ -15,6 +15,7 @@ struct TnLab {
 
     TnLabWay way;
     bool can_trace;
+    bool has_build, compiles_nothing;
     TnFileSet *scope;
     TnWords *repositories; /* version control's folders, which the scope leaves out */
     TnWords *borrowed;     /* what workspaces see of the real folders: the shared, and history */
@@ -24,7 +25,7 @@ struct TnLab {
     GPtrArray *images;     /* all the others; a parent comes before its children */
     GPtrArray *builds;     /* of TnBuild, the baseline first */
     GPtrArray *workspaces; /* commands run in the first */
-    unsigned width;
+    unsigned places, width;
 
     TnTree *tree; /* in place, it keeps other builds out */
     TnUndo *undo;
@@ -71,7 +72,9 @@ bool tn_relocation_check_surroundings(TnLab *lab, const TnWorkspace *workspace, 
 typedef struct {
     TnLab *lab;
     TnWorkspace *workspace;
-    bool is_build, traces_all;
+    bool is_build;
+    const char *const *options; /* further ones of tunan-run; or NULL */
+    bool traces_all;
     char *report, *log;
     off_t log_start;
     TnWords *argv;
@@ -80,11 +83,10 @@ typedef struct {
 void tn_runner_clear(TnRunner *runner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnRunner, tn_runner_clear)
 
-/* Fills in all that follows `is_build`. */
+/* Fills in all that follows `options`. */
 bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error);
-/* Reads its report. ENDING is how the runner itself ended. CPU_SECONDS may be NULL. */
-bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome,
-                      double *cpu_seconds, GError **error);
+/* Reads its report. ENDING is how the runner itself ended. */
+bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome, GError **error);
 /* Finds out whether the kernel allows namespaces, and tracing. */
 bool tn_runner_probe(const TnLab *lab, char **namespace_refusal, bool *can_trace, GError **error);
 

@@ -1,10 +1,11 @@
-/* Running the user's commands in the first workspace. */
+/* Running the user's commands in the workspaces. */
 #include "fdo/lab/private.h"
 
 #include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
@@ -35,11 +36,18 @@ static TnWorkspace *first_workspace(const TnLab *lab)
     return lab->workspaces->pdata[0];
 }
 
-bool tn_lab_activate(TnLab *lab, const TnImage *image, GError **error)
+bool tn_lab_activate_at(TnLab *lab, unsigned place, const TnImage *image, GError **error)
 {
-    return (tn_workspace_activate(first_workspace(lab), image, false, error)
+    TnWorkspace *workspace = tn_lab_workspace(lab, place, error);
+
+    return (workspace != NULL && tn_workspace_activate(workspace, image, false, error)
             && (lab->mirror == NULL || tn_host_lab_activate(lab, image, error)))
         || tn_lab_break(lab);
+}
+
+bool tn_lab_activate(TnLab *lab, const TnImage *image, GError **error)
+{
+    return tn_lab_activate_at(lab, 0, image, error);
 }
 
 /* Output goes to a file and not a pipe, so that tunan takes no CPU time from the command, and
@@ -72,22 +80,50 @@ static void note_inputs(TnLab *lab, const TnOutcome *outcome)
     tn_accesses_merge(lab->run_inputs, outcome->accesses);
 }
 
-static bool run_under(TnRunner *runner, TnOutcome *outcome, GError **error)
-{
-    const TnLab *lab = runner->lab;
-    tn_autofd int output = open_output(lab, error);
-    tn_autofd int errors = output >= 0 ? open_output(lab, error) : -1;
-    const TnSpawn spawn = {tn_words_argv(runner->argv), .environment = TN_STRV(lab->environment),
-                           .output = {TN_STREAM_FD, output}, .errors = {TN_STREAM_FD, errors},
-                           .own_group = true};
+/* One command, while it runs. */
+typedef struct {
+    TnRunner runner;
+    int output, errors;
+    TnProcess *process; /* NULL on a host, where it is over once it has begun */
     TnExit ending;
+} Command;
 
-    return errors >= 0
-        && (lab->mirror != NULL ? tn_host_lab_run(lab, &spawn, &ending, error)
-                                : tn_run(&spawn, &ending, error))
-        && tn_runner_finish(runner, &ending, outcome, NULL, error)
-        && map_output(output, &outcome->output, error)
-        && map_output(errors, &outcome->errors, error);
+static void clear_command(void *data)
+{
+    Command *command = data;
+
+    g_clear_pointer(&command->process, tn_process_free);
+    tn_runner_clear(&command->runner);
+    tn_close(&command->output);
+    tn_close(&command->errors);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, clear_command)
+
+static bool begin_command(Command *command, const TnLabRun *run, GError **error)
+{
+    const TnLab *lab = command->runner.lab;
+
+    if (!tn_runner_begin(&command->runner, run, error)
+        || (command->output = open_output(lab, error)) < 0
+        || (command->errors = open_output(lab, error)) < 0)
+        return false;
+
+    const TnSpawn spawn = {tn_words_argv(command->runner.argv),
+                           .environment = TN_STRV(lab->environment),
+                           .output = {TN_STREAM_FD, command->output},
+                           .errors = {TN_STREAM_FD, command->errors}, .own_group = true};
+    if (lab->mirror != NULL)
+        return tn_host_lab_run(lab, &spawn, &command->ending, error);
+    command->process = tn_process_start(&spawn, error);
+    return command->process != NULL;
+}
+
+static bool finish_command(Command *command, TnOutcome *outcome, GError **error)
+{
+    return (command->process == NULL || tn_process_wait(command->process, &command->ending, error))
+        && tn_runner_finish(&command->runner, &command->ending, outcome, error)
+        && map_output(command->output, &outcome->output, error)
+        && map_output(command->errors, &outcome->errors, error);
 }
 
 static const GPtrArray *outputs_of(const TnLab *lab)
@@ -128,19 +164,56 @@ static bool ignored_build(const TnLab *lab, const TnAccesses *accesses, int watc
 
 bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **error)
 {
-    g_auto(TnRunner) runner = {lab, first_workspace(lab)};
+    g_auto(Command) command = {{lab, first_workspace(lab)}, -1, -1};
     tn_autofd int watch = watch_outputs(lab, run);
 
-    if (!tn_runner_begin(&runner, run, error) || !run_under(&runner, outcome, error))
+    if (!begin_command(&command, run, error) || !finish_command(&command, outcome, error))
         return tn_lab_break(lab);
-    outcome->ignored_build = ignored_build(lab, outcome->accesses, watch);
+    outcome->ignored_build = !lab->compiles_nothing && ignored_build(lab, outcome->accesses, watch);
     note_inputs(lab, outcome);
     return tn_lab_check_edits(lab, error);
 }
 
-GHashTable *tn_lab_changes(TnLab *lab, GError **error)
+static TnWords *sharing_options(TnSharing sharing, int core, unsigned place, unsigned count)
 {
-    TnWorkspace *workspace = first_workspace(lab);
+    TnWords *options = tn_words_new(sharing == TN_SHARING_CORE ? "--core" : "--turn", NULL);
+
+    tn_words_printf(options, "%d", sharing == TN_SHARING_CORE ? core : (int)place);
+    if (sharing == TN_SHARING_TURNS) {
+        tn_words_add(options, "--turns", NULL);
+        tn_words_printf(options, "%u", count);
+    }
+    return options;
+}
+
+bool tn_lab_run_together(TnLab *lab, TnSharing sharing, const TnLabRun *runs, TnOutcome *outcomes,
+                         unsigned count, GError **error)
+{
+    g_autoptr(GArray) commands = g_array_sized_new(false, false, sizeof(Command), count);
+    int core = sched_getcpu(); /* which the kernel found idle for us, and we are about to leave */
+
+    g_array_set_clear_func(commands, clear_command);
+    for (unsigned i = 0; i < count; i++) {
+        g_autoptr(TnWords) options = sharing_options(sharing, core, i, count);
+        const Command command = {
+            {lab, lab->workspaces->pdata[i], false, tn_words_argv(options)}, -1, -1};
+
+        g_array_append_val(commands, command);
+        if (!begin_command(&g_array_index(commands, Command, i), &runs[i], error))
+            return tn_lab_break(lab);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (!finish_command(&g_array_index(commands, Command, i), &outcomes[i], error))
+            return tn_lab_break(lab);
+        if (sharing == TN_SHARING_CORE)
+            outcomes[i].exit.seconds = outcomes[i].usage.cpu_seconds;
+    }
+    return tn_lab_check_edits(lab, error);
+}
+
+GHashTable *tn_lab_changes(TnLab *lab, unsigned place, GError **error)
+{
+    TnWorkspace *workspace = lab->workspaces->pdata[place];
 
     if (lab->mirror != NULL) {
         GHashTable *there = tn_host_lab_changes(lab, workspace->image, error);

@@ -82,9 +82,12 @@ static bool add_tracing(TnRunner *runner, const TnLabRun *run, GError **error)
     runner->traces_all = is_traced && run->tracing == TN_TRACE_ALL;
     runner->log = lab->undo != NULL ? g_strdup(tn_undo_log_path(lab->undo))
                                     : tn_lab_exchange_path_there(lab, "accesses");
-    if (is_traced)
-        tn_words_add(runner->argv, runner->traces_all ? "--trace" : "--trace-writes", runner->log,
-                     NULL);
+    if (is_traced) {
+        TraceDepth all = runner->is_build ? TRACE_FILES : TRACE_HABITS;
+
+        tn_words_add(runner->argv, "--trace", runner->log, "--depth", NULL);
+        tn_words_printf(runner->argv, "%d", runner->traces_all ? all : TRACE_WRITES);
+    }
     if (runner->traces_all)
         add_stops(runner);
     if (lab->undo == NULL)
@@ -104,13 +107,30 @@ static void add_fast_clock(const TnLab *lab, TnWords *argv)
     tn_words_printf(argv, "TUNAN_CLOCK_START=%" G_GINT64_FORMAT "000", g_get_real_time());
 }
 
+/* A winner's run side may name a file of its recipe. */
+static void add_settings(TnWords *argv, const char *const *settings, const char *project,
+                         const char *view)
+{
+    g_autofree char *kept = g_build_filename(project, TN_KEPT_FOLDER, NULL);
+    g_autofree char *seen = g_build_filename(view, TN_KEPT_FOLDER, NULL);
+
+    for (; settings != NULL && *settings != NULL; settings++) {
+        g_autofree char *setting = tn_replace_path(*settings, kept, seen);
+
+        tn_words_add(argv, "--set", setting, NULL);
+    }
+}
+
 bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error)
 {
-    static unsigned count;
     const TnLab *lab = runner->lab;
+    guint place = 0;
+
+    g_ptr_array_find(lab->workspaces, runner->workspace, &place);
+
     g_autofree char *program = tn_lab_agent(lab, "tunan-run");
     g_autofree char *view = tn_lab_view(lab, runner->workspace);
-    g_autofree char *name = g_strdup_printf("report-%u", runner->is_build ? ++count : 0);
+    g_autofree char *name = g_strdup_printf("report-%u", place);
 
     runner->report = tn_lab_exchange_path_there(lab, name);
     runner->argv = tn_words_new(program, "--report", runner->report, "--limit", NULL);
@@ -126,7 +146,8 @@ bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error)
         tn_words_add(runner->argv, "--prepare", run->prepare, NULL);
     if (run->fast_clock)
         add_fast_clock(lab, runner->argv);
-    add_each(runner->argv, "--set", run->settings);
+    add_settings(runner->argv, run->settings, lab->options.folder, view);
+    tn_words_extend(runner->argv, runner->options);
     if (!add_tracing(runner, run, error))
         return false;
     tn_words_add(runner->argv, "--", NULL);
@@ -229,8 +250,7 @@ static bool check_stops(const TnRunner *runner, const char *report, const TnAcce
     return failure == NULL || tn_fail(error, "cannot run a command in the workspace: %s", failure);
 }
 
-bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome,
-                      double *cpu_seconds, GError **error)
+bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome, GError **error)
 {
     TnLab *lab = runner->lab;
     g_autoptr(GString) report = ending->status == 0 ? read_file(lab, runner->report, error) : NULL;
@@ -247,8 +267,10 @@ bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome
         number_in(report->str, "nanoseconds") / 1e9, number_in(report->str, "timed-out") != 0};
     outcome->prepare_failed = number_in(report->str, "prepare-failed") != 0;
     outcome->accesses = read_accesses(runner);
-    if (cpu_seconds != NULL)
-        *cpu_seconds = number_in(report->str, "cpu-nanoseconds") / 1e9;
+    outcome->usage = (TnUsage){number_in(report->str, "cpu-nanoseconds") / 1e9,
+                               number_in(report->str, "system-nanoseconds") / 1e9,
+                               number_in(report->str, "memory"), number_in(report->str, "waits"),
+                               number_in(report->str, "preemptions")};
     return check_stops(runner, report->str, outcome->accesses, error)
         && tn_relocation_check_surroundings(lab, runner->workspace, error);
 }
@@ -275,8 +297,9 @@ bool tn_runner_probe(const TnLab *lab, char **namespace_refusal, bool *can_trace
     const char *const mounting[] = {"--from", exchange, "--to", lab->options.folder, NULL};
     g_autofree char *mounted =
         tn_make_folders(exchange, error) ? probe(lab, mounting, error) : NULL;
-    g_autofree char *traced =
-        mounted != NULL ? probe(lab, (const char *[]){"--trace", log, NULL}, error) : NULL;
+    g_autofree char *traced = mounted != NULL
+        ? probe(lab, (const char *[]){"--trace", log, "--depth", "1", NULL}, error)
+        : NULL;
 
     if (traced == NULL)
         return false;

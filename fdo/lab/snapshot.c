@@ -5,6 +5,7 @@
 #include "base/home.h"
 #include "base/interrupt.h"
 #include "build/scan.h"
+#include "build/system.h"
 
 #include <stdlib.h>
 #include <sys/statvfs.h>
@@ -135,6 +136,18 @@ static bool copy_repository(TnLab *lab, const char *path, GError **error)
     return tn_make_folders(copy, error);
 }
 
+/* A folder with nothing to build may hold a Java program, but a large one is more likely a mistake.
+ */
+static bool check_purpose(const TnLab *lab, GError **error)
+{
+    const guint64 large = 256 << 20;
+    g_autofree char *lines = tn_shell_join(lab->options.lines);
+
+    return lab->has_build || lab->size < large
+        || g_regex_match_simple("java|\\.jar|gradle", lines, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+        || tn_system_refuse(lab->options.folder, error);
+}
+
 bool tn_lab_take_snapshot(TnLab *lab, GError **error)
 {
     g_autoptr(TnStep) step = tn_step_begin(lab->events, "snapshot", "Copying the project");
@@ -144,8 +157,12 @@ bool tn_lab_take_snapshot(TnLab *lab, GError **error)
 
     g_autoptr(TnListing) listing = tn_file_set_list(lab->scope, "", lab->repositories);
     leave_out_large_files(lab, listing);
-    if (!check_room(lab, error))
+    if (!check_purpose(lab, error) || !check_room(lab, error))
         return false;
+
+    guint64 by_room = tn_free_bytes(lab->folder) / 4 / MAX(lab->size, 1);
+    if (lab->way != TN_LAB_IN_PLACE && lab->mirror == NULL)
+        lab->places = (unsigned)CLAMP(by_room, 1, TN_LAB_MOST_PLACES);
 
     g_autoptr(GPtrArray) paths = tn_sorted_keys(listing);
     lab->snapshot = tn_image_new(NULL, lab->images_folder);

@@ -19,7 +19,7 @@ TnRounding *tn_rounding_new(const TnSubject *subject, bool may_move, GError **er
 {
     g_autoptr(TnRounding) rounding = g_new(TnRounding, 1);
 
-    *rounding = (TnRounding){subject, !may_move && !subject->has_fast_math};
+    *rounding = (TnRounding){subject, !may_move && !subject->has_fast_math && subject->jvm == NULL};
     return !rounding->is_held
             || tn_build_fuses(subject, subject->baseline, &rounding->baseline_fuses, error)
         ? g_steal_pointer(&rounding)
@@ -106,9 +106,10 @@ static void add_unit_hold(const TnHolds *holds, TnVariant *variant, const char *
     const TnSubject *subject = holds->rounding->subject;
 
     for (const TnCompiler *const *compiler = subject->compilers; *compiler != NULL; compiler++) {
-        GPtrArray **flags =
-            tn_variant_unit(variant, tn_family_of(*compiler)->flags, source)->flags.flags;
+        TnUnitFlags *unit = tn_variant_unit(variant, tn_family_of(*compiler)->flags, source);
+        GPtrArray **flags = unit->flags.flags;
 
+        unit->is_held = true;
         for (const char *const *flag = tn_family_of(*compiler)->inlining_hold;
              hold == TN_HOLD_INLINING && flag != NULL && *flag != NULL; flag++)
             g_ptr_array_add(flags[TN_FLAGS_INTERMEDIATE], g_strdup(*flag));

@@ -1,18 +1,10 @@
 #include "fdo/propose/methods.h"
 
-#include "base/home.h"
-#include "base/ini.h"
 #include "fdo/artefact/counts.h"
 #include "fdo/artefact/layout.h"
 #include "fdo/artefact/samples.h"
 #include "fdo/family/family.h"
 #include "fdo/gcda/stages.h"
-
-static void add_need(TnCandidate *candidate, TnArtefact *artefact)
-{
-    g_ptr_array_add(candidate->needs, artefact);
-    tn_variant_add_input(candidate->build, artefact->path);
-}
 
 static bool check_training(const TnArtefacts *set, GError **error)
 {
@@ -28,7 +20,7 @@ static bool add_autofdo(TnArtefacts *set, TnCandidate *candidate, GError **error
          compiler++) {
         TnArtefact *profile = tn_want_sample_profile(set, *compiler);
 
-        add_need(candidate, profile);
+        tn_candidate_need(candidate, profile);
         tn_family_of(*compiler)->use_samples(candidate->build, *compiler, profile->path,
                                              sampled != NULL && sampled->is_plain);
     }
@@ -46,7 +38,7 @@ static bool add_pgo(TnArtefacts *set, TnCandidate *candidate, GError **error)
 
     TnArtefact *counts = tn_want_counts(set, candidate->build);
     g_autofree char *use = g_strconcat("-fprofile-use=", counts->path, NULL);
-    add_need(candidate, counts);
+    tn_candidate_need(candidate, counts);
     tn_add_flag(candidate->build, compiler, use);
     family->use_counts(candidate->build, compiler);
     return true;
@@ -65,7 +57,7 @@ static bool add_gcda(TnArtefacts *set, TnCandidate *candidate, GError **error)
         return false;
 
     TnArtefact *counts = tn_want_fitted_counts(set, candidate->build);
-    add_need(candidate, counts);
+    tn_candidate_need(candidate, counts);
     tn_gcda_add_use_flags(candidate->build, tn_lab_project(lab), compiler, counts->path);
     return true;
 }
@@ -82,40 +74,13 @@ static bool add_lto(TnArtefacts *set, TnCandidate *candidate, GError **error)
     return tn_family_of(compiler)->add_lto(candidate->build, compiler, objects, error);
 }
 
-static bool add_tuning_flags(const TnCompiler *compiler, TnVariant *variant, GError **error)
-{
-    g_autofree char *name =
-        g_strdup_printf("recipes/tuning/%s.ini", tn_compiler_family_name(compiler->family));
-    g_autofree char *path = tn_share_path(name);
-    g_autoptr(TnIni) ini = tn_ini_load(path, error);
-
-    if (ini == NULL)
-        return false;
-    for (const char *const *section = tn_ini_sections(ini); *section != NULL; section++) {
-        if (!tn_ini_check_keys(ini, *section, (const char *[]){"flags.*", NULL}, error))
-            return false;
-        for (const char *const *key = tn_ini_keys(ini, *section); *key != NULL; key++) {
-            g_auto(GStrv) words = tn_ini_get_words(ini, *section, *key, error);
-
-            if (words == NULL)
-                return false;
-            for (char **word = words; *word != NULL; word++)
-                tn_family_of(compiler)->add_tuning(variant, compiler, *word);
-        }
-    }
-    return true;
-}
-
 /* The compilers' limits on growth suit code of which nothing is known. With a profile only hot code
- * grows, so it can be given far more room. */
+ * grows, so its tunings give it far more room. Counts after inlining depend on those. */
 static bool add_tune(TnArtefacts *set, TnCandidate *candidate, GError **error)
 {
     TnArtefact *counts = candidate->needs->pdata[0];
-
-    if (!add_tuning_flags(set->subject->compilers[0], candidate->build, error))
-        return false;
-
     TnArtefact *in_context = tn_want_counts_in_context(set, candidate->build, counts);
+
     if (in_context != NULL) {
         g_autoptr(TnVariant) before = candidate->build;
 
@@ -144,24 +109,33 @@ static const struct {
 } all_methods[TN_METHOD_COUNT] = {{"autofdo", add_autofdo}, {"pgo", add_pgo},   {"gcda", add_gcda},
                                   {"lto", add_lto},         {"tune", add_tune}, {"bolt", add_bolt}};
 
-bool tn_method_add(unsigned method, TnArtefacts *artefacts, TnCandidate *candidate, GError **error)
+bool tn_method_add(unsigned method, TnArtefacts *artefacts, const TnTunings *tunings,
+                   TnCandidate *candidate, GError **error)
 {
+    for (unsigned i = 0; method == TN_METHOD_TUNE && i < tunings->count; i++)
+        if (tunings->items[i].use == TN_TUNING_TUNE
+            && tn_tuning_suits(&tunings->items[i], artefacts->subject, NULL,
+                               tn_variant_has_lto(candidate->build)))
+            tn_tuning_add(&tunings->items[i], artefacts->subject, NULL, candidate->build);
     return all_methods[g_bit_nth_lsf(method, -1)].add(artefacts, candidate, error);
+}
+
+unsigned tn_method_named(const char *name)
+{
+    for (size_t i = 0; i < TN_METHOD_COUNT; i++)
+        if (g_ascii_strcasecmp(name, all_methods[i].name) == 0)
+            return 1U << i;
+    return 0;
 }
 
 bool tn_methods_parse(const char *list, unsigned *methods, GError **error)
 {
     g_auto(GStrv) names = g_strsplit_set(list != NULL ? list : "", ", ", -1);
 
-    *methods = list != NULL ? 0 : (1U << TN_METHOD_COUNT) - 1 - TN_METHOD_GCDA;
+    *methods = 0;
     for (char **name = names; *name != NULL; name++) {
-        size_t i = 0;
-
-        while (i < TN_METHOD_COUNT && g_ascii_strcasecmp(*name, all_methods[i].name) != 0)
-            i++;
-        if (i < TN_METHOD_COUNT)
-            *methods |= 1U << i;
-        else if (**name != '\0')
+        *methods |= tn_method_named(*name);
+        if (tn_method_named(*name) == 0 && **name != '\0')
             return tn_fail_as(error, TN_ERROR_USAGE,
                               "--try takes autofdo, pgo, gcda, lto, tune and bolt, not \"%s\"",
                               *name);
@@ -169,7 +143,8 @@ bool tn_methods_parse(const char *list, unsigned *methods, GError **error)
     if ((*methods & TN_METHOD_TUNE) && !(*methods & TN_METHODS_WITH_PROFILE))
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "--try tune needs a profile: name autofdo, pgo or gcda too");
-    return *methods != 0 || tn_fail_as(error, TN_ERROR_USAGE, "--try names nothing to try");
+    return *methods != 0 || list == NULL
+        || tn_fail_as(error, TN_ERROR_USAGE, "--try names nothing to try");
 }
 
 char *tn_methods_name(unsigned methods)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fdo/artefact/artefact.h"
-#include "fdo/candidate.h"
+#include "fdo/propose/tuning.h"
 
 enum {
     TN_METHOD_AUTOFDO = 1 << 0,
@@ -18,11 +18,16 @@ enum {
     TN_METHODS_FROM_SAMPLES = TN_METHOD_AUTOFDO | TN_METHOD_GCDA | TN_METHOD_BOLT,
 };
 
-/* LIST is that of --try, or NULL for the default. */
+/* LIST is that of --try, or NULL for none. */
 bool tn_methods_parse(const char *list, unsigned *methods, GError **error);
+
+/* 0 if there is none of that name. */
+unsigned tn_method_named(const char *name);
 
 /* Such as "pgo+lto". */
 char *tn_methods_name(unsigned methods);
 
-/* Adds one method's flags and needs to CANDIDATE. A missing tool is TN_ERROR_NOT_FOUND. */
-bool tn_method_add(unsigned method, TnArtefacts *artefacts, TnCandidate *candidate, GError **error);
+/* Adds one method's flags and needs to CANDIDATE. A missing tool is TN_ERROR_NOT_FOUND. Only `tune`
+ * looks at TUNINGS. */
+bool tn_method_add(unsigned method, TnArtefacts *artefacts, const TnTunings *tunings,
+                   TnCandidate *candidate, GError **error);

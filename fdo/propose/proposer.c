@@ -1,196 +1,218 @@
-#include "fdo/propose/proposer.h"
+#include "fdo/propose/private.h"
 
-#include "fdo/family/family.h"
-#include "fdo/propose/methods.h"
-
-/* In the order of trying: a short budget should still see each kind of profile. */
-static const unsigned combinations[] = {
-    TN_METHOD_PGO,
-    TN_METHOD_GCDA,
-    TN_METHOD_AUTOFDO,
-    TN_METHOD_PGO | TN_METHOD_LTO | TN_METHOD_TUNE,
-    TN_METHOD_GCDA | TN_METHOD_LTO | TN_METHOD_TUNE,
-    TN_METHOD_AUTOFDO | TN_METHOD_LTO | TN_METHOD_TUNE,
-    TN_METHOD_PGO | TN_METHOD_LTO,
-    TN_METHOD_GCDA | TN_METHOD_LTO,
-    TN_METHOD_AUTOFDO | TN_METHOD_LTO,
-    TN_METHOD_LTO,
-};
-
-typedef struct {
-    TnCandidate *candidate;
-    unsigned methods;
-} Proposal;
-
-struct TnProposer {
-    TnArtefacts *artefacts;
-    TnProposals wanted;
-    GArray *proposals;
-    unsigned proposed; /* methods that a batch has had */
-    unsigned unusable; /* and those of them that lack a tool */
-    bool has_begun;
-};
-
-static void clear_proposal(void *proposal)
+static void free_proposal(void *data)
 {
-    tn_candidate_free(((Proposal *)proposal)->candidate);
+    TnProposal *proposal = data;
+
+    tn_candidate_free(proposal->candidate);
+    g_free(proposal);
 }
 
-TnProposer *tn_proposer_new(TnArtefacts *artefacts, TnProposals proposals)
+TnProposer *tn_proposer_new(TnArtefacts *artefacts, TnProposals proposals, GError **error)
 {
-    TnProposer *proposer = g_new(TnProposer, 1);
+    TnToolset *own = tn_toolset_new(artefacts, error);
 
-    *proposer = (TnProposer){artefacts, proposals, g_array_new(false, false, sizeof(Proposal))};
-    g_array_set_clear_func(proposer->proposals, clear_proposal);
+    if (own == NULL)
+        return NULL;
+
+    TnProposer *proposer = g_new(TnProposer, 1);
+    *proposer = (TnProposer){proposals, own, g_ptr_array_new_with_free_func(free_proposal)};
+    proposer->search = proposals.methods == 0 ? tn_search_new(proposer) : NULL;
     return proposer;
 }
 
 void tn_proposer_free(TnProposer *proposer)
 {
-    g_array_unref(proposer->proposals);
+    g_ptr_array_unref(proposer->proposals);
+    g_clear_pointer(&proposer->search, tn_search_free);
+    tn_toolset_free(proposer->own);
     g_free(proposer);
 }
 
-static const Proposal *proposal_at(const TnProposer *proposer, guint index)
+bool tn_proposer_searches(const TnProposer *proposer)
 {
-    return &g_array_index(proposer->proposals, Proposal, index);
-}
-
-static TnCandidate *add_candidate(TnProposer *proposer, GPtrArray *batch, const char *name,
-                                  TnVariant *build, unsigned methods)
-{
-    const Proposal proposal = {tn_candidate_new(name, build), methods};
-
-    g_array_append_val(proposer->proposals, proposal);
-    g_ptr_array_add(batch, proposal.candidate);
-    return proposal.candidate;
-}
-
-static bool has_no_counts(const TnProposer *proposer)
-{
-    for (guint i = 0; i < proposer->proposals->len; i++)
-        if (proposal_at(proposer, i)->methods == TN_METHOD_PGO
-            && tn_artefacts_find_failed(proposal_at(proposer, i)->candidate->needs) != NULL)
-            return true;
-    return (proposer->unusable & TN_METHOD_PGO) != 0;
-}
-
-/* Where exact counts can't be had, samples stand in for them. */
-static unsigned methods_to_try(const TnProposer *proposer)
-{
-    bool falls_back = proposer->wanted.may_add_methods && has_no_counts(proposer)
-        && tn_family_of(proposer->artefacts->subject->compilers[0])->fits_samples;
-
-    return (proposer->wanted.methods | (falls_back ? TN_METHOD_GCDA : 0)) & ~proposer->unusable;
-}
-
-/* `tune` goes without LTO where that is not to be had. */
-static unsigned combination_within(unsigned combination, unsigned methods)
-{
-    if (combination & TN_METHOD_TUNE)
-        combination &= methods | ~(unsigned)TN_METHOD_LTO;
-    return (combination & ~methods) == 0 ? combination : 0;
-}
-
-static void add_combination(TnProposer *proposer, GPtrArray *batch, unsigned methods)
-{
-    g_autofree char *name = tn_methods_name(methods);
-    TnCandidate *candidate = add_candidate(
-        proposer, batch, name, tn_subject_variant(proposer->artefacts->subject, name), methods);
-
-    candidate->is_favoured = (methods & ~TN_METHOD_LTO) == (TN_METHOD_PGO | TN_METHOD_TUNE)
-        && !proposer->wanted.previous_is_fresh;
-    for (unsigned method = 1; method <= methods && candidate->obstacle == NULL; method <<= 1)
-        if ((methods & method)
-            && !tn_method_add(method, proposer->artefacts, candidate, &candidate->obstacle))
-            proposer->unusable |= method;
-}
-
-static void add_combinations(TnProposer *proposer, GPtrArray *batch)
-{
-    /* One may be the one that finds LTO unusable, and is then tried again without. */
-    for (size_t i = 0; i < G_N_ELEMENTS(combinations); i++)
-        for (unsigned tried = 0, usable;
-             (usable = combination_within(combinations[i], methods_to_try(proposer))) != tried
-             && (usable & ~proposer->proposed) != 0;
-             tried = usable)
-            add_combination(proposer, batch, usable);
-    proposer->proposed |= methods_to_try(proposer) & ~TN_METHOD_BOLT;
-}
-
-/* An earlier winner comes first, so that no budget lets a slower one replace it unseen. */
-static void add_first_batch(TnProposer *proposer, GPtrArray *batch)
-{
-    const TnSubject *subject = proposer->artefacts->subject;
-    const TnVariant *previous = proposer->wanted.previous;
-
-    if (previous != NULL) {
-        TnCandidate *candidate = add_candidate(proposer, batch, "previous",
-                                               tn_variant_copy(previous, previous->name), 0);
-
-        candidate->is_previous = true;
-        candidate->is_favoured = proposer->wanted.previous_is_fresh;
-    }
-    if (subject->lacks_level && proposer->wanted.may_add_methods)
-        add_candidate(proposer, batch, "O2", tn_subject_variant(subject, "O2"), 0);
-    add_combinations(proposer, batch);
-}
-
-static unsigned methods_of(const TnProposer *proposer, const TnCandidate *candidate)
-{
-    for (guint i = 0; i < proposer->proposals->len; i++)
-        if (proposal_at(proposer, i)->candidate == candidate)
-            return proposal_at(proposer, i)->methods;
-    return 0;
-}
-
-/* BOLT goes on top of the fastest of this run's own. */
-static void add_bolt(TnProposer *proposer, GPtrArray *batch, const GArray *standings)
-{
-    const TnStanding *leader = NULL;
-
-    for (guint i = 0; i < standings->len && leader == NULL; i++)
-        if (!g_array_index(standings, TnStanding, i).candidate->is_previous)
-            leader = &g_array_index(standings, TnStanding, i);
-
-    unsigned methods =
-        (leader != NULL ? methods_of(proposer, leader->candidate) : 0) | TN_METHOD_BOLT;
-    g_autofree char *name = tn_methods_name(methods);
-    TnCandidate *candidate =
-        add_candidate(proposer, batch, name,
-                      leader != NULL ? tn_variant_copy(leader->built, name)
-                                     : tn_subject_variant(proposer->artefacts->subject, name),
-                      methods);
-    candidate->is_derived = leader != NULL || !proposer->artefacts->subject->lacks_level;
-    if (leader != NULL)
-        g_ptr_array_extend(candidate->needs, leader->candidate->needs, NULL, NULL);
-    tn_method_add(TN_METHOD_BOLT, proposer->artefacts, candidate, &candidate->obstacle);
-    proposer->proposed |= TN_METHOD_BOLT;
+    return proposer->search != NULL;
 }
 
 bool tn_proposer_has_more(const TnProposer *proposer)
 {
-    return !proposer->has_begun || (methods_to_try(proposer) & ~proposer->proposed) != 0;
+    return !proposer->is_done;
 }
 
-GPtrArray *tn_propose(TnProposer *proposer, const GArray *standings, GError **error)
+static TnCandidate *adopt(TnProposer *proposer, TnCandidate *candidate, TnCombination combination)
 {
-    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    TnProposal *proposal = g_new(TnProposal, 1);
 
-    if (!proposer->has_begun)
-        add_first_batch(proposer, batch);
-    else if (methods_to_try(proposer) & ~proposer->proposed & ~TN_METHOD_BOLT)
-        add_combinations(proposer, batch);
-    else
-        add_bolt(proposer, batch, standings);
-    proposer->has_begun = true;
+    *proposal = (TnProposal){candidate, combination, proposer->leader};
+    g_ptr_array_add(proposer->proposals, proposal);
+    if (proposer->batch != NULL)
+        g_ptr_array_add(proposer->batch, candidate);
+    tn_candidate_settle(candidate);
+    return candidate;
+}
+
+TnCandidate *tn_proposer_add(TnProposer *proposer, TnCombination combination,
+                             const TnWords *hot_units)
+{
+    return adopt(proposer, tn_combination_make(combination, hot_units), combination);
+}
+
+void tn_proposer_add_previous(TnProposer *proposer)
+{
+    const TnVariant *previous = proposer->wanted.previous;
+
+    if (previous == NULL)
+        return;
+
+    TnCandidate *candidate =
+        adopt(proposer, tn_candidate_new("previous", tn_variant_copy(previous, previous->name)),
+              (TnCombination){0});
+    candidate->is_previous = true;
+    candidate->is_favoured = proposer->wanted.previous_is_fresh;
+}
+
+TnCandidate *tn_proposer_add_bolt(TnProposer *proposer)
+{
+    const TnSituation *situation = proposer->situation;
+    TnCombination combination = proposer->leader;
+    TnArtefacts *artefacts = combination.toolset->artefacts;
+
+    combination.methods |= TN_METHOD_BOLT;
+
+    g_autofree char *name = tn_combination_name(combination);
+    TnCandidate *candidate =
+        tn_candidate_new(name,
+                         situation->leader != NULL ? tn_variant_copy(situation->built, name)
+                                                   : tn_subject_variant(artefacts->subject, name));
+    candidate->is_derived = situation->leader != NULL || !artefacts->subject->lacks_level;
+    if (situation->leader != NULL)
+        g_ptr_array_extend(candidate->needs, situation->leader->needs, NULL, NULL);
+    tn_method_add(TN_METHOD_BOLT, artefacts, NULL, candidate, &candidate->obstacle);
+    return adopt(proposer, candidate, combination);
+}
+
+const TnProposal *tn_proposer_find(const TnProposer *proposer, TnCombination combination)
+{
+    for (guint i = 0; i < proposer->proposals->len; i++) {
+        const TnProposal *proposal = proposer->proposals->pdata[i];
+
+        if (tn_combinations_are_equal(proposal->combination, combination))
+            return proposal;
+    }
+    return NULL;
+}
+
+const TnProposal *tn_proposal_of(const TnProposer *proposer, const TnCandidate *candidate)
+{
+    guint i = 0;
+
+    while (((const TnProposal *)proposer->proposals->pdata[i])->candidate != candidate)
+        i++;
+    return proposer->proposals->pdata[i];
+}
+
+static bool check_obstacles(const TnProposer *proposer, const GPtrArray *batch, GError **error)
+{
     for (guint i = 0; i < batch->len; i++) {
         const GError *obstacle = ((const TnCandidate *)batch->pdata[i])->obstacle;
 
-        if (obstacle != NULL && tn_lab_is_broken(proposer->artefacts->subject->lab)) {
+        if (obstacle != NULL && tn_lab_is_broken(proposer->own->artefacts->subject->lab)) {
             g_propagate_error(error, g_error_copy(obstacle));
-            return NULL;
+            return false;
         }
     }
-    return g_steal_pointer(&batch);
+    return true;
+}
+
+GPtrArray *tn_propose(TnProposer *proposer, const TnSituation *situation, GError **error)
+{
+    g_autoptr(GPtrArray) batch = proposer->batch = g_ptr_array_new();
+    bool goes_on = true;
+
+    proposer->situation = situation;
+    proposer->leader = situation->leader != NULL
+        ? tn_proposal_of(proposer, situation->leader)->combination
+        : (TnCombination){proposer->own};
+    if (proposer->search != NULL)
+        goes_on = tn_search_next(proposer->search, error);
+    else
+        tn_list_next(proposer);
+    proposer->batch = NULL;
+    proposer->situation = NULL;
+    return goes_on && check_obstacles(proposer, batch, error) ? g_steal_pointer(&batch) : NULL;
+}
+
+void tn_proposer_learn(TnProposer *proposer, const TnCandidate *candidate, TnEstimate gain)
+{
+    TnProposal *proposal = (TnProposal *)tn_proposal_of(proposer, candidate);
+
+    proposal->is_sound = true;
+    proposal->gain = gain;
+}
+
+const TnCandidate *tn_propose_control(TnProposer *proposer, const TnCandidate *candidate)
+{
+    TnCombination combination = tn_proposal_of(proposer, candidate)->combination;
+    const TnTunings *tunings = combination.toolset->tunings;
+
+    for (unsigned i = 0; candidate->changes_code && i < tunings->count; i++)
+        if (tunings->items[i].use == TN_TUNING_CONTROL)
+            return tn_proposer_add(proposer, tn_combination_with(combination, i),
+                                   tn_search_hot_units(proposer->search));
+    return NULL;
+}
+
+static bool holds_all_of(TnCombination whole, TnCombination part)
+{
+    return whole.toolset == part.toolset && (part.methods & ~whole.methods) == 0
+        && (part.tunings & ~whole.tunings) == 0;
+}
+
+static TnCombination less(TnCombination one, TnCombination other)
+{
+    return one.toolset != other.toolset
+        ? (TnCombination){one.toolset}
+        : (TnCombination){one.toolset, one.methods & ~other.methods, one.tunings & ~other.tunings};
+}
+
+/* A part's gain shows both where it was added and where it was left out. */
+static void explain_proposal(const TnProposal *proposal, TnCombination winner, TnFdoReport *report)
+{
+    bool is_removal = proposal->candidate->role == TN_ROLE_SIMPLER;
+    TnCombination part = is_removal ? less(proposal->base, proposal->combination)
+                                    : less(proposal->combination, proposal->base);
+    TnToolset nameless = *part.toolset;
+
+    if (!proposal->is_sound || proposal->gain.rounds < 2 || !holds_all_of(winner, part)
+        || !(is_removal || proposal->candidate->role == TN_ROLE_STEP
+             || proposal->candidate->change != NULL))
+        return;
+    if (proposal->base.toolset == proposal->combination.toolset)
+        nameless.name = NULL;
+    part.toolset = &nameless;
+
+    g_autofree char *name = tn_combination_name(part);
+    tn_fdo_report_gain(report, name,
+                       is_removal ? tn_estimate_invert(proposal->gain) : proposal->gain);
+}
+
+void tn_proposer_explain(const TnProposer *proposer, const TnCandidate *winner, TnFdoReport *report)
+{
+    report->untried = proposer->search != NULL ? tn_search_untried(proposer->search) : 0;
+    if (winner == NULL || winner->is_previous)
+        return;
+
+    TnCombination kept = tn_proposal_of(proposer, winner)->combination;
+    for (guint i = 0; i < proposer->proposals->len; i++) {
+        const TnProposal *proposal = proposer->proposals->pdata[i];
+
+        if (!proposal->candidate->is_previous)
+            explain_proposal(proposal, kept, report);
+    }
+    for (unsigned i = 0; i < kept.toolset->tunings->count; i++) {
+        const TnTuning *tuning = &kept.toolset->tunings->items[i];
+
+        if ((kept.tunings & TN_TUNING_BIT(i)) && tuning->caveat != NULL)
+            tn_words_printf(report->caveats, "%s %s.", tuning->name, tuning->caveat);
+    }
 }

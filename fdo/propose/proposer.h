@@ -1,12 +1,15 @@
-/* Suggests candidates, a batch at a time, from how the earlier ones stand. */
+/* Suggests candidates, a batch at a time, from how the earlier ones stand. It either lists the
+ * combinations of the methods that the user has named, or searches. */
 #pragma once
 
 #include "fdo/artefact/artefact.h"
 #include "fdo/candidate.h"
+#include "fdo/report.h"
 
 typedef struct {
-    unsigned methods;          /* see methods.h */
-    bool may_add_methods;      /* the user named none */
+    unsigned methods;          /* see methods.h; 0 to search */
+    unsigned allowed;          /* permissions */
+    double kernel_share;       /* of the training's processor time */
     const TnVariant *previous; /* an earlier run's winner, or NULL */
     bool previous_is_fresh;    /* no function that it was trained on has changed */
 } TnProposals;
@@ -14,18 +17,31 @@ typedef struct {
 typedef struct TnProposer TnProposer;
 
 /* What the arguments point to must outlive it. */
-TnProposer *tn_proposer_new(TnArtefacts *artefacts, TnProposals proposals);
+TnProposer *tn_proposer_new(TnArtefacts *artefacts, TnProposals proposals, GError **error);
 void tn_proposer_free(TnProposer *proposer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnProposer, tn_proposer_free)
 
+bool tn_proposer_searches(const TnProposer *proposer);
 bool tn_proposer_has_more(const TnProposer *proposer);
 
-/* A candidate that is in the race, and the variant that it was built as. */
 typedef struct {
-    const TnCandidate *candidate;
-    const TnVariant *built;
-} TnStanding;
+    const TnCandidate *leader; /* or NULL */
+    const TnVariant *built;    /* what that was built as */
+    bool is_proved;            /* faster than the baseline */
+    double seconds_left;
+} TnSituation;
 
-/* STANDINGS has those, the fastest first. Returns a new array of candidates, likeliest first, which
- * belong to the proposer. Fails only if the lab breaks. */
-GPtrArray *tn_propose(TnProposer *proposer, const GArray *standings, GError **error);
+/* Returns a new array of candidates, likeliest first, which belong to the proposer. It may be
+ * empty. Fails only if the lab breaks. */
+GPtrArray *tn_propose(TnProposer *proposer, const TnSituation *situation, GError **error);
+
+/* Tells it a sound candidate's speed-up over the leader that it was proposed under. */
+void tn_proposer_learn(TnProposer *proposer, const TnCandidate *candidate, TnEstimate gain);
+
+/* CANDIDATE with its code placed otherwise; or NULL, where placement can't explain its gain. */
+const TnCandidate *tn_propose_control(TnProposer *proposer, const TnCandidate *candidate);
+
+/* Adds to the report what each part of WINNER gives, and what was left untried. WINNER may be NULL.
+ */
+void tn_proposer_explain(const TnProposer *proposer, const TnCandidate *winner,
+                         TnFdoReport *report);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "binary/elf.h"
+#include "build/system.h"
 #include "fdo/family/family.h"
 
 #include <elf.h>
@@ -41,11 +42,31 @@ static bool find_compilers(TnSubject *subject, GError **error)
         if (subject->compilers[i] == NULL)
             return false;
     }
-    return subject->compilers[0] != NULL
-        || tn_fail(error,
-                   "the build compiled nothing with GCC or Clang\n"
-                   "Name the command that compiles it with --build, or choose a "
-                   "compiler with --toolchain.");
+    return true;
+}
+
+static bool find_jvm(TnSubject *subject, TnWorkload *workload, GError **error)
+{
+    TnLab *lab = subject->lab;
+
+    tn_lab_stop_compiling(lab);
+    if (tn_lab_host(lab) == NULL && !tn_jvm_find(workload, subject->baseline, &subject->jvm, error))
+        return false;
+    if (subject->jvm == NULL && !tn_lab_has_build(lab))
+        return tn_system_refuse(tn_lab_project(lab), error);
+    if (subject->jvm == NULL)
+        return tn_fail(error,
+                       "the build compiled nothing with GCC or Clang\n"
+                       "Name the command that compiles it with --build, or choose a "
+                       "compiler with --toolchain.");
+    if (workload->options->methods != NULL || workload->options->profiles != NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--try and --profile are for compiled code, and this is a Java program");
+    subject->build_seconds = 0;
+    g_string_append(subject->flags, subject->jvm->arguments);
+    workload->notice = g_regex_new("^" TN_JVM_NOTICE, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_ptr_array_add(workload->ignored, workload->notice);
+    return true;
 }
 
 /* The last argument that matches PATTERN whole, since that is the one that counts; or "". */
@@ -75,6 +96,11 @@ static void read_command(TnSubject *subject, const TnBuildStep *step, char **arg
     const char *target = last_option(arguments, "-m(32|x32|abi=.*)$|--target=");
     uint64_t weight = weigh_source(subject, step->source);
 
+    subject->units++;
+    subject->has_cxx |=
+        g_regex_match_simple("\\.(cc|cpp|cxx|c\\+\\+|C)$", step->source, G_REGEX_RAW, 0);
+    subject->has_fortran |= g_regex_match_simple("\\.(f|for|ftn|f\\d\\d)$", step->source,
+                                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
     tally->all += weight;
     tally->without_level += *level == '\0' ? weight : 0;
     tally->fast_math += *math != '\0' && !g_str_has_prefix(math, "-fno-") ? weight : 0;
@@ -87,6 +113,17 @@ static void read_command(TnSubject *subject, const TnBuildStep *step, char **arg
         tn_words_add(subject->target_flags, target, NULL);
 }
 
+static void note_flags(TnSubject *subject, char **arguments)
+{
+    for (; *arguments != NULL; arguments++) {
+        g_autofree char *spaced = g_strconcat(" ", *arguments, " ", NULL);
+
+        if (g_regex_match_simple("^-([fmO]|static$)", *arguments, G_REGEX_RAW, 0)
+            && strstr(subject->flags->str, spaced) == NULL)
+            g_string_append(subject->flags, spaced + 1);
+    }
+}
+
 static void read_commands(TnSubject *subject, TnEvents *events)
 {
     const GPtrArray *steps = subject->baseline->result->steps;
@@ -96,9 +133,11 @@ static void read_commands(TnSubject *subject, TnEvents *events)
         const TnBuildStep *step = steps->pdata[i];
         g_auto(GStrv) arguments = NULL;
 
+        if (!g_shell_parse_argv(step->command, NULL, &arguments, NULL))
+            continue;
+        note_flags(subject, arguments);
         if ((step->kind & TN_STEP_COMPILE) && step->source != NULL
-            && !g_regex_match_simple("\\.([sS]|sx)$|/conftest\\.", step->source, G_REGEX_RAW, 0)
-            && g_shell_parse_argv(step->command, NULL, &arguments, NULL))
+            && !g_regex_match_simple("\\.([sS]|sx)$|/conftest\\.", step->source, G_REGEX_RAW, 0))
             read_command(subject, step, arguments, &tally);
     }
     subject->lacks_level =
@@ -117,6 +156,7 @@ static void read_commands(TnSubject *subject, TnEvents *events)
 
 static bool read_binaries(TnSubject *subject, GError **error)
 {
+    const GPtrArray *outputs = subject->baseline->result->outputs;
     g_autoptr(TnWords) binaries = tn_build_binaries(subject->baseline);
 
     for (const char *const *path = tn_words_argv(binaries); *path != NULL; path++) {
@@ -127,6 +167,9 @@ static bool read_binaries(TnSubject *subject, GError **error)
             && (!tn_elf_has_section(elf, ".symtab")
                 || (subject->has_debug_info && !tn_elf_has_section(elf, ".debug_info")));
     }
+    for (guint i = 0; i < outputs->len; i++)
+        subject->has_shared_library |=
+            ((const TnOutput *)outputs->pdata[i])->kind == TN_OUTPUT_SHARED;
     subject->has_debug_info &= !subject->is_stripped;
     return binaries->len > 0
         || tn_fail(error,
@@ -134,11 +177,12 @@ static bool read_binaries(TnSubject *subject, GError **error)
                    "Name a command that builds one with --build.");
 }
 
-TnSubject *tn_subject_new(TnLab *lab, TnEvents *events, GError **error)
+TnSubject *tn_subject_new(TnWorkload *workload, TnEvents *events, GError **error)
 {
+    TnLab *lab = workload->lab;
     g_autoptr(TnSubject) subject = g_new(TnSubject, 1);
 
-    *subject = (TnSubject){lab, tn_lab_build_baseline(lab, error),
+    *subject = (TnSubject){lab, tn_lab_build_baseline(lab, error), .flags = g_string_new(" "),
                            .target_flags = tn_words_new(NULL), .has_debug_info = true};
     if (subject->baseline == NULL) {
         tn_lab_doubt(lab, *error);
@@ -153,12 +197,16 @@ TnSubject *tn_subject_new(TnLab *lab, TnEvents *events, GError **error)
         subject->baseline->result->seconds - subject->baseline->result->setup_seconds;
     if (!find_compilers(subject, error))
         return NULL;
+    if (subject->compilers[0] == NULL)
+        return find_jvm(subject, workload, error) ? g_steal_pointer(&subject) : NULL;
     read_commands(subject, events);
     return read_binaries(subject, error) ? g_steal_pointer(&subject) : NULL;
 }
 
 void tn_subject_free(TnSubject *subject)
 {
+    g_clear_pointer(&subject->jvm, tn_jvm_free);
+    g_string_free(subject->flags, true);
     g_array_unref(subject->target_flags);
     g_free(subject);
 }
@@ -167,8 +215,16 @@ TnVariant *tn_subject_variant(const TnSubject *subject, const char *name)
 {
     TnVariant *variant = tn_lab_variant(subject->lab, name);
 
-    for (const TnCompiler *const *compiler = subject->compilers;
-         subject->lacks_level && *compiler != NULL; compiler++)
-        tn_variant_add(variant, tn_family_of(*compiler)->flags, TN_FLAGS_DEFAULT, "-O2", NULL);
+    if (subject->toolchain != NULL) {
+        g_free(variant->toolchain);
+        variant->toolchain = g_strdup(subject->toolchain);
+    }
+    if (subject->lacks_level)
+        tn_variant_add(variant, tn_subject_families(subject), TN_FLAGS_DEFAULT, "-O2", NULL);
     return variant;
+}
+
+TnFamilies tn_subject_families(const TnSubject *subject)
+{
+    return subject->compilers[1] != NULL ? TN_FOR_ALL : tn_family_of(subject->compilers[0])->flags;
 }

@@ -33,10 +33,11 @@ char *tn_training_identify(const TnWorkload *workload, const TnAccesses *inputs)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
-bool tn_training_run(const TnTraining *training, const TnBuild *build, GError **error)
+bool tn_training_run(const TnTraining *training, const TnBuild *build, const TnRunSpec *run,
+                     GError **error)
 {
     const TnWorkload *workload = training->workload;
-    const TnRunStyle style = {TN_TRACE_IF_NEEDED, .time_limit = training->time_limit};
+    const TnRunStyle style = {TN_TRACE_IF_NEEDED, .time_limit = training->time_limit, .run = run};
 
     if (!tn_lab_activate(workload->lab, build->image, error))
         return false;

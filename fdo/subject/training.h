@@ -16,8 +16,9 @@ typedef struct {
 /* INPUTS are those of the baseline's run. Where they are not known, the identity is unique. */
 char *tn_training_identify(const TnWorkload *workload, const TnAccesses *inputs);
 
-/* Runs each training command once. */
-bool tn_training_run(const TnTraining *training, const TnBuild *build, GError **error);
+/* Runs each training command once. RUN may be NULL. */
+bool tn_training_run(const TnTraining *training, const TnBuild *build, const TnRunSpec *run,
+                     GError **error);
 
 enum {
     TN_FEWEST_SAMPLES = 100, /* that make a profile */

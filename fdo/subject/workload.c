@@ -75,24 +75,55 @@ static const char *const *settings_of(const TnRunStyle *style)
     return style->run != NULL ? tn_words_argv(style->run->settings) : NULL;
 }
 
-bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *style,
-                     TnOutcome *outcome, GError **error)
+static TnWords *command_argv(const TnWorkload *workload, guint index, const char *const *wrapper)
 {
-    const TnUserCommand *command = &g_array_index(workload->commands, TnUserCommand, index);
-    const TnUserCommand prepare = {"prepare", workload->options->prepare};
     g_autofree char *launcher = g_strconcat(workload->options->mpi, " \"$@\"", NULL);
-    g_autoptr(TnWords) argv = tn_words_new(NULL);
+    TnWords *argv = tn_words_new(NULL);
 
     if (launcher != NULL)
         tn_words_add(argv, "/bin/sh", "-c", launcher, "sh", NULL);
-    tn_words_extend(argv, style->wrapper);
-    tn_words_add(argv, "/bin/sh", "-c", command->line, NULL);
+    tn_words_extend(argv, wrapper);
+    tn_words_add(argv, "/bin/sh", "-c", tn_workload_line(workload, index), NULL);
+    return argv;
+}
 
-    const TnLabRun run = {tn_words_argv(argv), prepare.line,   settings_of(style),
-                          style->time_limit,   style->tracing, style->fast_clock};
+static TnLabRun lab_run(const TnWorkload *workload, const TnWords *argv, const TnRunStyle *style)
+{
+    return (TnLabRun){tn_words_argv(argv), workload->options->prepare,
+                      settings_of(style),  style->time_limit,
+                      style->tracing,      style->fast_clock};
+}
+
+bool tn_workload_succeeded(const TnWorkload *workload, guint index, const TnOutcome *outcome,
+                           GError **error)
+{
+    const TnUserCommand *command = &g_array_index(workload->commands, TnUserCommand, index);
+    const TnUserCommand prepare = {"prepare", workload->options->prepare};
+
+    return outcome->exit.status == 0
+        || fail_command(outcome->prepare_failed ? &prepare : command, outcome, error);
+}
+
+bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *style,
+                     TnOutcome *outcome, GError **error)
+{
+    g_autoptr(TnWords) argv = command_argv(workload, index, style->wrapper);
+    const TnLabRun run = lab_run(workload, argv, style);
+
     return tn_lab_run(workload->lab, &run, outcome, error)
-        && (outcome->exit.status == 0
-            || fail_command(outcome->prepare_failed ? &prepare : command, outcome, error));
+        && tn_workload_succeeded(workload, index, outcome, error);
+}
+
+bool tn_workload_run_together(const TnWorkload *workload, guint index, TnSharing sharing,
+                              const TnRunStyle *styles, TnOutcome *outcomes, unsigned count,
+                              GError **error)
+{
+    g_autoptr(TnWords) argv = command_argv(workload, index, NULL);
+    TnLabRun runs[TN_LAB_MOST_PLACES];
+
+    for (unsigned i = 0; i < count; i++)
+        runs[i] = lab_run(workload, argv, &styles[i]);
+    return tn_lab_run_together(workload->lab, sharing, runs, outcomes, count, error);
 }
 
 bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error)

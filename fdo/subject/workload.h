@@ -18,6 +18,7 @@ typedef struct {
     guint first_timed;    /* the index from which they are timed */
     GRegex *metric;       /* or NULL */
     GPtrArray *ignored;   /* of GRegex: the lines that are no part of a result */
+    GRegex *notice;       /* the one among them that the user did not ask for; or NULL */
     gint64 created;       /* seconds since the epoch */
 } TnWorkload;
 
@@ -40,6 +41,15 @@ typedef struct {
  * of its output, with OUTCOME filled in all the same. */
 bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *style,
                      TnOutcome *outcome, GError **error);
+
+/* That error alone. */
+bool tn_workload_succeeded(const TnWorkload *workload, guint index, const TnOutcome *outcome,
+                           GError **error);
+
+/* tn_lab_run_together() of the command at INDEX, in COUNT styles. Any exit status is success. */
+bool tn_workload_run_together(const TnWorkload *workload, guint index, TnSharing sharing,
+                              const TnRunStyle *styles, TnOutcome *outcomes, unsigned count,
+                              GError **error);
 
 /* Runs --check likewise, if there is one. */
 bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error);

@@ -1,6 +1,7 @@
 #include "fdo/winner/export.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "build/variant.h"
 
 typedef struct {
@@ -91,39 +92,46 @@ static guint count_flags(const TnFamilyFlags *family)
     return count;
 }
 
-static bool starts_with(const GPtrArray *flags, const GPtrArray *start)
+/* Adds to ADDED what the unit has beyond its family's flags, but for what is there from another. */
+static void take_own_flags(GPtrArray *added, const GPtrArray *own, const GPtrArray *family)
 {
-    for (guint i = 0; i < start->len; i++)
-        if (i >= flags->len || !g_str_equal(flags->pdata[i], start->pdata[i]))
-            return false;
-    return true;
+    guint shared = 0;
+
+    for (guint i = 0; i < own->len; i++) {
+        if (shared < family->len && g_str_equal(own->pdata[i], family->pdata[shared])) {
+            shared++;
+            continue;
+        }
+
+        guint words = g_str_equal(own->pdata[i], "-mllvm") && i + 1 < own->len ? 2 : 1;
+        if (!g_ptr_array_find_with_equal_func(added, own->pdata[i + words - 1], g_str_equal, NULL))
+            for (guint j = 0; j < words; j++)
+                g_ptr_array_add(added, own->pdata[i + j]);
+        i += words - 1;
+    }
 }
 
-/* Another build system has one set of flags for all sources. What a unit adds names its functions,
- * and so can go to all; what it goes without can't. */
+/* Another build system has one set of flags for all sources. What a unit adds either names its
+ * functions or does cold code no harm, and so can go to all; what it goes without can't. */
 static bool flatten(TnVariant *variant, TnFamilyFlags *family, const char *folder, GError **error)
 {
     GPtrArray *compile = family->flags[TN_FLAGS_COMPILE];
     g_autoptr(GPtrArray) added = g_ptr_array_new();
 
+    g_ptr_array_extend(added, family->flags[TN_FLAGS_INTERMEDIATE], NULL, NULL);
     for (guint i = 0; i < variant->units->len; i++) {
         const TnUnitFlags *unit = variant->units->pdata[i];
-        const GPtrArray *own = unit->flags.flags[TN_FLAGS_COMPILE];
 
-        for (int kind = 0; kind < TN_FLAGS_LINK; kind++)
-            if (!starts_with(unit->flags.flags[kind], family->flags[kind])
-                || (kind != TN_FLAGS_COMPILE
-                    && unit->flags.flags[kind]->len > family->flags[kind]->len))
-                return tn_fail(error,
-                               "%s needs flags of its own to round as the baseline does, which "
-                               "can't be exported\n"
-                               "Build with `tunan build`, or let rounding move with `tunan fdo "
-                               "--tolerance FRACTION`.",
-                               tn_path_within(folder, unit->source));
-        for (guint j = compile->len; j < own->len; j++)
-            g_ptr_array_add(added, own->pdata[j]);
+        if (unit->is_held)
+            return tn_fail(error,
+                           "%s needs flags of its own to round as the baseline does, which "
+                           "can't be exported\n"
+                           "Build with `tunan build`, or let rounding move with `tunan fdo "
+                           "--tolerance FRACTION`.",
+                           tn_path_within(folder, unit->source));
+        for (int kind = TN_FLAGS_COMPILE; kind < TN_FLAGS_LINK; kind++)
+            take_own_flags(added, unit->flags.flags[kind], family->flags[kind]);
     }
-    g_ptr_array_extend(added, family->flags[TN_FLAGS_INTERMEDIATE], NULL, NULL);
     for (guint i = 0; i < added->len; i++)
         g_ptr_array_add(compile, g_strdup(added->pdata[i]));
     /* A static library may be installed, and then needs machine code for other linkers. */
@@ -137,10 +145,18 @@ static void emit_variant(const TnVariant *variant, const TnFamilyFlags *family,
 {
     bool is_clang = family == &variant->clang;
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(TnWords) settings = tn_variant_settings(variant);
+    g_autofree char *run_side = tn_shell_join(tn_words_argv(settings));
 
-    g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
-                    dialect->use);
-    append_settings(text, family, dialect, folder);
+    if (count_flags(family) > 0) {
+        g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
+                        dialect->use);
+        append_settings(text, family, dialect, folder);
+    }
+    if (strstr(variant->allowed ?: "", "compiler") != NULL)
+        g_string_append_printf(text, "# Build it with %s.\n", variant->toolchain);
+    if (*run_side != '\0')
+        g_string_append_printf(text, "# Run it after: export %s\n", run_side);
     if (variant->post_link != NULL)
         g_string_append_printf(
             text, "# Then run this shell line for each linked file, as its $1:\n# %s\n",

@@ -1,6 +1,7 @@
 #include "fdo/winner/keep.h"
 
 #include "base/file.h"
+#include "fdo/permission.h"
 #include "fdo/winner/freshness.h"
 
 bool tn_kept_load(const TnLab *lab, TnVariant **kept, GError **error)
@@ -23,8 +24,10 @@ bool tn_kept_load(const TnLab *lab, TnVariant **kept, GError **error)
 bool tn_kept_suits(const TnLab *lab, const TnVariant *kept)
 {
     g_autoptr(TnVariant) ours = tn_lab_variant(lab, NULL);
+    unsigned allowed = 0;
 
-    return g_strcmp0(kept->toolchain, ours->toolchain) == 0
+    tn_permissions_parse(kept->allowed, &allowed, NULL);
+    return (g_strcmp0(kept->toolchain, ours->toolchain) == 0 || (allowed & TN_ALLOW_COMPILER))
         && g_strcmp0(kept->host, ours->host) == 0;
 }
 

@@ -8,7 +8,8 @@
 /* Sets *KEPT to the project's kept variant, with the snapshot's copies for inputs; or to NULL. */
 bool tn_kept_load(const TnLab *lab, TnVariant **kept, GError **error);
 
-/* Whether the lab builds with the toolchain and on the host that it was made for. */
+/* Whether the lab builds with the toolchain and on the host that it was made for, or it was allowed
+ * another toolchain. */
 bool tn_kept_suits(const TnLab *lab, const TnVariant *kept);
 
 /* Publishes WINNER, with SURVEY (freshness.h), which may be NULL, beside its recipe. *MOVED is as

@@ -85,6 +85,28 @@ fdo_favouring() {
         --bench "$(if_built_with "$1" 'echo cost 1' 'echo cost 2')" "${@:2}"
 }
 
+# only_tunings NAME...: `tunan` is a copy that has no others, but for those of `tune`.
+only_tunings() {
+    local copy=$scratch/tunan file
+    mkdir -p "$copy/bin" "$copy/share/tunan/recipes"
+    cp "$TUNAN_BUILD/bin/tunan" "$copy/bin"
+    ln -s "$TUNAN_BUILD/libexec" "$copy"
+    ln -s "$TUNAN_BUILD/share/tunan/agent" "$copy/share/tunan"
+    tunings=$copy/share/tunan/recipes/tuning
+    cp -r "$TUNAN_SOURCE/recipes/tuning" "$tunings"
+    chmod -R u+w "$copy/share/tunan/recipes"
+    for file in "$TUNAN_SOURCE"/recipes/tuning/*.ini; do
+        awk -v RS= -v ORS='\n\n' -v names="$(tr ' ' '|' <<<"$*")" \
+            '/use = (tune|control)/ || $0 ~ "\\[(" names ")\\]"' "$file" >"$tunings/${file##*/}"
+    done
+    PATH=$copy/bin:$PATH
+}
+
+# fdo_costing LINE OPTION...: a build costs what that shell line prints.
+fdo_costing() {
+    tunan fdo --json --train "$train" --metric 'cost (\d+)' --bench ": <app; echo cost \$($1)" "${@:2}"
+}
+
 # fake_gcc SHELL_LINE: makes ./fake-gcc, which runs the line on its arguments and then gcc.
 fake_gcc() {
     printf '#!/bin/sh\n%s\nexec gcc "$@"\n' "$1" >"$scratch/fake-gcc"

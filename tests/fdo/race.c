@@ -15,6 +15,7 @@ typedef struct {
     unsigned failing; /* an entrant that fails, if not 0 */
     unsigned favourite;
     unsigned flattered; /* an entrant that is a fifth faster in its first runs, if not 0 */
+    bool is_steady;
     GRand *random;
     double drift;
     unsigned runs, runs_of[8];
@@ -33,9 +34,8 @@ static double normal(GRand *random)
 }
 
 /* Its speed wanders, and one run in ten is disturbed badly. */
-static bool measure(unsigned entrant, double *cost, void *data, GError **error)
+static void run(Machine *machine, unsigned entrant, double *cost)
 {
-    Machine *machine = data;
     double spike = g_rand_double(machine->random) < 0.1 ? g_rand_double(machine->random) : 0;
 
     machine->drift += normal(machine->random) * machine->noise / 3;
@@ -46,6 +46,13 @@ static bool measure(unsigned entrant, double *cost, void *data, GError **error)
         *cost /= 1.2;
     if (++machine->runs_of[entrant] > 6 && entrant == machine->failing && entrant != 0)
         *cost = NAN;
+}
+
+static bool measure(const unsigned *entrants, unsigned count, double *costs, void *machine,
+                    GError **error)
+{
+    for (unsigned i = 0; i < count; i++)
+        run(machine, entrants[i], &costs[i]);
     return true;
 }
 
@@ -63,7 +70,8 @@ static Tally simulate(Machine model)
 
     for (unsigned seed = 0; seed < RACES; seed++) {
         Machine machine = model;
-        g_autoptr(TnRace) race = tn_race_new(&(TnRaceTrack){measure, can_afford, &machine}, seed);
+        g_autoptr(TnRace) race =
+            tn_race_new(&(TnRaceTrack){measure, can_afford, &machine, model.is_steady});
         bool won = false;
 
         machine.random = random;
@@ -74,9 +82,9 @@ static Tally simulate(Machine model)
 
         unsigned finalist = tn_race_leader(race);
         unsigned last = finalist;
-        g_assert_true(tn_race_final(race, finalist, &won, NULL));
+        g_assert_true(tn_race_final(race, finalist, 0, &won, NULL));
         if (!won && (last = tn_race_runner_up(race)) != TN_RACE_BASELINE)
-            g_assert_true(tn_race_final(race, last, &won, NULL));
+            g_assert_true(tn_race_final(race, last, 1, &won, NULL));
         g_assert_cmpuint(machine.runs, <=, model.most_runs);
 
         TnEstimate estimate = tn_race_estimate(race, finalist);
@@ -105,13 +113,33 @@ static void identical_builds_win_at_most_one_race_in_twenty(void)
 
     for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
         Tally one = simulate((Machine){same, 2, 0.03, budgets[i]});
-        Tally six = simulate((Machine){same, 7, 0.03, budgets[i]});
+        Tally six = simulate((Machine){same, 7, 0.03, budgets[i], .is_steady = i % 2});
 
         g_test_message("%u runs: %u and %u false wins", budgets[i], RACES - one.wins[0],
                        RACES - six.wins[0]);
         g_assert_cmpuint(one.wins[TN_RACE_BASELINE], >=, RACES * 95 / 100);
         g_assert_cmpuint(six.wins[TN_RACE_BASELINE], >=, RACES * 95 / 100);
     }
+}
+
+static void any_number_of_finals_together_risk_one_false_win_in_twenty(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    unsigned false_wins = 0;
+
+    for (unsigned run = 0; run < RACES; run++) {
+        bool won = false;
+
+        for (unsigned earlier = 0; earlier < 12 && !won; earlier++) {
+            Machine machine = {(double[]){1, 1}, 2, 0.01, 10000, .random = random};
+            g_autoptr(TnRace) race =
+                tn_race_new(&(TnRaceTrack){measure, can_afford, &machine, true});
+
+            g_assert_true(tn_race_final(race, tn_race_enter(race), earlier, &won, NULL));
+        }
+        false_wins += won;
+    }
+    g_assert_cmpuint(false_wins, <=, RACES / 20);
 }
 
 static void the_fastest_wins_and_a_clear_loser_is_dropped_early(void)
@@ -166,6 +194,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD(student_t_matches_the_tables);
     ADD(identical_builds_win_at_most_one_race_in_twenty);
+    ADD(any_number_of_finals_together_risk_one_false_win_in_twenty);
     ADD(the_fastest_wins_and_a_clear_loser_is_dropped_early);
     ADD(the_best_of_many_gets_its_true_figure);
     ADD(a_favourite_withstands_luck_but_not_merit);

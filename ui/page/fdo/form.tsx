@@ -27,6 +27,7 @@ function trainingKeys(form: SettingsForm): string[] {
 export function commandOf(form: SettingsForm): string[] {
   return [
     'fdo',
+    '--all-or-nothing',
     ...trainingKeys(form).flatMap((key) => option('--train', form.get('fdo', key))),
     ...OPTIONS.flatMap((key) => option(`--${key}`, form.get('fdo', key))),
   ];

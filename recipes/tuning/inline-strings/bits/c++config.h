@@ -1,0 +1,8 @@
+/* Before C++20, libstdc++ declares std::string as an extern template, so most of its members are
+ * calls into the shared library. At -1, this macro lets the compiler inline them, as C++20 does. */
+#include_next <bits/c++config.h>
+
+#if _GLIBCXX_EXTERN_TEMPLATE > 0
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE (-1)
+#endif
