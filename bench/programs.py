@@ -28,10 +28,10 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Program:
-    """Commands are shell lines, run in a copy of the source. In them, {cc}, {cxx}, {fc} and {flags}
-    are the compilers and their flags, {workloads} is bench/workloads and {inputs} is the folder that
-    `data` fills. In `run`, {role} is train, choose or measure, and {variant} is that role's entry in
-    `variants`."""
+    """Commands are shell lines, run in a copy of the source. In them, {cc}, {cxx}, {fc}, {nm} and
+    {flags} are the tools and their flags, {workloads} is bench/workloads and {inputs} is the folder
+    that `data` fills. In `run`, {role} is train, choose or measure, and {variant} is that role's entry
+    in `variants`."""
 
     name: str
     kind: Kind
@@ -105,7 +105,9 @@ class Program:
 
 
 def _compilers(cc: str) -> dict[str, str]:
-    return {"cc": cc, "cxx": re.sub(r"(clang|g)(?:cc)?(-[\d.]+)?$", r"\1++\2", cc),
+    """libtool lists a library's exports with nm, and only LLVM's reads what Clang writes for LTO."""
+    nm = f"$({cc} -print-prog-name=llvm-nm)" if "clang" in Path(cc).name else "nm"
+    return {"cc": cc, "nm": nm, "cxx": re.sub(r"(clang|g)(?:cc)?(-[\d.]+)?$", r"\1++\2", cc),
             "fc": re.sub(r"gcc(-[\d.]+)?$", r"gfortran\1", cc)}
 
 
@@ -135,7 +137,7 @@ PROGRAMS = {program.name: program for program in [
         run="./mawk -f {workloads}/{role}.awk{variant}", variants=(_TEXT * 4, _TEXT * 2, _TEXT * 2)),
     Program(
         "jimtcl", Kind.INTERPRETER, "jimtcl", "jimsh", set_aside=True,
-        configure="./configure CC={cc} --disable-docs --disable-lineedit",
+        configure="./configure CC={cc} CCACHE=none --disable-docs --disable-lineedit",
         make="make -j2 jimsh CFLAGS='{flags}' LDFLAGS='{flags}'",
         run="./jimsh {workloads}/{role}.tcl"),
 
@@ -203,15 +205,15 @@ PROGRAMS = {program.name: program for program in [
             " && ./bzip2-shared -d <packed | cksum"),
     Program(
         "glpk", Kind.LIBRARY, "glpk", "src/.libs/libglpk.so", data=inputs.linear_programs,
-        configure="./configure CC={cc} --disable-static",
+        configure="./configure CC={cc} NM={nm} --disable-static",
         make="make -j2 CFLAGS='{flags}'",
         run="LD_LIBRARY_PATH=src/.libs examples/.libs/glpsol {variant} --lp {inputs}/{role}.lp"
             " -o /dev/stdout | sed -n '/^Status/,/^Karush/p' | cksum",
         variants=("", "--dual", "")),
     Program(
         "libxml2", Kind.LIBRARY, "libxml2", ".libs/libxml2.so", data=inputs.documents, set_aside=True,
-        configure="./configure CC={cc} --disable-static --disable-maintainer-mode --without-python"
-                  " --without-zlib --without-lzma --without-http --without-ftp",
+        configure="./configure CC={cc} NM={nm} --disable-static --disable-maintainer-mode"
+                  " --without-python --without-zlib --without-lzma --without-http --without-ftp",
         make="make -j2 xmllint CFLAGS='{flags}'",
         run="LD_LIBRARY_PATH=.libs .libs/xmllint {variant} {inputs}/{role}.xml | cksum",
         variants=("--format", "--c14n", "--xpath '//item[@price > 50 and contains(note, \"e\")]'")),

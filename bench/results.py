@@ -35,7 +35,7 @@ def _program_row(result: Result, pairs: Sequence[Pair]) -> list[str]:
     reach = max((max(each.high - each.value, each.value - each.low) for each in ratios if each), default=0)
     cells = (f"{ratio.value:.3f}" if ratio else result.faults.get(column, "")
              for (column, _), ratio in zip(pairs, ratios))
-    return [result.program.name, *cells, f"{reach:.3f}"]
+    return [result.program.name, *cells, f"{reach:.3f}" if reach else ""]
 
 
 def _mean(results: Sequence[Result], pair: Pair) -> str:
@@ -56,8 +56,10 @@ def _groups(results: Sequence[Result]) -> Iterator[tuple[str, Sequence[Result]]]
 def _print_ratios(first: str, results: Sequence[Result], pairs: Sequence[Pair]) -> None:
     names = [f"`{column}`" + ("" if other == "O2" else f" over `{other}`") for column, other in pairs]
     means = [[name, *(_mean(group, pair) for pair in pairs), ""] for name, group in _groups(results) if group]
-    print_table([first, *names, "±"], [*(_program_row(result, pairs) for result in results), *means])
-    print()
+    figures = [_program_row(result, pairs) for result in results]
+    if rows := [row for row in figures + means if any(row[1:])]:
+        print_table([first, *names, "±"], rows)
+        print()
 
 
 def _print_costs(results: Sequence[Result], columns: Sequence[str]) -> None:
