@@ -65,7 +65,8 @@ static void read_dynamic(const Reader *reader, Elf_Data *data, size_t strings)
     for (int i = 0; gelf_getdyn(data, i, &entry) != NULL && entry.d_tag != DT_NULL; i++) {
         uint64_t value = entry.d_un.d_val;
 
-        if (entry.d_tag == DT_NEEDED)
+        if (entry.d_tag == DT_NEEDED
+            && !g_str_has_prefix(elf_strptr(reader->elf, strings, value) ?: "", "ld-linux"))
             add(interface->needs, elf_strptr(reader->elf, strings, value));
         if (entry.d_tag == DT_SONAME && interface->soname == NULL)
             interface->soname = g_strdup(elf_strptr(reader->elf, strings, value));

@@ -10,7 +10,7 @@ typedef struct {
     /* As NAME or NAME@VERSION. Left out are C++'s weak symbols, which are copies of inline
      * functions and templates, the linker's own, and copies of other libraries' variables. */
     GHashTable *exports;
-    GHashTable *needs;       /* libraries */
+    GHashTable *needs;       /* libraries, but for the loader */
     GHashTable *protections; /* as phrases, such as "its non-executable stack" */
     char *soname;            /* or NULL */
     bool is_stripped;

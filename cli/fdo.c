@@ -1,12 +1,14 @@
 #include "fdo/fdo.h"
 #include "build/variant.h"
 #include "cli/build_host.h"
+#include "db/hosts.h"
+#include "fdo/lab/lab.h"
 #include "fdo/winner/export.h"
 #include "fdo/winner/freshness.h"
 
 static TnFdoOptions fdo;
 static gboolean reset, export, status;
-static char *format, *host_name;
+static char *format, *host_name, **machine_names;
 
 static const GOptionEntry project_options[] = {
     {"train", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.train,
@@ -19,6 +21,8 @@ static const GOptionEntry project_options[] = {
     {"toolchain", 0, 0, G_OPTION_ARG_STRING, &fdo.toolchain,
      "An installed toolchain, or a compiler", "T"},
     {"host", 0, 0, G_OPTION_ARG_STRING, &host_name, "Build, train and time on this host", "H"},
+    {"build-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &machine_names,
+     "Build candidates on this host, or behind this launcher line; may repeat", "H|LAUNCHER"},
     {"mpi", 0, 0, G_OPTION_ARG_STRING, &fdo.mpi,
      "Run the training and the benchmark behind this launcher line", "LAUNCHER"},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &fdo.jobs, "Compiles at once", "N"},
@@ -95,13 +99,41 @@ static bool show_status(TnContext *context, GError **error)
     return true;
 }
 
+static void clear_machine(void *machine)
+{
+    g_clear_pointer(&((TnBuildMachine *)machine)->host, tn_host_free);
+}
+
+/* One word that is no program must be a host. */
+static GArray *find_machines(TnContext *context, GError **error)
+{
+    g_autoptr(GArray) machines = g_array_new(false, false, sizeof(TnBuildMachine));
+    TnDatabase *database = tn_context_database(context, error);
+
+    g_array_set_clear_func(machines, clear_machine);
+    for (char **name = machine_names; database != NULL && *name != NULL; name++) {
+        g_autofree char *program = g_find_program_in_path(*name);
+        bool may_be_launcher = program != NULL || strchr(*name, ' ') != NULL;
+        const TnBuildMachine machine = {
+            *name, tn_hosts_find(database, *name, may_be_launcher ? NULL : error)};
+
+        if (machine.host == NULL && !may_be_launcher)
+            return NULL;
+        g_array_append_val(machines, machine);
+    }
+    return database != NULL ? g_steal_pointer(&machines) : NULL;
+}
+
 static bool optimise(TnContext *context, GError **error)
 {
     g_autoptr(TnHost) host = NULL;
+    g_autoptr(GArray) machines = NULL;
 
-    if (!tn_context_build_host(context, &host_name, &host, error))
+    if (!tn_context_build_host(context, &host_name, &host, error)
+        || (machine_names != NULL && (machines = find_machines(context, error)) == NULL))
         return false;
     fdo.host = host;
+    fdo.machines = machines;
 
     g_autoptr(TnFdoReport) report = tn_fdo(&fdo, context->events, error);
     if (report == NULL)

@@ -103,10 +103,10 @@ TnBout *tn_bout_new(const TnContestSetup *setup, TnBoutRules rules, GError **err
     double seconds = MIN(left, MAX(least, rules.share * left));
     bool is_steady = tn_stopwatch_sharing(rules.watch) != TN_SHARING_NONE;
 
-    *bout =
-        (TnBout){setup, rules, g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
-                 g_array_new(false, false, sizeof(Entrant)),
-                 tn_race_new(&(TnRaceTrack){measure, can_afford, bout, is_steady, rules.screens})};
+    *bout = (TnBout){setup, rules, g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
+                     g_array_new(false, false, sizeof(Entrant)),
+                     tn_race_new(&(TnRaceTrack){measure, can_afford, bout, is_steady, rules.screens,
+                                                rules.share < 1})};
     g_array_append_vals(bout->entrants, &(Entrant){rules.holder, 1}, 1);
     return bout;
 }

@@ -8,8 +8,9 @@
 typedef struct {
     TnStopwatch *watch;
     TnContender *holder; /* what the others must beat */
-    double share;        /* of the time that is left, it may use this much */
-    bool screens;        /* see TnRaceTrack */
+    double
+        share; /* of the time that is left, it may use this much; with less than all, it is hasty */
+    bool screens; /* see TnRaceTrack */
 } TnBoutRules;
 
 typedef struct TnBout TnBout;

@@ -49,6 +49,8 @@ static bool check_options(Request *request, GError **error)
         return tn_fail_as(error, TN_ERROR_USAGE, "--budget must be seconds, of at most a year");
     if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
         return tn_fail_as(error, TN_ERROR_USAGE, "--tolerance can't be negative");
+    if (options->host != NULL && options->machines != NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--host and --build-on exclude each other");
     if (options->higher_is_better && options->metric == NULL)
         return tn_fail_as(error, TN_ERROR_USAGE, "--higher-is-better describes a --metric");
     if (!g_strv_contains((const char *[]){"auto", "whole", NULL}, options->timing ?: "auto"))
@@ -261,8 +263,9 @@ static TnFdoReport *optimise(const Request *request, const char *folder, GError 
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         tn_words_add(lines, others[i], NULL);
 
-    const TnLabOptions lab_options = {folder,        options->build, options->toolchain,
-                                      options->jobs, options->host,  tn_words_argv(lines)};
+    const TnLabOptions lab_options = {folder,           options->build, options->toolchain,
+                                      options->jobs,    options->host,  tn_words_argv(lines),
+                                      options->machines};
     for (;;) {
         g_autoptr(TnLab) lab = tn_lab_open(&lab_options, &needs, request->events, error);
         TnFdoReport *report = lab != NULL ? optimise_in(lab, request, error) : NULL;

@@ -10,8 +10,9 @@ typedef struct {
     char *build;
     char *toolchain;
     int jobs;
-    const TnHost *host; /* builds, trains and times there */
-    char *mpi;          /* a launcher line, to put in front of each training and timed command */
+    const TnHost *host;     /* builds, trains and times there */
+    const GArray *machines; /* --build-on: of TnBuildMachine (fdo/lab/lab.h); or NULL */
+    char *mpi; /* a launcher line, to put in front of each training and timed command */
 
     char **train;
     char **profiles; /* recordings or perf.data, in place of sampling the training */

@@ -272,10 +272,11 @@ static bool time_afresh(TnStandings *standings, TnBout *bout, TnContender *champ
         return false;
 
     TnEstimate afresh = tn_bout_estimate(bout, champion, NULL);
-    if (won || (afresh.rounds >= TN_RACE_FEWEST_ROUNDS && afresh.speedup <= 1)) {
+    bool has_lost = afresh.rounds >= TN_RACE_FEWEST_ROUNDS && afresh.speedup <= 1;
+    if (won || has_lost)
         champion->row->estimate = afresh;
-        g_ptr_array_set_size(standings->champions, won ? (int)standings->champions->len : 1);
-    }
+    if (has_lost)
+        g_ptr_array_set_size(standings->champions, champion != standings->champions->pdata[0]);
     return true;
 }
 
@@ -287,6 +288,7 @@ bool tn_standings_close(TnStandings *standings, GError **error)
 
     if (last == NULL
         || (champion != NULL ? champion == standings->champions->pdata[0]
+                    && tn_estimate_is_precise(champion->row->estimate)
                              : last->had_final || speedup_of(last) <= 1))
         return true;
 

@@ -33,8 +33,8 @@ bool tn_standings_challenge(TnStandings *standings, const GPtrArray *challengers
 /* Has TWIN, which came out the same, take the place of CONTENDER. */
 void tn_standings_replace(TnStandings *standings, const TnContender *contender, TnContender *twin);
 
-/* Times the champion against the baseline, unless its figure came from that; or the leader once
- * more, if there is no champion and its final was cut short. */
+/* Times the champion against the baseline, unless it has a precise figure from that; or the leader
+ * once more, if there is no champion and its final was cut short. */
 bool tn_standings_close(TnStandings *standings, GError **error);
 
 /* Whether the budget cut a final short. */

@@ -188,8 +188,7 @@ static void report_usage(FILE *file)
     getrusage(RUSAGE_CHILDREN, &used);
     fprintf(file, "cpu-nanoseconds %lld\nsystem-nanoseconds %lld\n",
             nanoseconds(used.ru_utime) + nanoseconds(used.ru_stime), nanoseconds(used.ru_stime));
-    fprintf(file, "memory %lld\nwaits %ld\npreemptions %ld\n", used.ru_maxrss * 1024LL,
-            used.ru_nvcsw, used.ru_nivcsw);
+    fprintf(file, "memory %lld\npreemptions %ld\n", used.ru_maxrss * 1024LL, used.ru_nivcsw);
 }
 
 static int report(FILE *file, const Runner *runner, bool prepared)

@@ -24,5 +24,5 @@
  *
  * The report has a line `KEY VALUE` for each of: status (as a shell gives it), signal, timed-out,
  * nanoseconds, cpu-nanoseconds, system-nanoseconds, memory (the bytes of its largest process),
- * waits, preemptions and prepare-failed, which are numbers; `stopped-at`, `stopped-under` or
+ * preemptions and prepare-failed, which are numbers; `stopped-at`, `stopped-under` or
  * `stopped-write` with the path, if it was stopped; and `error` if the command never ran. */

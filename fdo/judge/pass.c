@@ -75,14 +75,14 @@ static void take_outcome(const TnWorkload *workload, const TnTrial *trial, unsig
 }
 
 bool tn_passes_run_together(const TnWorkload *workload, const TnTrial *const *trials,
-                            unsigned count, TnCommands commands, TnSharing sharing,
-                            double time_limit, TnPass *passes, GError **error)
+                            TnCompany company, TnCommands commands, double time_limit,
+                            TnPass *passes, GError **error)
 {
     TnRunStyle styles[TN_LAB_MOST_PLACES];
 
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < company.count; i++) {
         begin_pass(&passes[i], commands);
-        styles[i] = (TnRunStyle){.time_limit = count * time_limit, .run = trials[i]->run};
+        styles[i] = (TnRunStyle){.time_limit = company.count * time_limit, .run = trials[i]->run};
         if (!tn_lab_activate_at(workload->lab, i,
                                 commands.first > 0 ? trials[i]->start : trials[i]->build->image,
                                 error))
@@ -90,10 +90,9 @@ bool tn_passes_run_together(const TnWorkload *workload, const TnTrial *const *tr
     }
     for (guint index = commands.first; index < commands.end; index++) {
         TnOutcome outcomes[TN_LAB_MOST_PLACES] = {0};
-        bool ran =
-            tn_workload_run_together(workload, index, sharing, styles, outcomes, count, error);
+        bool ran = tn_workload_run_together(workload, index, company, styles, outcomes, error);
 
-        for (unsigned i = 0; i < count; i++) {
+        for (unsigned i = 0; i < company.count; i++) {
             *tn_pass_outcome(&passes[i], index) = outcomes[i];
             if (ran)
                 take_outcome(workload, trials[i], i, index, &passes[i]);
@@ -128,9 +127,9 @@ TnUsage tn_pass_usage(const TnPass *pass, TnCommands commands, double *seconds)
         const TnUsage *one = &tn_pass_outcome(pass, i)->usage;
 
         *seconds += tn_pass_outcome(pass, i)->exit.seconds;
-        sum = (TnUsage){sum.cpu_seconds + one->cpu_seconds,
-                        sum.system_seconds + one->system_seconds, MAX(sum.memory, one->memory),
-                        sum.waits + one->waits, sum.preemptions + one->preemptions};
+        sum =
+            (TnUsage){sum.cpu_seconds + one->cpu_seconds, sum.system_seconds + one->system_seconds,
+                      MAX(sum.memory, one->memory), sum.preemptions + one->preemptions};
     }
     return sum;
 }

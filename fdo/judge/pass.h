@@ -36,10 +36,10 @@ TnOutcome *tn_pass_outcome(const TnPass *pass, guint index);
 bool tn_pass_run(const TnWorkload *workload, TnTrial *trial, TnCommands commands, TnRunStyle style,
                  TnPass *pass, GError **error);
 
-/* Makes a pass for each of COUNT trials, at once. Fails only if the lab breaks. */
+/* Makes a pass for the trial in each place of the company. Fails only if the lab breaks. */
 bool tn_passes_run_together(const TnWorkload *workload, const TnTrial *const *trials,
-                            unsigned count, TnCommands commands, TnSharing sharing,
-                            double time_limit, TnPass *passes, GError **error);
+                            TnCompany company, TnCommands commands, double time_limit,
+                            TnPass *passes, GError **error);
 
 /* The sum over COMMANDS of their time, or of what comes from --metric. */
 bool tn_pass_cost(const TnWorkload *workload, const TnPass *pass, TnCommands commands, double *cost,

@@ -13,7 +13,7 @@ typedef struct {
 } Pace;
 
 static const Pace noisy = {5, 8, 24, {8, 14, 22, 34, 50, 75}};
-static const Pace steady = {3, 3, 8, {4, 7, 11, 17, 26, 40}};
+static const Pace steady = {4, 4, 8, {4, 8, 12, 18, 26, 40}};
 
 /* Each look is another chance of a false win, so each uses Pocock's stricter level, which keeps six
  * together at 95%. */
@@ -181,14 +181,10 @@ bool tn_race_heats(TnRace *race, GError **error)
     return true;
 }
 
-/* Unless it is one of many, a win goes on until its figure is worth quoting. */
 static bool is_decided(const TnRace *race, TnEstimate estimate)
 {
-    double margin = estimate.speedup - estimate.low;
-
     return estimate.high < negligible
-        || (estimate.low > 1
-            && (race->track.screens || margin < MAX(0.01, (estimate.speedup - 1) / 3)));
+        || (estimate.low > 1 && (race->track.is_hasty || tn_estimate_is_precise(estimate)));
 }
 
 static unsigned final_rounds_of(const TnRace *race, unsigned finalist)

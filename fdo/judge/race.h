@@ -24,6 +24,7 @@ typedef struct {
     void *data;
     bool is_steady; /* rounds vary so little that a few can decide */
     bool screens;   /* the heats are brief, and are run even for one entrant */
+    bool is_hasty;  /* a final ends at its proof, however rough its figure */
 } TnRaceTrack;
 
 typedef struct TnRace TnRace;

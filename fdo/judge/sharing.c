@@ -45,12 +45,16 @@ static const char *find_obstacle_in_setting(const Observed *seen)
     return seen->accesses == NULL ? "what the commands do can't be traced" : NULL;
 }
 
-/* On a busy machine, even a command that never waits lacks a core for some of its time. */
+/* On a busy machine, a command that never waits still loses its core, each time for a few of the
+ * scheduler's slices at most. */
 static bool never_waits(const Observed *seen)
 {
-    return seen->usage.cpu_seconds >= least_busy * seen->seconds
+    const double seconds_a_preemption = 0.01;
+    double idle = least_busy * seen->seconds - seen->usage.cpu_seconds;
+
+    return idle <= 0
         || (!tn_accesses_show(seen->accesses, HABIT_WAIT)
-            && seen->usage.preemptions > seen->usage.waits);
+            && idle < seconds_a_preemption * seen->usage.preemptions);
 }
 
 static const char *find_obstacle_in_habits(const Observed *seen)
@@ -81,15 +85,16 @@ static TnTimingWay choose_by_habits(const Observed *seen)
     const char *why = find_obstacle_in_setting(seen) ?: find_obstacle_in_habits(seen);
     double by_memory = (double)tn_available_memory() / 2 / MAX(seen->usage.memory, 1);
     unsigned most = seen->seconds > SECONDS_OF_A_LONG_RUN ? 2 : seen->most;
-    unsigned width = (unsigned)MIN(MIN(most, tn_lab_places(seen->workload->lab)), by_memory);
+    unsigned room = (unsigned)MIN(tn_lab_places(seen->workload->lab), by_memory);
+    unsigned width = MIN(most, room);
 
     if (why != NULL || width < 2)
         return (TnTimingWay){.why = why ?: "two runs would not fit in memory"};
     if (!tn_accesses_show(seen->accesses, HABIT_THREAD)
         && seen->usage.cpu_seconds <= most_busy_on_one_core * seen->seconds)
-        return (TnTimingWay){TN_SHARING_CORE, width};
+        return (TnTimingWay){TN_SHARING_CORE, width, room};
     return can_be_stopped(seen)
-        ? (TnTimingWay){TN_SHARING_TURNS, width}
+        ? (TnTimingWay){TN_SHARING_TURNS, width, width}
         : (TnTimingWay){.why = "the commands run in parallel, and would notice being stopped"};
 }
 
@@ -157,7 +162,8 @@ static const char *try_copies(const Observed *seen, TnTimingWay way, GError **er
         copies[i] = tn_reference_baseline(seen->reference);
 
     const char *why =
-        tn_passes_run_together(seen->workload, copies, way.width, seen->commands, way.sharing,
+        tn_passes_run_together(seen->workload, copies,
+                               (TnCompany){way.sharing, way.width, way.width}, seen->commands,
                                tn_reference_behaviour(seen->reference)->time_limit, passes, error)
         ? check_copies(seen, passes, way, error)
         : NULL;

@@ -8,7 +8,8 @@
 
 typedef struct {
     TnSharing sharing;
-    unsigned width;  /* how many may run at once */
+    unsigned width;  /* how many may share a core, or take turns */
+    unsigned room;   /* how many may run at once, on all cores */
     const char *why; /* none may, as a clause */
 } TnTimingWay;
 

@@ -68,6 +68,11 @@ TnEstimate tn_estimate(const double *log_ratios, size_t count, double confidence
     return (TnEstimate){exp(mean), exp(mean - margin), exp(mean + margin), count};
 }
 
+bool tn_estimate_is_precise(TnEstimate estimate)
+{
+    return estimate.speedup - estimate.low < MAX(0.01, (estimate.speedup - 1) / 3);
+}
+
 TnEstimate tn_estimate_chain(TnEstimate first, TnEstimate second)
 {
     double speedup = first.speedup * second.speedup;

@@ -1,6 +1,7 @@
 /* The speed-up that paired measurements show, and how sure it is. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Ratios of baseline cost to candidate cost: above 1 is faster. */
@@ -13,6 +14,9 @@ typedef struct {
  * the Tukey-McLaughlin interval, since a busy machine's noise has long tails. CONFIDENCE is
  * two-sided, such as 0.95. */
 TnEstimate tn_estimate(const double *log_ratios, size_t count, double confidence);
+
+/* Whether a gain is known well enough to quote. */
+bool tn_estimate_is_precise(TnEstimate estimate);
 
 /* The speed-up of one change after another. Their margins add as independent errors do. */
 TnEstimate tn_estimate_chain(TnEstimate first, TnEstimate second);

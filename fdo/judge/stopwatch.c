@@ -13,19 +13,23 @@ struct TnStopwatch {
     TnTimingWay way;
     double seconds;
     unsigned rounds;
+    GArray *spare;       /* of TnLap: rounds that ran beside the last, on other cores */
+    unsigned spare_size; /* the laps of each */
 };
 
 TnStopwatch *tn_stopwatch_new(TnReference *reference, TnCommands commands, TnEvents *events)
 {
     TnStopwatch *watch = g_new(TnStopwatch, 1);
 
-    *watch = (TnStopwatch){reference, tn_reference_workload(reference), commands, events};
+    *watch = (TnStopwatch){reference, tn_reference_workload(reference), commands, events,
+                           .spare = g_array_new(false, false, sizeof(TnLap))};
     tn_pass_usage(&tn_reference_behaviour(reference)->plain, commands, &watch->seconds);
     return watch;
 }
 
 void tn_stopwatch_free(TnStopwatch *watch)
 {
+    g_array_unref(watch->spare);
     g_free(watch);
 }
 
@@ -68,6 +72,7 @@ TnSharing tn_stopwatch_sharing(const TnStopwatch *watch)
 void tn_stopwatch_stop_sharing(TnStopwatch *watch, const char *why)
 {
     watch->way = (TnTimingWay){.why = why};
+    g_array_set_size(watch->spare, 0);
     announce(watch);
 }
 
@@ -130,30 +135,68 @@ static bool run_in_random_order(const TnStopwatch *watch, TnLap *laps, unsigned 
     return true;
 }
 
-/* Where a file's pages lie in memory can change its speed for as long as that copy lasts. So each
- * build moves on to another workspace in each round. */
-static bool run_group(TnStopwatch *watch, TnLap *const *laps, unsigned count, GError **error)
+/* A failure in any of a build's runs is its lap's. */
+static bool take_pass(TnStopwatch *watch, TnLap *lap, TnPass *pass, double *cost, GError **error)
 {
+    if (lap->failure == NULL && (lap->failure = g_steal_pointer(&pass->failure)) == NULL)
+        judge_pass(watch, lap, pass, false);
+    *cost = lap->cost;
+    return goes_on(watch, lap, error);
+}
+
+/* Runs the group on each of COPIES cores, and makes all but the first of those rounds spare. Where
+ * a file's pages lie in memory can change its speed for as long as that copy lasts, so each build
+ * moves on to another workspace each time. */
+static bool run_group(TnStopwatch *watch, TnLap *const *laps, unsigned size, unsigned copies,
+                      GError **error)
+{
+    const TnCompany company = {watch->way.sharing, size * copies, size};
     const TnTrial *trials[TN_LAB_MOST_PLACES];
     TnPass passes[TN_LAB_MOST_PLACES] = {0};
+    double costs[TN_LAB_MOST_PLACES] = {0};
     unsigned shift = watch->rounds++;
 
-    for (unsigned place = 0; place < count; place++)
-        trials[place] = laps[(place + shift) % count]->trial;
+    for (unsigned place = 0; place < company.count; place++)
+        trials[place] = laps[(place + shift) % size]->trial;
 
     bool ran =
-        tn_passes_run_together(watch->workload, trials, count, watch->commands, watch->way.sharing,
+        tn_passes_run_together(watch->workload, trials, company, watch->commands,
                                tn_reference_behaviour(watch->reference)->time_limit, passes, error);
-    for (unsigned place = 0; place < count; place++) {
-        TnLap *lap = laps[(place + shift) % count];
+    for (unsigned place = 0; place < company.count; place++) {
+        unsigned index = (place + shift) % size;
 
-        lap->failure = g_steal_pointer(&passes[place].failure);
-        if (ran && lap->failure == NULL)
-            judge_pass(watch, lap, &passes[place], false);
-        ran = ran && goes_on(watch, lap, error);
+        ran = ran
+            && take_pass(watch, laps[index], &passes[place], &costs[place / size * size + index],
+                         error);
         tn_pass_clear(&passes[place]);
     }
+    for (unsigned i = 0; i < company.count; i++)
+        if (i < size)
+            laps[i]->cost = costs[i];
+        else
+            g_array_append_vals(watch->spare, &(TnLap){laps[i % size]->trial, costs[i]}, 1);
+    watch->spare_size = size;
     return ran;
+}
+
+/* Another core serves only where one group is the whole round. */
+static unsigned count_copies(const TnStopwatch *watch, unsigned size, unsigned count)
+{
+    return size == count && watch->way.sharing == TN_SHARING_CORE
+        ? MIN(watch->way.room / size, g_get_num_processors())
+        : 1;
+}
+
+static bool take_spare_round(TnStopwatch *watch, TnLap *laps, unsigned count)
+{
+    bool fits = watch->spare->len > 0 && watch->spare_size == count;
+
+    for (unsigned i = 0; fits && i < count; i++) {
+        fits = g_array_index(watch->spare, TnLap, i).trial == laps[i].trial;
+        laps[i].cost = g_array_index(watch->spare, TnLap, i).cost;
+    }
+    g_array_remove_range(watch->spare, 0, fits ? count : watch->spare->len);
+    return fits;
 }
 
 /* The first runs in each group, and the others' costs are multiples of its own there. */
@@ -165,7 +208,7 @@ static bool run_together(TnStopwatch *watch, TnLap *laps, unsigned count, GError
 
         while (size < watch->way.width && next < count)
             group[size++] = &laps[next++];
-        if (!run_group(watch, group, size, error))
+        if (!run_group(watch, group, size, count_copies(watch, size, count), error))
             return false;
         for (unsigned i = 1; i < size; i++)
             group[i]->cost /= laps[0].cost;
@@ -182,12 +225,23 @@ static bool run_together(TnStopwatch *watch, TnLap *laps, unsigned count, GError
 bool tn_stopwatch_round(TnStopwatch *watch, TnLap *laps, unsigned count, bool alone, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
-    bool ran = alone || watch->way.sharing == TN_SHARING_NONE
-        ? run_in_random_order(watch, laps, count, error)
-        : run_together(watch, laps, count, error);
+    bool is_whole = alone || watch->way.sharing == TN_SHARING_NONE;
 
-    watch->seconds += (g_timer_elapsed(timer, NULL) / count - watch->seconds) / 3;
-    for (unsigned i = 0; !ran && i < count; i++)
-        g_clear_error(&laps[i].failure);
+    if (is_whole)
+        g_array_set_size(watch->spare, 0);
+    if (take_spare_round(watch, laps, count))
+        return true;
+
+    bool ran = is_whole ? run_in_random_order(watch, laps, count, error)
+                        : run_together(watch, laps, count, error);
+    if (!alone)
+        watch->seconds +=
+            (g_timer_elapsed(timer, NULL) / (count + watch->spare->len) - watch->seconds) / 2;
+    for (unsigned i = 0; i < count; i++) {
+        if (laps[i].failure != NULL)
+            g_array_set_size(watch->spare, 0);
+        if (!ran)
+            g_clear_error(&laps[i].failure);
+    }
     return ran;
 }

@@ -112,12 +112,15 @@ static bool start_builder(Task *task, const TnBuildOptions *options, GError **er
     if (!tn_builder_request(task->file, options, error)
         || !tn_runner_begin(&task->runner, &run, error))
         return false;
+
+    g_auto(GStrv) argv =
+        tn_lab_build_command(lab, task->runner.place, task->runner.argv, environment);
     task->step = tn_step_begin(lab->events, "build", "Building %s",
                                baseline != NULL ? task->job->variant->name : "the baseline");
     task->process = tn_process_start(
-        &(TnSpawn){tn_words_argv(task->runner.argv), .environment = TN_STRV(environment),
-                   .output = {TN_STREAM_LINES}, .errors = {TN_STREAM_LINES},
-                   .on_line = tn_builder_relay, .data = lab->events, .own_group = true},
+        &(TnSpawn){TN_STRV(argv), .environment = TN_STRV(environment), .output = {TN_STREAM_LINES},
+                   .errors = {TN_STREAM_LINES}, .on_line = tn_builder_relay, .data = lab->events,
+                   .own_group = true},
         error);
     return task->process != NULL;
 }
@@ -409,5 +412,5 @@ const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
     tn_lab_note_outside_sources(lab);
     if (outside->len == 0 && !lab->compiles_nothing)
         lab->width = choose_width(lab, job.build, task.cpu_seconds);
-    return job.build;
+    return tn_lab_use_machines(lab, outside->len == 0, error) ? job.build : NULL;
 }

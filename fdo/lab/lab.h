@@ -31,12 +31,19 @@ typedef struct {
 void tn_lab_needs_clear(TnLabNeeds *needs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnLabNeeds, tn_lab_needs_clear)
 
+/* Another machine, which shares this one's files. */
+typedef struct {
+    const char *name; /* of the host; or else a launcher line, such as srun's */
+    TnHost *host;
+} TnBuildMachine;
+
 typedef struct {
     const char *folder; /* absolute, with no links */
     const char *command, *toolchain;
     int jobs;
     const TnHost *host;
     const char *const *lines; /* the commands that will run, which may name the folder */
+    const GArray *machines;   /* of TnBuildMachine, where all but the baseline is built; or NULL */
 } TnLabOptions;
 
 typedef struct TnLab TnLab;
@@ -160,7 +167,7 @@ typedef struct {
 typedef struct {
     double cpu_seconds, system_seconds; /* the second are part of the first */
     double memory;                      /* bytes, of its largest process */
-    double waits, preemptions;          /* how often it gave up a core, and lost one */
+    double preemptions;
 } TnUsage;
 
 typedef struct {
@@ -185,13 +192,20 @@ bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **er
 typedef enum {
     TN_SHARING_NONE,
     TN_SHARING_TURNS, /* each has the machine in its turn, and is stopped in the others' */
-    TN_SHARING_CORE,  /* all are kept on one core */
+    TN_SHARING_CORE,  /* a group is kept on one core */
 } TnSharing;
 
-/* The same for one command in each of the first COUNT places, at once. The seconds of an outcome
- * are then those of its turns, or its processor time. */
-bool tn_lab_run_together(TnLab *lab, TnSharing sharing, const TnLabRun *runs, TnOutcome *outcomes,
-                         unsigned count, GError **error);
+/* Commands that run at once: one in each of the first COUNT places. */
+typedef struct {
+    TnSharing sharing;
+    unsigned count;
+    unsigned group; /* so many neighbours share a core; with turns, all */
+} TnCompany;
+
+/* The same for a company. The seconds of an outcome are then those of its turns, or its processor
+ * time. */
+bool tn_lab_run_together(TnLab *lab, TnCompany company, const TnLabRun *runs, TnOutcome *outcomes,
+                         GError **error);
 
 /* The files that commands have made, changed or removed since the last activation. It maps the path
  * of each to one at which it can be read until the next command, or to NULL if it is gone. */

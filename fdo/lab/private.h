@@ -15,7 +15,7 @@ struct TnLab {
 
     TnLabWay way;
     bool can_trace;
-    bool has_build, compiles_nothing;
+    bool has_build, compiles_nothing, builds_elsewhere;
     TnFileSet *scope;
     TnWords *repositories; /* version control's folders, which the scope leaves out */
     TnWords *borrowed;     /* what workspaces see of the real folders: the shared, and history */
@@ -74,6 +74,7 @@ typedef struct {
     TnWorkspace *workspace;
     bool is_build;
     const char *const *options; /* further ones of tunan-run; or NULL */
+    unsigned place;
     bool traces_all;
     char *report, *log;
     off_t log_start;
@@ -89,6 +90,13 @@ bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error);
 bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome, GError **error);
 /* Finds out whether the kernel allows namespaces, and tracing. */
 bool tn_runner_probe(const TnLab *lab, char **namespace_refusal, bool *can_trace, GError **error);
+
+/* elsewhere.c. The first checks the machines, once the baseline is built, and sets the width.
+ * CAN_OVERLAP says that two builds would not write the same file. The second gives the command that
+ * runs ARGV where the workspace at PLACE is built. */
+bool tn_lab_use_machines(TnLab *lab, bool can_overlap, GError **error);
+char **tn_lab_build_command(const TnLab *lab, unsigned place, const TnWords *argv,
+                            char **environment);
 
 /* host.c: the workspace is the project's mirror there, and what that held waits aside. */
 bool tn_host_lab_open(TnLab *lab, GError **error);

@@ -174,27 +174,42 @@ bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **er
     return tn_lab_check_edits(lab, error);
 }
 
-static TnWords *sharing_options(TnSharing sharing, int core, unsigned place, unsigned count)
+/* The one that this process may use, so many after FIRST. */
+static int core_after(int first, unsigned steps)
 {
-    TnWords *options = tn_words_new(sharing == TN_SHARING_CORE ? "--core" : "--turn", NULL);
+    cpu_set_t allowed;
+    int core = first;
 
-    tn_words_printf(options, "%d", sharing == TN_SHARING_CORE ? core : (int)place);
-    if (sharing == TN_SHARING_TURNS) {
+    while (steps > 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        core = (core + 1) % CPU_SETSIZE;
+        steps -= CPU_ISSET(core, &allowed) != 0;
+    }
+    return core;
+}
+
+static TnWords *sharing_options(TnCompany company, int first_core, unsigned place)
+{
+    TnWords *options = tn_words_new(company.sharing == TN_SHARING_CORE ? "--core" : "--turn", NULL);
+
+    if (company.sharing == TN_SHARING_CORE) {
+        tn_words_printf(options, "%d", core_after(first_core, place / company.group));
+    } else {
+        tn_words_printf(options, "%u", place);
         tn_words_add(options, "--turns", NULL);
-        tn_words_printf(options, "%u", count);
+        tn_words_printf(options, "%u", company.count);
     }
     return options;
 }
 
-bool tn_lab_run_together(TnLab *lab, TnSharing sharing, const TnLabRun *runs, TnOutcome *outcomes,
-                         unsigned count, GError **error)
+bool tn_lab_run_together(TnLab *lab, TnCompany company, const TnLabRun *runs, TnOutcome *outcomes,
+                         GError **error)
 {
-    g_autoptr(GArray) commands = g_array_sized_new(false, false, sizeof(Command), count);
+    g_autoptr(GArray) commands = g_array_sized_new(false, false, sizeof(Command), company.count);
     int core = sched_getcpu(); /* which the kernel found idle for us, and we are about to leave */
 
     g_array_set_clear_func(commands, clear_command);
-    for (unsigned i = 0; i < count; i++) {
-        g_autoptr(TnWords) options = sharing_options(sharing, core, i, count);
+    for (unsigned i = 0; i < company.count; i++) {
+        g_autoptr(TnWords) options = sharing_options(company, core, i);
         const Command command = {
             {lab, lab->workspaces->pdata[i], false, tn_words_argv(options)}, -1, -1};
 
@@ -202,10 +217,10 @@ bool tn_lab_run_together(TnLab *lab, TnSharing sharing, const TnLabRun *runs, Tn
         if (!begin_command(&g_array_index(commands, Command, i), &runs[i], error))
             return tn_lab_break(lab);
     }
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < company.count; i++) {
         if (!finish_command(&g_array_index(commands, Command, i), &outcomes[i], error))
             return tn_lab_break(lab);
-        if (sharing == TN_SHARING_CORE)
+        if (company.sharing == TN_SHARING_CORE)
             outcomes[i].exit.seconds = outcomes[i].usage.cpu_seconds;
     }
     return tn_lab_check_edits(lab, error);

@@ -124,13 +124,12 @@ static void add_settings(TnWords *argv, const char *const *settings, const char 
 bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error)
 {
     const TnLab *lab = runner->lab;
-    guint place = 0;
 
-    g_ptr_array_find(lab->workspaces, runner->workspace, &place);
+    g_ptr_array_find(lab->workspaces, runner->workspace, &runner->place);
 
     g_autofree char *program = tn_lab_agent(lab, "tunan-run");
     g_autofree char *view = tn_lab_view(lab, runner->workspace);
-    g_autofree char *name = g_strdup_printf("report-%u", place);
+    g_autofree char *name = g_strdup_printf("report-%u", runner->place);
 
     runner->report = tn_lab_exchange_path_there(lab, name);
     runner->argv = tn_words_new(program, "--report", runner->report, "--limit", NULL);
@@ -267,10 +266,10 @@ bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome
         number_in(report->str, "nanoseconds") / 1e9, number_in(report->str, "timed-out") != 0};
     outcome->prepare_failed = number_in(report->str, "prepare-failed") != 0;
     outcome->accesses = read_accesses(runner);
-    outcome->usage = (TnUsage){number_in(report->str, "cpu-nanoseconds") / 1e9,
-                               number_in(report->str, "system-nanoseconds") / 1e9,
-                               number_in(report->str, "memory"), number_in(report->str, "waits"),
-                               number_in(report->str, "preemptions")};
+    outcome->usage =
+        (TnUsage){number_in(report->str, "cpu-nanoseconds") / 1e9,
+                  number_in(report->str, "system-nanoseconds") / 1e9,
+                  number_in(report->str, "memory"), number_in(report->str, "preemptions")};
     return check_stops(runner, report->str, outcome->accesses, error)
         && tn_relocation_check_surroundings(lab, runner->workspace, error);
 }

@@ -114,16 +114,15 @@ bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *
         && tn_workload_succeeded(workload, index, outcome, error);
 }
 
-bool tn_workload_run_together(const TnWorkload *workload, guint index, TnSharing sharing,
-                              const TnRunStyle *styles, TnOutcome *outcomes, unsigned count,
-                              GError **error)
+bool tn_workload_run_together(const TnWorkload *workload, guint index, TnCompany company,
+                              const TnRunStyle *styles, TnOutcome *outcomes, GError **error)
 {
     g_autoptr(TnWords) argv = command_argv(workload, index, NULL);
     TnLabRun runs[TN_LAB_MOST_PLACES];
 
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < company.count; i++)
         runs[i] = lab_run(workload, argv, &styles[i]);
-    return tn_lab_run_together(workload->lab, sharing, runs, outcomes, count, error);
+    return tn_lab_run_together(workload->lab, company, runs, outcomes, error);
 }
 
 bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error)

@@ -46,10 +46,9 @@ bool tn_workload_run(const TnWorkload *workload, guint index, const TnRunStyle *
 bool tn_workload_succeeded(const TnWorkload *workload, guint index, const TnOutcome *outcome,
                            GError **error);
 
-/* tn_lab_run_together() of the command at INDEX, in COUNT styles. Any exit status is success. */
-bool tn_workload_run_together(const TnWorkload *workload, guint index, TnSharing sharing,
-                              const TnRunStyle *styles, TnOutcome *outcomes, unsigned count,
-                              GError **error);
+/* tn_lab_run_together() of the command at INDEX, with a style for each place. */
+bool tn_workload_run_together(const TnWorkload *workload, guint index, TnCompany company,
+                              const TnRunStyle *styles, TnOutcome *outcomes, GError **error);
 
 /* Runs --check likewise, if there is one. */
 bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error);

@@ -96,6 +96,12 @@ test_maven_offline() {
     expect 0 tunan build --json maven.compiler.source=8 maven.compiler.target=8
     assert_json '.system == "maven"'
     assert_equal "$(java -cp target/app-1.jar Main)" maven
+    printf '%s\n' -Dmaven.compiler.source=8 -Dmaven.compiler.target=8 >>.mvn/maven.config
+    # shellcheck disable=SC2016 # for the benchmark's own shell
+    expect 0 tunan fdo --json --train 'java -cp target/app-1.jar Main' --metric 'cost (\d+)' \
+        --bench 'echo cost $((2 - $(java -Xlog:class+load -cp target/app-1.jar Main | grep -c "Main source: shared")))'
+    assert_json '.speedup == 2'
+    assert_contains "$(java @tunan-fdo/jvm.options -Xlog:class+load -cp target/app-1.jar Main)" 'Main source: shared'
     mkdir -p "$scratch/jdk/bin"
     local tool
     for tool in java javac; do

@@ -53,4 +53,27 @@ test_every_rank_behind_a_launcher_gets_an_agent() {
     assert_both_ranks_were_sampled
 }
 
+test_candidates_build_on_hosts_that_share_the_files_and_are_timed_here() {
+    new_project
+    sshd_add_host one BOARD=one
+    sshd_add_host two BOARD=two
+    fake_gcc "[ -z \"\$BOARD\" ] || echo \"\$BOARD \$MINE \$MY_TOKEN\" >>'$scratch/compiled'"
+    MINE=kept MY_TOKEN=hunter2hunter2 expect 0 fdo_favouring -fprofile-use --try pgo,lto \
+        --build-on one --build-on two --toolchain "$scratch/fake-gcc" --check "! $on_board"
+    assert_json '(.kept | startswith("pgo")) and all(.candidates[]; .rejected == null)'
+    assert_equal "$(sort -u "$scratch/compiled" | xargs)" 'one kept two kept'
+    expect 0 tunan build --json
+    assert_json '.compiled == 0'
+}
+
+test_a_place_to_build_that_cannot_serve_is_named() {
+    new_project
+    expect 1 fdo_favouring -flto --try lto --build-on nowhere
+    assert_contains "$err" nowhere
+    expect 1 fdo_favouring -flto --try lto --build-on 'echo tunan-lacks /shared/file && exit; :'
+    assert_contains "$err" 'there is no /shared/file there'
+    expect 1 fdo_favouring -flto --try lto --build-on 'false -N1'
+    assert_contains "$err" '--build-on false -N1'
+}
+
 run_tests "$@"

@@ -28,4 +28,17 @@ test_the_samples_of_every_node_are_merged_under_slurm() {
     train_behind 'srun --mpi=pmix -N2 -n2'
 }
 
+test_candidates_build_side_by_side_through_slurm() {
+    cluster_create
+    cluster_start_slurm
+    new_project
+    fake_gcc "[ -z \"\$SLURM_JOB_ID\" ] || echo \"\$SLURM_JOB_ID\" >>'$scratch/jobs'"
+    expect 0 on front timeout 300 tunan fdo --json --build-on 'srun -N1 -n1' --toolchain "$scratch/fake-gcc" \
+        --train "$train" --try pgo,lto --metric 'cost (\d+)' \
+        --bench "$(if_built_with -fprofile-use 'echo cost 1' 'echo cost 2')"
+    assert_json '(.kept | startswith("pgo")) and all(.candidates[]; .rejected == null)'
+    assert_equal "$(sort -u "$scratch/jobs" | grep -c .)" 4
+    assert_built_with -fprofile-use
+}
+
 run_tests "$@"

@@ -12,6 +12,7 @@ const OPTIONS = [
   'toolchain',
   'host',
   'try',
+  'allow',
   'sampler',
   'budget',
   'mpi',
@@ -27,9 +28,9 @@ function trainingKeys(form: SettingsForm): string[] {
 export function commandOf(form: SettingsForm): string[] {
   return [
     'fdo',
-    '--all-or-nothing',
     ...trainingKeys(form).flatMap((key) => option('--train', form.get('fdo', key))),
     ...OPTIONS.flatMap((key) => option(`--${key}`, form.get('fdo', key))),
+    '--all-or-nothing',
   ];
 }
 
@@ -51,7 +52,7 @@ function Methods({ value, onChange }: { value: string; onChange: (value: string)
           {method}
         </label>
       ))}
-      <small>{t('With none ticked, all that can work are tried.')}</small>
+      <small>{t('With none ticked, it searches for the best.')}</small>
     </fieldset>
   );
 }
@@ -111,6 +112,10 @@ export function FdoFields({ form }: { form: SettingsForm }) {
                 placeholder={t('Automatic')}
               />
             </div>
+            <Field
+              {...form.bind('fdo', 'allow')}
+              label={t('Allow, such as allocator,cpu or all')}
+            />
             <Field
               {...form.bind('fdo', 'mpi')}
               label={t('MPI launcher')}

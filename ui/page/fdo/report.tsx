@@ -37,7 +37,16 @@ function verdictOf({ candidates, kept, out_of_time, earlier_winner }: FdoResult)
     : t('Kept the baseline: no candidate got as far as being timed.');
 }
 
-function notesOf({ moved, offers = [], not_compared = [] }: FdoResult): string[] {
+function notesOf(result: FdoResult): string[] {
+  const {
+    moved,
+    offers = [],
+    not_compared = [],
+    gains = [],
+    caveats = [],
+    environment = [],
+  } = result;
+
   return [
     ...(moved
       ? [
@@ -47,8 +56,22 @@ function notesOf({ moved, offers = [], not_compared = [] }: FdoResult): string[]
           ),
         ]
       : []),
+    ...(gains.length > 0
+      ? [
+          t('What each part gives: {gains}', {
+            gains: gains.map(({ name, speedup }) => `${name} ${times(speedup)}`).join(', '),
+          }),
+        ]
+      : []),
+    ...caveats,
+    ...(environment.length > 0
+      ? [t('For that gain, run it with {settings}', { settings: environment.join(' ') })]
+      : []),
     ...offers.map(({ allow, speedup }) =>
-      t('With --{allow}, it would be {speedup} as fast again.', { allow, speedup: times(speedup) }),
+      t('With --{allow}, it would be {speedup} as fast again.', {
+        allow: allow === 'tolerance' ? allow : `allow ${allow}`,
+        speedup: times(speedup),
+      }),
     ),
     ...(not_compared.length > 0
       ? [t('Not compared, since they vary: {files}', { files: not_compared.join(', ') })]

@@ -34,6 +34,9 @@ export interface FdoResult {
   moved?: string | null;
   earlier_winner?: string | null;
   offers?: (Estimate & { allow: string })[];
+  gains?: (Estimate & { name: string })[];
+  caveats?: string[];
+  environment?: string[];
   not_compared?: string[];
   candidates: Candidate[];
   skipped: { name: string; reason: string }[];
