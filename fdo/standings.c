@@ -9,7 +9,7 @@ static const double allowance_of_simpler = 1.01;
 static const double gain_within_luck = 1.03;
 static const double least_gain_of_a_control = 1.003;
 
-static const double least_speedup_of_a_leader = 0.99;
+static const double least_speedup_of_a_leader = 0.998;
 
 struct TnStandings {
     const TnContestSetup *setup;

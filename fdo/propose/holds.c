@@ -1,6 +1,7 @@
 #include "fdo/propose/holds.h"
 
 #include "base/file.h"
+#include "binary/interface.h"
 #include "binary/symbols.h"
 #include "fdo/family/family.h"
 #include "fdo/judge/fusion.h"
@@ -9,10 +10,15 @@ enum {
     MOST_REVIEWS = 16,
 };
 
+/* Where gfortran vectorises a loop, it calls glibc's vector forms of exp, sin and the like, which
+ * round otherwise. This is the pass that makes those known. */
+static const char no_vector_math[] = "-fdisable-ipa-simdclone";
+
 struct TnRounding {
     const TnSubject *subject;
     bool is_held, baseline_fuses;
-    TnFusion *baseline; /* read when it is first needed */
+    bool bars_vector_math; /* a candidate has used it, and the baseline does not */
+    TnFusion *baseline;    /* read when it is first needed */
 };
 
 TnRounding *tn_rounding_new(const TnSubject *subject, bool may_move, GError **error)
@@ -67,7 +73,8 @@ typedef struct {
 struct TnHolds {
     TnRounding *rounding;
     TnVariant *original, *variant;
-    bool never_fuses;    /* as the baseline never does */
+    bool never_fuses; /* as the baseline never does */
+    bool bars_vector_math;
     bool is_described;   /* it has debug information */
     bool is_proved;      /* and lacks only to be stripped */
     GHashTable *symbols; /* of Held, by interned symbol */
@@ -134,6 +141,10 @@ static void compose(TnHolds *holds)
     for (const TnCompiler *const *compiler = subject->compilers;
          holds->never_fuses && *compiler != NULL; compiler++)
         tn_add_flag(variant, *compiler, "-ffp-contract=off");
+    if (holds->bars_vector_math) {
+        tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_COMPILE, no_vector_math, NULL);
+        tn_variant_add(variant, TN_FOR_GCC, TN_FLAGS_LINK, no_vector_math, NULL);
+    }
     if (holds->is_described)
         add_debug_info(variant, subject);
     variant->keep_symbols |= holds->is_described && subject->is_stripped && !holds->is_proved;
@@ -163,7 +174,8 @@ TnHolds *tn_holds_new(TnRounding *rounding, const TnVariant *variant)
                        .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                        .units = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     holds->is_described = !holds->is_proved && rounding->baseline_fuses;
-    if (holds->is_described)
+    holds->bars_vector_math = rounding != NULL && rounding->bars_vector_math;
+    if (holds->is_described || holds->bars_vector_math)
         compose(holds);
     return holds;
 }
@@ -276,12 +288,34 @@ static bool review_count(TnHolds *holds, const TnBuild *build, bool *again, GErr
     return true;
 }
 
+static bool uses_vector_math(const TnBuild *build)
+{
+    g_autoptr(TnWords) binaries = tn_build_binaries(build);
+
+    for (const char *const *path = tn_words_argv(binaries); *path != NULL; path++) {
+        g_autoptr(TnInterface) interface = tn_interface_read(*path);
+
+        if (interface != NULL && g_hash_table_contains(interface->needs, "libmvec.so.1"))
+            return true;
+    }
+    return false;
+}
+
+static bool must_bar_vector_math(const TnHolds *holds, const TnBuild *build)
+{
+    return holds->rounding != NULL && !holds->bars_vector_math
+        && holds->rounding->subject->has_fortran && uses_vector_math(build)
+        && !uses_vector_math(holds->rounding->subject->baseline);
+}
+
 bool tn_holds_review(TnHolds *holds, const TnBuild *build, bool *again, GError **error)
 {
-    *again = false;
+    *again = must_bar_vector_math(holds, build);
     holds->reviews++;
-    if (!holds->is_proved
-        && !(holds->is_described ? review_sites : review_count)(holds, build, again, error))
+    if (*again)
+        holds->bars_vector_math = holds->rounding->bars_vector_math = true;
+    else if (!holds->is_proved
+             && !(holds->is_described ? review_sites : review_count)(holds, build, again, error))
         return false;
     if (*again)
         compose(holds);

@@ -243,30 +243,54 @@ static bool has_failed(const TnSearch *search, TnCombination combination, unsign
         || (proposal != NULL && tn_artefacts_find_failed(proposal->candidate->needs) != NULL);
 }
 
-/* Where exact counts can't be had, samples stand in for them. Where the opening does not lead, one
- * of its parts may be to blame. */
+/* Where exact counts can't be had, samples stand in for them. */
+static TnCombination workable_opening(const TnSearch *search)
+{
+    TnCombination opening = search->opening;
+
+    for (int choice = 0; choice < 2 && opening.methods != 0
+         && has_failed(search, opening, opening.methods & TN_METHODS_WITH_PROFILE);
+         choice++)
+        opening = with_profile(opening, sample_method(search, choice > 0));
+    return opening;
+}
+
+/* Unless the opening leads, one of its parts may be to blame. */
 static void try_parts_of_opening(TnSearch *search)
 {
-    TnCombination whole = search->opening;
+    TnCombination opening = workable_opening(search);
+    unsigned profile = opening.methods & TN_METHODS_WITH_PROFILE;
+    const unsigned parts[] = {profile | TN_METHOD_TUNE, profile | TN_METHOD_LTO, TN_METHOD_LTO};
 
-    for (int choice = 0; choice < 2 && whole.methods != 0
-         && has_failed(search, whole, whole.methods & TN_METHODS_WITH_PROFILE);
-         choice++)
-        whole = with_profile(whole, sample_method(search, choice > 0));
     if (search->subject->jvm != NULL || !is_worth_compiling(search)
-        || try(search, usable_part(whole), TN_ROLE_ENTRY) != NULL)
+        || (search->proposer->leader.methods & (TN_METHOD_LTO | TN_METHOD_TUNE))
+        || search->proposer->leader.toolset != opening.toolset)
         return;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (!has_failed(search, opening, profile) || !(parts[i] & profile))
+            try(search, (TnCombination){opening.toolset, parts[i], opening.tunings}, TN_ROLE_ENTRY);
+}
 
-    unsigned profile = whole.methods & TN_METHODS_WITH_PROFILE;
-    const unsigned parts[] = {profile, profile | TN_METHOD_TUNE, profile | TN_METHOD_LTO,
-                              TN_METHOD_LTO};
-    bool leads = tn_combinations_are_equal(search->proposer->leader, usable_part(whole));
-    for (size_t i = 0; i < (leads ? 1 : G_N_ELEMENTS(parts)); i++)
-        if (!has_failed(search, whole, profile) || !(parts[i] & profile))
-            try(search, (TnCombination){whole.toolset, parts[i], whole.tunings},
-                leads ? TN_ROLE_SIMPLER : TN_ROLE_ENTRY);
+/* The profile alone costs next to nothing, since LTO has made its objects. The other parts can
+ * wait, unless the opening was rejected. */
+static void mend_opening(TnSearch *search)
+{
+    TnCombination opening = workable_opening(search);
+    unsigned profile = opening.methods & TN_METHODS_WITH_PROFILE;
+    const TnProposal *tried = tn_proposer_find(search->proposer, usable_part(opening));
+    TnRole role = tn_combinations_are_equal(search->proposer->leader, usable_part(opening))
+        ? TN_ROLE_SIMPLER
+        : TN_ROLE_ENTRY;
+
+    if (search->subject->jvm != NULL || !is_worth_compiling(search)
+        || try(search, usable_part(opening), TN_ROLE_ENTRY) != NULL)
+        return;
+    if (!has_failed(search, opening, profile))
+        try(search, (TnCombination){opening.toolset, profile, opening.tunings}, role);
     if (search->subject->lacks_level)
-        try(search, (TnCombination){whole.toolset}, leads ? TN_ROLE_SIMPLER : TN_ROLE_ENTRY);
+        try(search, (TnCombination){opening.toolset}, role);
+    if (tried == NULL || !tried->is_sound)
+        try_parts_of_opening(search);
 }
 
 static void try_toolchains_as(TnSearch *search, TnRole role)
@@ -369,8 +393,12 @@ static void try_steps(TnSearch *search)
 {
     try_tunings(search, CALLED_FOR);
     try_tunings(search, PROMISING);
-    try_samples(search);
+    if (search->proposer->situation->is_proved)
+        try_samples(search);
     try_tunings(search, UNTRIED);
+    try_samples(search);
+    if (search->proposer->batch->len == 0)
+        try_parts_of_opening(search);
 }
 
 static void try_steps_again(TnSearch *search)
@@ -482,7 +510,7 @@ static const struct {
     double (*steps_to_reserve)(const TnSearch *search);
 } stages[] = {
     {open_search},
-    {try_parts_of_opening},
+    {mend_opening},
     {try_toolchains},
     {try_steps},
     {try_steps_again},
@@ -549,15 +577,13 @@ static void advise_on_libraries(const TnSearch *search)
                      list);
 }
 
-/* The opening of a C++ project depends on the time in its run-time library. Any other's builds can
- * run beside the one that is sampled. */
+/* The opening depends on the time in libraries, so the samples come first. */
 bool tn_search_next(TnSearch *search, GError **error)
 {
     TnArtefacts *artefacts = search->proposer->own->artefacts;
 
     learn_pace(search);
-    if (search->opening.toolset == NULL && search->subject->has_cxx
-        && !tn_artefacts_make(artefacts, artefacts->all, error))
+    if (search->opening.toolset == NULL && !tn_artefacts_make(artefacts, artefacts->all, error))
         return false;
     study_samples(search);
     while (search->proposer->batch->len == 0 && search->stage < G_N_ELEMENTS(stages))

@@ -146,4 +146,28 @@ C
     assert_json '.candidates[0] | .rejected == null and (.reason | contains("crashed") | not)'
 }
 
+test_fortran_goes_without_vector_functions_that_the_baseline_lacks() {
+    need gfortran
+    cat >app.f90 <<'F'
+program waves
+    real(8) :: a(4000) = 0.5d0
+    integer :: round, i
+    do round = 1, 5000
+        do i = 1, size(a) - command_argument_count()
+            a(i) = sin(a(i) + i)
+        end do
+    end do
+    print *, sum(a)
+end
+F
+    gfortran -O3 app.f90
+    [[ $(objdump -p a.out) == *libmvec* ]] || skip "this CPU's C library has no vector functions"
+    printf 'app: app.f90\n\tgfortran -O2 -g -o app app.f90\n' >Makefile
+    train=./app
+    expect 0 fdo_favouring -fprofile-use --try pgo
+    assert_json '.kept == "pgo"'
+    assert_built_with ipa-simdclone tunan-fdo/variant.ini
+    assert_lacks "$(objdump -p app)" libmvec
+}
+
 run_tests "$@"

@@ -133,6 +133,19 @@ C
     assert_equal "$(./app)" "$result"
 }
 
+test_the_headers_that_inline_library_code_change_no_result() {
+    need clang-19
+    local compiler folder includes=()
+    for folder in "$TUNAN_SOURCE"/recipes/tuning/*/; do includes+=(-isystem "$folder"); done
+    for compiler in 'gcc -x c' 'clang-19 -x c' 'g++ -std=c++11' 'g++ -std=c++20' 'g++ -include ctype.h' 'clang++-19 -x c++'; do
+        $compiler -O2 -o plain "$TUNAN_SOURCE/tests/fdo/inlined.c"
+        $compiler -O2 -Wall -Werror "${includes[@]}" -o inlined "$TUNAN_SOURCE/tests/fdo/inlined.c"
+        assert_equal "$(./inlined)" "$(./plain)"
+        expect 1 cmp -s plain inlined
+        assert_lacks "$(nm -u inlined)" isalpha
+    done
+}
+
 test_with_nothing_to_gain_it_says_so_and_searches_no_flags() {
     new_project
     cat >main.c <<'C'
