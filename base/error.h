@@ -14,6 +14,7 @@ typedef enum {
     TN_ERROR_FAILED,
     TN_ERROR_USAGE, /* the command line is wrong: exit status 2 */
     TN_ERROR_NOT_FOUND,
+    TN_ERROR_UNREACHED,   /* a build passed over something that it had to make again */
     TN_ERROR_INTERRUPTED, /* a signal asked tunan to stop */
     TN_ERROR_NEWER,       /* the state is a newer tunan's */
 } TnErrorCode;

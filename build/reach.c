@@ -32,11 +32,12 @@ static bool check_inputs(const TnTree *tree, const TnPlan *plan, const TnEntry *
         g_autofree char *why = why_unreached(plan, tn_ledger_find(tree->ledger, path));
 
         if (why != NULL)
-            return tn_fail(error,
-                           "the build put %s into %s without remaking it, though %s\n"
-                           "Its rule goes by another file, such as a stamp, or belongs to another "
-                           "target. Remove that file, or build that target too.",
-                           tn_tree_show(tree, path), tn_tree_show(tree, entry->path), why);
+            return tn_fail_as(
+                error, TN_ERROR_UNREACHED,
+                "the build put %s into %s without remaking it, though %s\n"
+                "Its rule goes by another file, such as a stamp, or belongs to another "
+                "target. Remove that file, or build that target too.",
+                tn_tree_show(tree, path), tn_tree_show(tree, entry->path), why);
     }
     return true;
 }
@@ -62,11 +63,12 @@ static bool check_nested(const TnTree *tree, const TnPlan *plan, const TnEntry *
 
     return why == NULL || !tn_record_is(entry->record, "goals", plan->goals)
         || !is_nested(tree, entry)
-        || tn_fail(error,
-                   "a nested build made %s, and was not run again, though %s\n"
-                   "If its rule goes by a stamp file, remove that. If the project no longer makes "
-                   "this file, remove the file.",
-                   tn_tree_show(tree, entry->path), why);
+        || tn_fail_as(
+               error, TN_ERROR_UNREACHED,
+               "a nested build made %s, and was not run again, though %s\n"
+               "If its rule goes by a stamp file, remove that. If the project no longer makes "
+               "this file, remove the file.",
+               tn_tree_show(tree, entry->path), why);
 }
 
 static void warn_of_stale_programs(const TnTree *tree)

@@ -160,9 +160,11 @@ static bool challenge(Contest *contest, const GPtrArray *challengers, GError **e
         return false;
 
     const TnContender *champion = tn_standings_champion(contest->standings);
-    if (champion != NULL && champion != before && tn_proposer_searches(contest->proposer))
-        tn_emit_note(contest->setup->events, "The best so far is %s, at %.3fx.",
-                     champion->row->name, champion->row->estimate.speedup);
+    if (champion == NULL || champion == before || !tn_proposer_searches(contest->proposer))
+        return true;
+    tn_emit_note(contest->setup->events, "The best so far is %s, at %.3fx.", champion->row->name,
+                 champion->row->estimate.speedup);
+    tn_offers_discount(contest->report, before != NULL ? champion->gain : champion->row->estimate);
     return true;
 }
 

@@ -32,6 +32,18 @@ bool tn_offer_time(const TnContestSetup *setup, const TnStandings *standings,
     return true;
 }
 
+void tn_offers_discount(TnFdoReport *report, TnEstimate gain)
+{
+    TnOffer *offer = tn_fdo_report_find_offer(report, "compiler");
+
+    if (offer == NULL)
+        return;
+    offer->estimate = tn_estimate_chain(offer->estimate, tn_estimate_invert(gain));
+    if (offer->estimate.low <= 1)
+        g_array_remove_index(report->offers,
+                             (guint)(offer - &g_array_index(report->offers, TnOffer, 0)));
+}
+
 static const TnContender *find_held(const GPtrArray *contenders, const TnContender *champion)
 {
     const TnContender *held = NULL;

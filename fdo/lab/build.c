@@ -29,7 +29,7 @@ typedef struct {
     TnStep *step;
     TnProcess *process; /* NULL on a host, where the build is over once it has begun */
     double cpu_seconds;
-    bool had_company;
+    bool had_company, is_afresh;
 } Task;
 
 static void clear_task(Task *task)
@@ -65,7 +65,7 @@ static bool keep_variant(const TnLab *lab, const TnVariant *variant, const char 
 static bool fill_workspace(const Task *task, GError **error)
 {
     const TnLab *lab = task->runner.lab;
-    const TnBuild *baseline = baseline_of(lab);
+    const TnBuild *baseline = task->is_afresh ? NULL : baseline_of(lab);
     const TnImage *image = baseline != NULL ? baseline->image : lab->snapshot;
     g_autofree char *first_state = g_build_filename(lab->folder, "state", NULL);
     g_autofree char *project = tn_workspace_project(lab, task->runner.workspace);
@@ -135,6 +135,7 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
     *task = (Task){{lab, workspace, .is_build = true},
                    job,
                    g_strdup_printf("%s/state-%u", lab->folder, ++count)};
+    task->is_afresh = lab->builds_afresh;
     task->file = g_build_filename(task->state, "request", NULL);
     task->view = tn_lab_view(lab, workspace);
 
@@ -225,7 +226,7 @@ typedef struct {
     TnLab *lab;
     Task tasks[TN_LAB_MOST_PLACES];
     unsigned running;
-    GPtrArray *doubtful; /* jobs that failed beside another, perhaps for want of memory */
+    GPtrArray *doubtful; /* jobs that failed, and may not on a second try */
 } Pool;
 
 static void clear_pool(Pool *pool)
@@ -236,6 +237,18 @@ static void clear_pool(Pool *pool)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pool, clear_pool)
 
+/* Beside another build, it may have lacked memory. A nested build that goes by a stamp, as Redis's
+ * of its libraries does, runs only in a tree that has not been built. */
+static bool deserves_retry(const Task *task)
+{
+    TnLab *lab = task->runner.lab;
+    bool is_unreached = g_error_matches(task->job->failure, TN_ERROR, TN_ERROR_UNREACHED)
+        && !task->is_afresh && lab->mirror == NULL;
+
+    lab->builds_afresh |= is_unreached;
+    return task->job->failure != NULL && (task->had_company || is_unreached);
+}
+
 /* Returns once at most MOST are running. */
 static bool drain(Pool *pool, unsigned most, GError **error)
 {
@@ -244,7 +257,7 @@ static bool drain(Pool *pool, unsigned most, GError **error)
             task->had_company |= task->job != NULL && pool->running > 1;
             if (!tn_check_interrupt(error) || (has_ended(task) && !finish_task(task, error)))
                 return false;
-            if (has_ended(task) && task->job->failure != NULL && task->had_company)
+            if (has_ended(task) && deserves_retry(task))
                 g_ptr_array_add(pool->doubtful, task->job);
             if (has_ended(task)) {
                 clear_task(task);

@@ -92,6 +92,7 @@ bool tn_builder_answer(const char *file, TnBuildResult *result, const GError *fa
         put_number(bytes, "retried", result->retried);
     } else {
         tn_record_put(bytes, "error", failure->message);
+        put_number(bytes, "unreached", g_error_matches(failure, TN_ERROR, TN_ERROR_UNREACHED));
     }
     tn_record_close(bytes);
     for (guint i = 0; result != NULL && i < result->outputs->len; i++)
@@ -184,7 +185,9 @@ TnBuildResult *tn_builder_result(const char *file, const char *view, const char 
     const char *next = moved->str, *end = moved->str + moved->len;
     const char *record = tn_record_take(&next, end) ?: "";
     if (text_in(record, "seconds") == NULL) {
-        tn_fail(error, "%s", text_in(record, "error") ?: "the build ended with no result");
+        tn_fail_as(error,
+                   number_in(record, "unreached") != 0 ? TN_ERROR_UNREACHED : TN_ERROR_FAILED, "%s",
+                   text_in(record, "error") ?: "the build ended with no result");
         return NULL;
     }
 

@@ -16,6 +16,8 @@ struct TnLab {
     TnLabWay way;
     bool can_trace;
     bool has_build, compiles_nothing, builds_elsewhere;
+    bool builds_afresh; /* from the snapshot, since a build from the baseline passed something over
+                         */
     TnFileSet *scope;
     TnWords *repositories; /* version control's folders, which the scope leaves out */
     TnWords *borrowed;     /* what workspaces see of the real folders: the shared, and history */

@@ -131,3 +131,9 @@ TnCandidate *tn_combination_make(TnCombination combination, const TnWords *hot_u
     candidate->build->allowed = tn_permissions_name(tn_combination_permissions(combination));
     return candidate;
 }
+
+TnCombination tn_combination_with_profile(TnCombination combination, unsigned method)
+{
+    combination.methods = (combination.methods & ~TN_METHODS_WITH_PROFILE) | method;
+    return combination;
+}

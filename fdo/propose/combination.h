@@ -39,6 +39,9 @@ unsigned tn_combination_permissions(TnCombination combination);
 /* With the tuning at INDEX, and without any other of the same choice. */
 TnCombination tn_combination_with(TnCombination combination, unsigned index);
 
+/* With METHOD, which may be 0, for its profile. */
+TnCombination tn_combination_with_profile(TnCombination combination, unsigned method);
+
 /* The parts of such a NAME that TOOLSET has. */
 TnCombination tn_combination_parse(TnToolset *toolset, const char *name);
 

@@ -7,6 +7,7 @@ enum {
     ENOUGH_SAMPLES = 10000,
     MOST_PASSES = 10,
     SECONDS_FOR_PASSES = 15,
+    SECONDS_FOR_A_GLANCE = 2,
 };
 
 static const char exchange[] = "samples";
@@ -184,8 +185,8 @@ static bool needs_another_pass(const TnSamples *samples, int passes, double seco
         && samples->records < (has_time ? ENOUGH_SAMPLES : 2 * TN_FEWEST_SAMPLES);
 }
 
-TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, char **reason,
-                              GError **error)
+static TnSamples *sample(const TnTraining *training, const TnBuild *build, double seconds,
+                         char **reason, GError **error)
 {
     g_autoptr(TnStep) step = tn_step_begin(training->events, "sample", "Sampling the training");
     g_autoptr(GTimer) timer = g_timer_new();
@@ -202,9 +203,20 @@ TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, 
         tn_step_progress(step, MIN(sampling.samples->records, ENOUGH_SAMPLES), ENOUGH_SAMPLES,
                          TN_UNIT_ITEMS);
     } while (needs_another_pass(sampling.samples, ++passes, g_timer_elapsed(timer, NULL),
-                                MIN(SECONDS_FOR_PASSES, left / 10)));
+                                MIN(seconds, left / 10)));
     if (reason != NULL)
         *reason = g_steal_pointer(&sampling.reason);
     tn_step_done(step);
     return g_steal_pointer(&sampling.samples);
+}
+
+TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, char **reason,
+                              GError **error)
+{
+    return sample(training, build, SECONDS_FOR_PASSES, reason, error);
+}
+
+TnSamples *tn_training_glance(const TnTraining *training, const TnBuild *build, GError **error)
+{
+    return sample(training, build, SECONDS_FOR_A_GLANCE, NULL, error);
 }

@@ -28,3 +28,6 @@ enum {
  * set to a sentence on why that sampler serves. If none can, the error is TN_ERROR_NOT_FOUND. */
 TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, char **reason,
                               GError **error);
+
+/* The same, for no more than shows which libraries take the time. */
+TnSamples *tn_training_glance(const TnTraining *training, const TnBuild *build, GError **error);

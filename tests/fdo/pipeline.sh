@@ -371,4 +371,16 @@ test_a_spent_budget_skips_candidates_and_says_so() {
     assert_baseline_works
 }
 
+test_a_library_that_is_built_once_behind_a_stamp_gets_the_winners_flags() {
+    new_project
+    mkdir lib && mv steps.c lib
+    # shellcheck disable=SC2016 # for make
+    printf 'CFLAGS = -O2 -g -grecord-gcc-switches\nexport CFLAGS\napp: main.o stamp\n\tgcc -o app main.o lib/steps.o\nstamp:\n\t$(MAKE) -C lib steps.o && touch stamp\n' >Makefile
+    expect 0 fdo_favouring -fprofile-use --try pgo,lto
+    assert_json '(.kept | startswith("pgo")) and all(.candidates[]; .rejected == null)'
+    assert_built_with -fprofile-use lib/steps.o
+    expect 0 tunan build --json
+    assert_json '.compiled == 0'
+}
+
 run_tests "$@"
