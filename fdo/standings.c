@@ -9,6 +9,7 @@ static const double allowance_of_simpler = 1.01;
 static const double gain_within_luck = 1.03;
 static const double least_gain_of_a_control = 1.003;
 
+static const double share_of_a_check = 0.15;
 static const double least_speedup_of_a_leader = 0.998;
 
 struct TnStandings {
@@ -96,8 +97,8 @@ static bool screen(const TnStandings *standings, TnStopwatch *watch, TnContender
                    TnEstimate *estimate, GError **error)
 {
     TnContender *champion = tn_standings_champion(standings);
-    g_autoptr(TnBout) bout =
-        tn_bout_new(standings->setup, (TnBoutRules){watch, champion, .screens = true}, error);
+    g_autoptr(TnBout) bout = tn_bout_new(
+        standings->setup, (TnBoutRules){watch, champion, share_of_a_check, true}, error);
 
     if (bout == NULL)
         return false;
