@@ -2,6 +2,7 @@
 #include "fdo/propose/search.h"
 
 #include "fdo/artefact/samples.h"
+#include "fdo/family/family.h"
 
 enum {
     CODE_WORTH_LAYING_OUT = 1 << 20,
@@ -51,6 +52,11 @@ bool tn_search_suits(const TnSearch *search, TnCombination combination, unsigned
                            (combination.methods & TN_METHOD_LTO) != 0);
 }
 
+static bool trains_twice(const TnToolset *toolset)
+{
+    return tn_family_of(toolset->artefacts->subject->compilers[0])->context_option != NULL;
+}
+
 static double steps_of(const TnSearch *search, TnCombination combination)
 {
     TnCombination leader = search->proposer->leader;
@@ -59,7 +65,8 @@ static double steps_of(const TnSearch *search, TnCombination combination)
     if (search->subject->jvm != NULL)
         return 1;
     if (combination.toolset != leader.toolset)
-        return TN_STEPS_OF_OPENING;
+        return TN_STEPS_OF_OPENING
+            + (trains_twice(combination.toolset) ? steps_of_training - 1 : 0);
     if (combination.methods & ~leader.methods & TN_METHODS_WITH_PROFILE)
         return steps_of_training;
     if (combination.methods != leader.methods)
