@@ -178,9 +178,13 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
     g_auto(TnFreshness) freshness = {0};
     bool competes = kept != NULL && tn_kept_suits(lab, kept);
 
-    return (TnProposals){
-        request->methods, request->allowed, kernel_share(setup->reference), competes ? kept : NULL,
-        competes && tn_freshness_check(sources, &freshness, NULL) && freshness.match == 1};
+    return (TnProposals){request->methods,
+                         request->allowed,
+                         request->options->budget > 0,
+                         kernel_share(setup->reference),
+                         competes ? kept : NULL,
+                         competes && tn_freshness_check(sources, &freshness, NULL)
+                             && freshness.match == 1};
 }
 
 /* A recording is read before anything is proposed, since the build that it is of decides flags. */

@@ -189,8 +189,8 @@ TnWords *tn_fdo_report_notes(const TnFdoReport *report)
     for (guint i = 0; i < report->offers->len; i++)
         add_offer(notes, &g_array_index(report->offers, TnOffer, i));
     if (report->untried > 0)
-        tn_words_printf(notes, "A larger --budget would try %u more change%s.", report->untried,
-                        report->untried == 1 ? "" : "s");
+        tn_words_printf(notes, "With a larger --budget, it would try %u more change%s.",
+                        report->untried, report->untried == 1 ? "" : "s");
     return notes;
 }
 

@@ -181,10 +181,15 @@ bool tn_race_heats(TnRace *race, GError **error)
     return true;
 }
 
+static bool is_a_win(TnEstimate estimate)
+{
+    return estimate.low > 1 && estimate.speedup >= negligible;
+}
+
 static bool is_decided(const TnRace *race, TnEstimate estimate)
 {
     return estimate.high < negligible
-        || (estimate.low > 1 && (race->track.is_hasty || tn_estimate_is_precise(estimate)));
+        || (is_a_win(estimate) && (race->track.is_hasty || tn_estimate_is_precise(estimate)));
 }
 
 static unsigned final_rounds_of(const TnRace *race, unsigned finalist)
@@ -216,7 +221,7 @@ bool tn_race_final(TnRace *race, unsigned finalist, unsigned earlier, bool *won,
         entrant_at(race, i)->out = i != finalist;
     if (!run_final_rounds(race, finalist, error))
         return false;
-    *won = count_running(race) == 2 && tn_race_estimate(race, finalist).low > 1
+    *won = count_running(race) == 2 && is_a_win(tn_race_estimate(race, finalist))
         && final_rounds_of(race, finalist) >= TN_RACE_FEWEST_ROUNDS;
     return true;
 }

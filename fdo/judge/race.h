@@ -48,9 +48,9 @@ bool tn_race_heats(TnRace *race, GError **error);
 unsigned tn_race_leader(const TnRace *race);
 
 /* Times FINALIST against the baseline until the interval decides or time runs out. It has won if
- * the whole interval lies above 1. Each of the EARLIER finals against that baseline halves the risk
- * that this one takes, so however many there are, an entrant that is no faster wins one of them in
- * at most 5% of runs. */
+ * the whole interval lies above 1, and the gain is at least 0.5%. Each of the EARLIER finals
+ * against that baseline halves the risk that this one takes, so however many there are, an entrant
+ * that is no faster wins one of them in at most 5% of runs. */
 bool tn_race_final(TnRace *race, unsigned finalist, unsigned earlier, bool *won, GError **error);
 
 /* For when the leader has lost its final: the entrant that the heats most surely showed to be

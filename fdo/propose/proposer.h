@@ -9,6 +9,7 @@
 typedef struct {
     unsigned methods;          /* see methods.h; 0 to search */
     unsigned allowed;          /* permissions */
+    bool is_thorough;          /* the user gave the budget, so a search goes on through it */
     double kernel_share;       /* of the training's processor time */
     const TnVariant *previous; /* an earlier run's winner, or NULL */
     bool previous_is_fresh;    /* no function that it was trained on has changed */

@@ -1,6 +1,10 @@
 /* The steps of a search: each adds one thing to the leader, or leaves one out. */
 #include "fdo/propose/search.h"
 
+enum {
+    MOST_FRUITLESS_STEPS = 12,
+};
+
 static const double promising_gain = 1.008, harmless_gain = 0.998, sure_gain = 1.03;
 static const double share_of_offers = 0.5;
 
@@ -56,6 +60,20 @@ static bool is_picked(const TnSearch *search, unsigned index, Pick pick)
     return last == NULL && is_called_for == (pick == CALLED_FOR);
 }
 
+static bool has_run_dry(const TnSearch *search)
+{
+    const TnProposer *proposer = search->proposer;
+    unsigned fruitless = 0;
+
+    for (guint i = 0; i < proposer->proposals->len; i++) {
+        const TnProposal *proposal = proposer->proposals->pdata[i];
+
+        fruitless += proposal->candidate->role == TN_ROLE_STEP && proposal->candidate->changes_code
+            && tn_combinations_are_equal(proposal->base, proposer->leader);
+    }
+    return !proposer->wanted.is_thorough && fruitless >= MOST_FRUITLESS_STEPS;
+}
+
 static void try_tunings(TnSearch *search, Pick pick)
 {
     TnCombination leader = search->proposer->leader;
@@ -63,11 +81,17 @@ static void try_tunings(TnSearch *search, Pick pick)
     for (unsigned i = 0; i < leader.toolset->tunings->count && !tn_search_is_full(search); i++) {
         const TnTuning *tuning = &leader.toolset->tunings->items[i];
         TnCombination changed = tn_combination_with(leader, i);
-        TnCandidate *candidate = is_picked(search, i, pick) && tn_search_is_new(search, changed)
-                && tn_search_suits(search, leader, i)
-            ? tn_search_try(search, changed, pick == OFFERED ? TN_ROLE_OFFER : TN_ROLE_STEP)
-            : NULL;
 
+        if (!is_picked(search, i, pick) || !tn_search_is_new(search, changed)
+            || !tn_search_suits(search, leader, i))
+            continue;
+        if ((pick == UNTRIED || pick == HARMLESS) && has_run_dry(search)) {
+            search->untried++;
+            continue;
+        }
+
+        TnCandidate *candidate =
+            tn_search_try(search, changed, pick == OFFERED ? TN_ROLE_OFFER : TN_ROLE_STEP);
         if (candidate == NULL)
             continue;
         candidate->change = tuning->name;

@@ -10,11 +10,13 @@ saving() {
 
 # search TERM...: a build costs 1000 with those.
 search() {
-    fdo_costing "echo \$((1000 $*))"
+    fdo_costing "echo \$((1000 $*))" "${options[@]}"
 }
+options=()
 
 test_the_search_keeps_what_pays_drops_what_does_not_and_says_what_each_gives() {
     new_project
+    options=(--budget 1h)
     expect 0 search "$(saving -fprofile-use 200) $(saving -falign-loops 400)"
     assert_json '(.kept | test("^pgo[+]align$")) and .speedup == 2.5 and .untried == 0'
     assert_json '.gains | map(select(.name == "align") | .speedup) == [2]'
@@ -25,6 +27,12 @@ test_the_search_keeps_what_pays_drops_what_does_not_and_says_what_each_gives() {
     if (($(gcc -dumpversion) <= 12)); then
         assert_json '[.candidates[].name] | any(startswith("gcda")) and all(startswith("autofdo") | not)'
     fi
+}
+
+test_a_search_that_finds_nothing_ends_early_and_says_what_is_left() {
+    new_project
+    expect 0 search
+    assert_json '.kept == "baseline" and .untried > 0 and (.out_of_time | not)'
 }
 
 test_every_tuning_for_clang_builds_and_runs() {
