@@ -22,8 +22,8 @@ test_gdb_gets_the_terminal_and_the_run_is_recorded() {
 test_ctrl_c_stops_the_program_and_not_tunan() {
     need gdb
     expect 3 on_terminal 'see:(gdb) ' 'type:run' 'see:spinning' 'keys:\x03' 'see:SIGINT' \
-        'see:(gdb) ' 'keys:\x03' 'see:Quit' 'keys:\x03' 'see:Quit' 'type:kill' 'see:(y or n)' 'type:y' \
-        'see:killed' 'type:quit 3' -- tunan debug -- "$shared/single" spin
+        'see:(gdb) ' 'keys:\x03' 'see:Quit' 'see:(gdb) ' 'keys:\x03' 'see:Quit' 'see:(gdb) ' \
+        'type:kill' 'see:(y or n)' 'type:y' 'see:killed' 'see:(gdb) ' 'type:quit 3' -- tunan debug -- "$shared/single" spin
 }
 
 test_killing_tunan_leaves_nothing() {

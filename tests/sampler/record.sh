@@ -276,11 +276,12 @@ test_no_system_call_comes_back_short_early_or_interrupted_under_any_sampler() {
     [[ $status == 0 || $err == *"the hardware sampler cannot work"* ]]
 }
 
-# It ends the recording while the sampler is finishing a write whose reader has stalled.
+# It ends the recording while the sampler is finishing a write whose reader has stalled. Few stops
+# fall in one, and fewer on a busy machine.
 end_a_recording_in_a_transfer() {
     "$TUNAN_BUILD/libexec/tunan/tunan-sample" --output x --sampler software --pid "$1" --duration 600 &
     local agent=$! tracer=0
-    for _ in {1..200}; do
+    for _ in {1..2000}; do
         sleep 0.02
         touch stall
         sleep 0.05
