@@ -100,6 +100,16 @@ static void try_tunings(TnSearch *search, Pick pick)
     }
 }
 
+static bool has_tried_method(const TnSearch *search, unsigned method)
+{
+    const GPtrArray *proposals = search->proposer->proposals;
+
+    for (guint i = 0; i < proposals->len; i++)
+        if (((const TnProposal *)proposals->pdata[i])->combination.methods & method)
+            return true;
+    return false;
+}
+
 static void try_samples(TnSearch *search)
 {
     TnCombination leader = search->proposer->leader;
@@ -109,12 +119,9 @@ static void try_samples(TnSearch *search)
         return;
 
     unsigned method = tn_search_sample_method(search, false);
-    for (guint i = 0; i < search->proposer->proposals->len; i++)
-        if (((const TnProposal *)search->proposer->proposals->pdata[i])->combination.methods
-            & method)
-            return;
-    tn_search_try(search, tn_combination_with_profile(leader, method),
-                  tn_search_role(search, TN_ROLE_STEP));
+    if (!has_tried_method(search, method))
+        tn_search_try(search, tn_combination_with_profile(leader, method),
+                      tn_search_role(search, TN_ROLE_STEP));
 }
 
 void tn_try_what_is_called_for(TnSearch *search)
@@ -209,11 +216,7 @@ void tn_try_simpler(TnSearch *search)
 
 void tn_try_bolt(TnSearch *search)
 {
-    for (guint i = 0; i < search->proposer->proposals->len; i++)
-        if (((const TnProposal *)search->proposer->proposals->pdata[i])->combination.methods
-            & TN_METHOD_BOLT)
-            return;
-    if (search->subject->jvm == NULL && tn_search_is_worth_compiling(search)
-        && tn_search_take_time(search, TN_STEPS_OF_BOLT))
+    if (!has_tried_method(search, TN_METHOD_BOLT) && search->subject->jvm == NULL
+        && tn_search_is_worth_compiling(search) && tn_search_take_time(search, TN_STEPS_OF_BOLT))
         tn_proposer_add_bolt(search->proposer)->role = tn_search_role(search, TN_ROLE_STEP);
 }
