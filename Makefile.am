@@ -37,6 +37,7 @@ include agent/sampler/local.am
 include agent/rank/local.am
 include agent/run/local.am
 include agent/link/local.am
+include agent/recipe/local.am
 include agent/ssh/local.am
 include binary/local.am
 include db/local.am

@@ -431,3 +431,22 @@ bool tn_remove_tree_whole(const char *path, GError **error)
             || tn_fail_errno(error, "cannot remove %s", path))
         && tn_remove_tree(aside, error);
 }
+
+bool tn_file_is_newer(const char *one, const char *other)
+{
+    struct stat first, second;
+
+    return stat(one, &first) == 0
+        && (stat(other, &second) != 0 || first.st_mtim.tv_sec > second.st_mtim.tv_sec
+            || (first.st_mtim.tv_sec == second.st_mtim.tv_sec
+                && first.st_mtim.tv_nsec > second.st_mtim.tv_nsec));
+}
+
+bool tn_make_executable(const char *path, GError **error)
+{
+    struct stat status;
+
+    return (stat(path, &status) == 0
+            && chmod(path, status.st_mode | (status.st_mode & 0444) >> 2) == 0)
+        || tn_fail_errno(error, "cannot make %s executable", path);
+}

@@ -33,6 +33,12 @@ bool tn_write_all(int fd, const void *data, size_t size, const char *name, GErro
  * refused. SIZE may be NULL. */
 char *tn_read_file(const char *path, size_t limit, size_t *size, GError **error);
 
+/* For all who can read it. */
+bool tn_make_executable(const char *path, GError **error);
+
+/* Whether ONE is there, and was changed after OTHER or OTHER is not there. */
+bool tn_file_is_newer(const char *one, const char *other);
+
 /* Writes aside and renames, so PATH holds its old content or all of the new. */
 bool tn_write_file(const char *path, const void *data, size_t size, GError **error);
 

@@ -14,3 +14,13 @@ static inline json_t *tn_json_text(const char *text)
 
     return valid != NULL ? json_string(valid) : json_null();
 }
+
+/* An array of those, from a list that ends with NULL. */
+static inline json_t *tn_json_texts(const char *const *texts)
+{
+    json_t *array = json_array();
+
+    for (; *texts != NULL; texts++)
+        json_array_append_new(array, tn_json_text(*texts));
+    return array;
+}

@@ -208,14 +208,14 @@ uint64_t tn_elf_code_size(const TnElf *elf)
     return size;
 }
 
-void tn_elf_digest_code(const TnElf *elf, GChecksum *checksum)
+void tn_elf_digest_code(const TnElf *elf, bool with_data, GChecksum *checksum)
 {
     GElf_Shdr header;
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->descriptor, section)) != NULL;) {
-        bool is_code =
-            gelf_getshdr(section, &header) != NULL && (header.sh_flags & SHF_EXECINSTR) != 0;
-        const Elf_Data *data = is_code ? elf_rawdata(section, NULL) : NULL;
+        bool counts = gelf_getshdr(section, &header) != NULL && header.sh_type != SHT_NOTE
+            && (header.sh_flags & (with_data ? SHF_ALLOC : SHF_EXECINSTR)) != 0;
+        const Elf_Data *data = counts ? elf_rawdata(section, NULL) : NULL;
 
         if (data != NULL && data->d_buf != NULL)
             g_checksum_update(checksum, data->d_buf, (gssize)data->d_size);

@@ -41,8 +41,8 @@ bool tn_elf_has_debug_info(TnElf *elf);
 /* The size of its executable sections. */
 uint64_t tn_elf_code_size(const TnElf *elf);
 
-/* Adds their content to the checksum. */
-void tn_elf_digest_code(const TnElf *elf, GChecksum *checksum);
+/* Adds their content to the checksum, and WITH_DATA that of all else that is loaded but notes. */
+void tn_elf_digest_code(const TnElf *elf, bool with_data, GChecksum *checksum);
 
 /* Both fail for a byte that is in no executable segment. */
 bool tn_elf_offset_to_address(const TnElf *elf, uint64_t offset, uint64_t *address);

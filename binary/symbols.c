@@ -174,7 +174,7 @@ char *tn_symbol_display_name(const char *name)
 {
     static GOnce once = G_ONCE_INIT;
     char *plain = g_strndup(name, origin_length(name));
-    char *unique = strstr(plain, ".__uniq.");
+    char *unique = strstr(plain, TN_UNIQUE_SUFFIX);
 
     if (unique != NULL)
         *unique = '\0';

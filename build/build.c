@@ -5,6 +5,7 @@
 #include "build/ageing.h"
 #include "build/census.h"
 #include "build/journal.h"
+#include "build/libtool.h"
 #include "build/reach.h"
 #include "build/remote.h"
 #include "build/session.h"
@@ -93,6 +94,9 @@ static TnPlan *make_plan(const TnTree *tree, const TnVariant *variant, TnConfigu
     plan->seen_as = tree->seen_as;
     g_snprintf(plan->goals, sizeof plan->goals, "%x", digest_goals(tree));
     choose_binutils(tree, plan);
+    if (whole->is_kept && whole->inputs->len > 0 && !tree->was_trained_here
+        && (plan->fit = tn_read_recipe_script("fit", error)) == NULL)
+        g_clear_pointer(&plan, tn_plan_free);
     return plan;
 }
 
@@ -183,8 +187,11 @@ static bool build_here(Build *build, GError **error)
         && (build->census == NULL || tree->dry_run
             || tn_check_reach(tree, build->plan, build->started, error));
     tn_undo_ageing(tree);
-    if (built && !tree->dry_run)
+    if (built && !tree->dry_run) {
         tn_note_jdk(tree);
+        if (build->plan->variant->is_kept)
+            tn_libtool_name_launcher(tree);
+    }
     if (built) {
         conclude(build);
         settle(tree);
@@ -242,8 +249,11 @@ static bool configure_and_build(Build *build, const TnVariant *variant, GError *
     build->plan = make_plan(tree, variant, configured, error);
     if (build->plan == NULL)
         return false;
-    step = tn_step_begin(tree->events, "build", "Building%s%s",
-                         build->plan->variant->name ? " " : "", build->plan->variant->name ?: "");
+
+    /* Whether a winner is made shows only afterwards. */
+    const char *name =
+        build->plan->variant->is_kept && !tree->in_workspace ? NULL : build->plan->variant->name;
+    step = tn_step_begin(tree->events, "build", "Building%s%s", name ? " " : "", name ?: "");
     return (tree->remote != NULL ? build_there : build_here)(build, error) && tn_step_done(step);
 }
 

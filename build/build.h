@@ -39,8 +39,9 @@ typedef struct {
     const char *state_folder;
     const char *const *other_folders; /* outside it, where its build keeps outputs too */
     const char *store;                /* the project's own folder of stored outputs */
-    const char *seen_as; /* the project's path, for debug information, if the copy has another */
-    TnMirror *mirror;    /* open, for `host`; it stays the caller's */
+    const char *seen_as;   /* the project's path, for debug information, if the copy has another */
+    bool was_trained_here; /* the variant's profile is of these very commands and sources */
+    TnMirror *mirror;      /* open, for `host`; it stays the caller's */
 } TnBuildOptions;
 
 typedef enum {

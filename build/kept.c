@@ -182,16 +182,24 @@ static void move_input(TnVariant **variant, const char *from, const char *to)
     *variant = tn_variant_move_input(old, from, to);
 }
 
-char *tn_variant_text(const TnVariant *variant, const char *project)
+TnVariant *tn_variant_as_kept(const TnVariant *variant, const char *project)
 {
-    g_autoptr(TnVariant) relative = tn_variant_copy(variant, variant->name);
+    TnVariant *moved = tn_variant_copy(variant, variant->name);
     g_autoptr(GPtrArray) names = name_inputs(variant);
 
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *to = g_build_filename(PLACEHOLDER, TN_KEPT_FOLDER, names->pdata[i], NULL);
+        g_autofree char *to = g_build_filename(project, TN_KEPT_FOLDER, names->pdata[i], NULL);
 
-        move_input(&relative, variant->inputs->pdata[i], to);
+        move_input(&moved, variant->inputs->pdata[i], to);
     }
+    return moved;
+}
+
+char *tn_variant_text(const TnVariant *variant, const char *project)
+{
+    g_autoptr(TnVariant) relative = tn_variant_as_kept(variant, PLACEHOLDER);
+    g_autoptr(GPtrArray) names = name_inputs(variant);
+
     return format_variant(relative, names, project);
 }
 
@@ -377,6 +385,7 @@ bool tn_variant_load_kept(const char *folder, TnVariant **variant, GError **erro
     ini = tn_ini_load(path, error);
     if (ini == NULL || !read_variant(ini, &loaded, folder, error))
         return tn_error_hint(error, "Run `tunan fdo` again, or go without by `tunan fdo --reset`.");
+    loaded->is_kept = true;
     *variant = g_steal_pointer(&loaded);
     return true;
 }
@@ -400,6 +409,14 @@ bool tn_variant_remove_kept(const char *folder, GError **error)
     }
     g_rmdir(kept_folder);
     return true;
+}
+
+char *tn_read_recipe_script(const char *name, GError **error)
+{
+    g_autofree char *folder = tn_share_path("agent/recipe");
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return tn_read_file(path, G_MAXUINT16, NULL, error);
 }
 
 void tn_variant_warn_of_secrets(const char *folder, TnEvents *events)

@@ -260,6 +260,7 @@ void tn_plan_free(TnPlan *plan)
     g_free(plan->archiver);
     g_free(plan->strip);
     g_free(plan->intermediates);
+    g_free(plan->fit);
     g_array_unref(plan->units);
     g_free(plan);
 }
@@ -347,6 +348,8 @@ GString *tn_plan_bytes(const TnPlan *plan, const char *hook)
     tn_record_put(bytes, "intermediates", plan->intermediates);
     tn_record_put(bytes, "in-workspace", plan->in_workspace ? "" : NULL);
     tn_record_put(bytes, "post-link", plan->variant->post_link);
+    tn_record_put(bytes, "fit", plan->fit);
+    tn_record_put(bytes, "marks", plan->variant->is_kept ? "" : NULL);
     tn_record_put(bytes, "store", plan->store);
     tn_record_put(bytes, "keep-symbols", plan->variant->keep_symbols ? "" : NULL);
     tn_record_put(bytes, "changes", tn_plan_changes_commands(plan) ? "" : NULL);
@@ -418,6 +421,13 @@ static bool have_same_flags(const char *left, const char *right)
     return *left == *right;
 }
 
+/* As the shim has it. */
+static bool is_unit(const char *source, const char *unit)
+{
+    return g_str_has_suffix(source, strrchr(unit, '/'))
+        && (strcmp(source, unit) == 0 || !g_file_test(unit, G_FILE_TEST_EXISTS));
+}
+
 static const TnCompilePlan *compile_plan_for(const TnPlan *plan, int family, const char *record)
 {
     for (guint i = 0; i < plan->units->len; i++) {
@@ -425,7 +435,7 @@ static const TnCompilePlan *compile_plan_for(const TnPlan *plan, int family, con
 
         while (family_of_unit(plan, i) == family
                && (source = tn_record_next(&cursor, "source")) != NULL)
-            if (strcmp(source, unit_at(plan, i)->source) == 0)
+            if (is_unit(source, unit_at(plan, i)->source))
                 return &unit_at(plan, i)->compile;
     }
     return &plan->compile[family];

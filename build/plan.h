@@ -36,6 +36,7 @@ typedef struct {
     const char *store; /* NULL to store nothing */
     const char *project, *seen_as;
     char *intermediates;
+    char *fit; /* the text of agent/recipe/fit, or NULL */
     char goals[12];
     bool remake_all;
     bool reuse, colour, in_workspace;

@@ -1,6 +1,7 @@
 #include "build/preset.h"
 
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "base/file.h"
 #include "base/process.h"
@@ -183,4 +184,21 @@ bool tn_preset_load(TnTree *tree, const char *name, GError **error)
     return chosen == NULL
         || (add_preset(tree->preset, tree, chosen, name == NULL ? "build" : NULL, 0, error)
             && check_flags(tree, error));
+}
+
+TnVariant *tn_preset_under(const TnVariant *variant, const char *folder, GError **error)
+{
+    g_autoptr(TnProject) project = tn_project_load(folder, error);
+    const char *name = project != NULL ? tn_project_text(project, "build", "preset") : NULL;
+    g_autoptr(TnVariant) whole = tn_variant_new(variant->name);
+    struct utsname machine;
+
+    uname(&machine);
+    if (project == NULL
+        || (name != NULL
+            && !add_preset(whole, &(TnTree){project, .machine = machine.machine}, name, "build", 0,
+                           error)))
+        return NULL;
+    tn_variant_merge(whole, variant);
+    return g_steal_pointer(&whole);
 }

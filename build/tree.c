@@ -293,6 +293,7 @@ static TnTree *new_tree(const TnBuildOptions *options, TnProject *project, TnEve
         .remake_all = options->remake_all,
         .seen_as = g_strdup(options->seen_as),
         .in_workspace = options->state_folder != NULL,
+        .was_trained_here = options->was_trained_here,
         .other_folders = tn_words_new(NULL),
     };
     tn_words_extend(tree->other_folders, options->other_folders);

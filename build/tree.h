@@ -40,7 +40,7 @@ struct TnTree {
     TnWords *environment; /* NAME=VALUE for the launcher */
     int jobs;
     bool keep_going, dry_run, explain, colour, lock_only, remake_all;
-    bool in_workspace;
+    bool in_workspace, was_trained_here;
     char *seen_as;
     TnWords *other_folders;
     char *store; /* the folder of stored outputs */

@@ -207,14 +207,26 @@ void tn_variant_merge(TnVariant *variant, const TnVariant *other)
         variant->post_link = g_strdup(other->post_link);
     }
     variant->keep_symbols |= other->keep_symbols;
+    variant->is_kept |= other->is_kept;
+}
+
+bool tn_family_has_flags(const TnFamilyFlags *family)
+{
+    for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
+        if (family->flags[kind]->len > 0)
+            return true;
+    return false;
+}
+
+bool tn_variant_has_flags(const TnVariant *variant)
+{
+    return tn_family_has_flags(&variant->gcc) || tn_family_has_flags(&variant->clang)
+        || variant->units->len > 0;
 }
 
 bool tn_variant_is_plain(const TnVariant *variant)
 {
-    for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
-        if (variant->gcc.flags[kind]->len > 0 || variant->clang.flags[kind]->len > 0)
-            return false;
-    return variant->units->len == 0 && variant->inputs->len == 0 && variant->post_link == NULL
+    return !tn_variant_has_flags(variant) && variant->inputs->len == 0 && variant->post_link == NULL
         && !variant->keep_symbols;
 }
 

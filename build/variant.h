@@ -52,6 +52,8 @@ typedef struct {
     /* Drops -s from links and makes `strip` leave files as they are. */
     bool keep_symbols;
 
+    bool is_kept; /* it was read from a recipe, so what it makes gets marks (agent/shim/marks.h) */
+
     /* Its run side, which building ignores: NAME=VALUE strings. */
     GPtrArray *environment;
     char *allowed; /* the words of `tunan fdo --allow` that it needs; or NULL */
@@ -90,6 +92,9 @@ void tn_variant_add_input(TnVariant *variant, const char *path);
 /* Appends all that `other` adds. Its `post_link`, if it has one, replaces this one's. */
 void tn_variant_merge(TnVariant *variant, const TnVariant *other);
 
+bool tn_family_has_flags(const TnFamilyFlags *family);
+bool tn_variant_has_flags(const TnVariant *variant);
+
 /* Whether it leaves every command as it is. */
 bool tn_variant_is_plain(const TnVariant *variant);
 
@@ -111,6 +116,7 @@ TnVariant *tn_variant_move_input(const TnVariant *variant, const char *from, con
  * relative to it. */
 #define TN_KEPT_FOLDER "tunan-fdo"
 #define TN_KEPT_FILE TN_KEPT_FOLDER "/variant.ini"
+#define TN_LAUNCHER_FILE TN_KEPT_FOLDER "/launch"
 
 /* Makes `variant`, of the project in `project`, the kept one in `folder`, which is that or a copy
  * of it. Both are absolute. Its identity stays the same, so a tree that holds it has nothing to
@@ -118,7 +124,10 @@ TnVariant *tn_variant_move_input(const TnVariant *variant, const char *from, con
 bool tn_variant_save_kept(const TnVariant *variant, const char *project, const char *folder,
                           GError **error);
 
-/* What that would write in TN_KEPT_FILE. */
+/* A copy with its inputs where that puts them. */
+TnVariant *tn_variant_as_kept(const TnVariant *variant, const char *project);
+
+/* What tn_variant_save_kept() would write in TN_KEPT_FILE. */
 char *tn_variant_text(const TnVariant *variant, const char *project);
 
 /* Sets `*variant` to the kept variant, or to NULL if there is none. Its `inputs` are the copies. */
@@ -126,6 +135,9 @@ bool tn_variant_load_kept(const char *folder, TnVariant **variant, GError **erro
 
 /* Succeeds if there is none. Leaves alone any file in the folder that tunan did not put there. */
 bool tn_variant_remove_kept(const char *folder, GError **error);
+
+/* The text of a script in agent/recipe/. */
+char *tn_read_recipe_script(const char *name, GError **error);
 
 /* Earlier versions wrote the build command as it was given. */
 void tn_variant_warn_of_secrets(const char *folder, TnEvents *events);

@@ -6,7 +6,7 @@
 #include "build/system.h"
 #include "build/tee/package.h"
 #include "cli/build_host.h"
-#include "fdo/winner/freshness.h"
+#include "fdo/winner/verify.h"
 
 static int jobs;
 static gboolean keep_going, dry_run, explain;
@@ -139,13 +139,14 @@ static bool build_tree(TnContext *context, char **arguments, json_t **summary, G
     record(context, tree, result ?: tn_tree_failed_build(tree));
     if (!dry_run && !tn_tree_write_compile_commands(tree, &unwritten))
         tn_emit_warning(context->events, "%s", unwritten->message);
-    if (result != NULL && result->compiled > 0 && tn_tree_kept(tree) != NULL) {
-        tn_freshness_report(tn_tree_folder(tree), context->events);
-        if (tn_tree_mirror(tree) == NULL)
-            tn_freshness_report_place(tn_tree_folder(tree), result, context->events);
-    }
     if (result != NULL)
         *summary = describe(tn_tree_system(tree), result);
+    if (result != NULL && result->compiled + result->linked + result->reused > 0
+        && tn_tree_kept(tree) != NULL) {
+        g_autoptr(json_t) winner = tn_winner_report(tree, result, context->events);
+
+        json_object_update(*summary, winner);
+    }
     return result != NULL;
 }
 

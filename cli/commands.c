@@ -16,6 +16,7 @@ extern const TnCommand tn_command_init;
 extern const TnCommand tn_command_build;
 extern const TnCommand tn_command_run;
 extern const TnCommand tn_command_fdo;
+extern const TnCommand tn_command_compare;
 extern const TnCommand tn_command_profile_record;
 extern const TnCommand tn_command_profile_convert;
 extern const TnCommand tn_command_profile_info;
@@ -45,6 +46,7 @@ const TnCommand *const tn_commands[] = {
     &tn_command_build,
     &tn_command_run,
     &tn_command_fdo,
+    &tn_command_compare,
     &tn_command_profile_record,
     &tn_command_profile_convert,
     &tn_command_profile_info,

@@ -1,23 +1,25 @@
 #include "fdo/fdo.h"
 #include "build/variant.h"
 #include "cli/build_host.h"
+#include "cli/workload_options.h"
 #include "db/hosts.h"
 #include "fdo/lab/lab.h"
 #include "fdo/winner/export.h"
 #include "fdo/winner/freshness.h"
+#include "fdo/winner/keep.h"
+#include "fdo/winner/verify.h"
 
 static TnFdoOptions fdo;
-static gboolean reset, export, status;
+static gboolean reset, export, status, verify;
+static double least_percent;
 static char *format, *host_name, **machine_names;
 
 static const GOptionEntry project_options[] = {
     {"train", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.train,
      "Run the program on typical input; may repeat", "CMD"},
-    {"bench", 0, 0, G_OPTION_ARG_STRING, &fdo.bench, "What to time, if not the training", "CMD"},
-    {"check", 0, 0, G_OPTION_ARG_STRING, &fdo.check, "A test that a candidate must pass", "CMD"},
-    {"prepare", 0, 0, G_OPTION_ARG_STRING, &fdo.prepare, "Reset state before each run", "CMD"},
-    {"build", 0, 0, G_OPTION_ARG_STRING, &fdo.build, "Build with this, not the build system found",
-     "CMD"},
+    {"bench", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.benches,
+     "What to time, if not the training; may repeat", "CMD"},
+    TN_WORKLOAD_OPTIONS(fdo),
     {"toolchain", 0, 0, G_OPTION_ARG_STRING, &fdo.toolchain,
      "An installed toolchain, or a compiler", "T"},
     {"host", 0, 0, G_OPTION_ARG_STRING, &host_name, "Build, train and time on this host", "H"},
@@ -25,76 +27,63 @@ static const GOptionEntry project_options[] = {
      "Build candidates on this host, or behind this launcher line; may repeat", "H|LAUNCHER"},
     {"mpi", 0, 0, G_OPTION_ARG_STRING, &fdo.mpi,
      "Run the training and the benchmark behind this launcher line", "LAUNCHER"},
-    {"jobs", 'j', 0, G_OPTION_ARG_INT, &fdo.jobs, "Compiles at once", "N"},
     {"try", 0, 0, G_OPTION_ARG_STRING, &fdo.methods,
      "Some of autofdo,pgo,gcda,lto,tune,bolt (with no search)", "LIST"},
     {"allow", 0, 0, G_OPTION_ARG_STRING, &fdo.allow,
      "Some of compiler,allocator,environment,binding,cpu,layout or all", "LIST"},
-    {"timing", 0, 0, G_OPTION_ARG_STRING, &fdo.timing, "auto or whole (one run at a time)", "WAY"},
     {"sampler", 0, 0, G_OPTION_ARG_STRING, &fdo.sampler, "auto, hardware, software or ip", "S"},
     {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.budget, "The time allowed", "DURATION"},
     {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.profiles,
      "Use a recording or perf.data as the samples; may repeat", "FILE"},
-    {"metric", 0, 0, G_OPTION_ARG_STRING, &fdo.metric,
-     "Time by the figure in this pattern's first group", "PATTERN"},
-    {"higher-is-better", 0, 0, G_OPTION_ARG_NONE, &fdo.higher_is_better,
-     "The figure is a throughput, not a latency", NULL},
-    {"compare", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.compare,
-     "A result file that every run must write; may repeat", "FILE"},
-    {"ignore", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.ignore,
-     "Don't compare lines that match; may repeat", "PATTERN"},
-    {"ignore-file", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.ignore_files,
-     "Don't compare files that match; may repeat", "GLOB"},
-    {"tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.tolerance,
-     "How far numbers may differ, as in 1e-9", "FRACTION"},
+    {"binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.binaries,
+     "An older release that --profile is of; may repeat", "ELF"},
     {"report", 0, 0, G_OPTION_ARG_FILENAME, &fdo.report, "Where to write the HTML report", "FILE"},
     {NULL},
 };
 
 static const GOptionEntry options[] = {
     {"retrain", 0, 0, G_OPTION_ARG_NONE, &fdo.retrain, "Reuse no earlier run's training", NULL},
+    {"refresh", 0, 0, G_OPTION_ARG_NONE, &fdo.refresh,
+     "Train the kept winner again and check it, with no contest", NULL},
+    {"keep", 0, 0, G_OPTION_ARG_STRING, &fdo.keep,
+     "Keep another candidate that passed in the last run", "NAME"},
     {"all-or-nothing", 0, 0, G_OPTION_ARG_NONE, &fdo.all_or_nothing,
      "If interrupted, don't keep the best so far", NULL},
     {"status", 0, 0, G_OPTION_ARG_NONE, &status, "Say what is kept, and how well it still fits",
      NULL},
+    {"verify", 0, 0, G_OPTION_ARG_NONE, &verify,
+     "Say whether each FILE is the winner; exit 1 if not", NULL},
+    {"min-match", 0, 0, G_OPTION_ARG_DOUBLE, &least_percent,
+     "With those two: exit 1 if less of the profile fits", "PERCENT"},
     {"reset", 0, 0, G_OPTION_ARG_NONE, &reset, "Forget the kept winner", NULL},
-    {"export", 0, 0, G_OPTION_ARG_NONE, &export, "Print the kept winner's flags", NULL},
-    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "For --export: make (the default), cmake or rpm",
-     "F"},
+    {"export", 0, 0, G_OPTION_ARG_NONE, &export,
+     "Print what makes the winner in a build with no tunan", NULL},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &format,
+     "For --export: make (the default), cmake, meson, rpm or debian", "F"},
     {NULL},
 };
 
 static bool forget_winner(TnContext *context, GError **error)
 {
-    if (!tn_fdo_forget(fdo.folder, error))
+    if (!tn_kept_forget(fdo.folder, error))
         return false;
     tn_emit_result(context->events, json_pack("{ss}", "kept", "baseline"),
                    "No winner is kept: the next `tunan build` makes the project as it is.\n");
     return true;
 }
 
-static bool show_status(TnContext *context, GError **error)
+static bool check_winner(TnContext *context, GError **error)
 {
-    g_autoptr(TnVariant) kept = NULL;
-    g_auto(TnFreshness) freshness = {0};
+    bool passed = false;
 
-    if (!tn_variant_load_kept(fdo.folder, &kept, error)
-        || !tn_freshness_check(fdo.folder, &freshness, error))
+    if (!(least_percent >= 0 && least_percent <= 100))
+        return tn_fail_as(error, TN_ERROR_USAGE, "--min-match takes a percentage, from 0 to 100");
+    if (!(verify ? tn_fdo_verify(fdo.folder, TN_STRV(context->arguments),
+                                 least_percent > 0 ? least_percent / 100 : TN_USUAL_LEAST_MATCH,
+                                 &passed, context->events, error)
+                 : tn_fdo_status(fdo.folder, least_percent / 100, &passed, context->events, error)))
         return false;
-
-    g_autofree char *fit = tn_freshness_describe(&freshness);
-    g_autofree char *text = kept != NULL
-        ? g_strdup_printf("The winner is %s. %s\n", kept->name, fit)
-        : g_strdup("No winner is kept.\n");
-    json_t *changed = json_array();
-    for (char **name = freshness.changed; *name != NULL; name++)
-        json_array_append_new(changed, json_string(*name));
-    tn_emit_result(context->events,
-                   json_pack("{so so so}", "kept",
-                             tn_json_text(kept != NULL ? kept->name : "baseline"), "match",
-                             freshness.match >= 0 ? json_real(freshness.match) : json_null(),
-                             "changed", changed),
-                   text);
+    context->exit_status = !passed;
     return true;
 }
 
@@ -147,13 +136,23 @@ static bool optimise(TnContext *context, GError **error)
 static bool run_fdo(TnContext *context, GError **error)
 {
     fdo.folder = tn_project_folder(context->project);
-    if (reset + export + status > 1)
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "--status, --reset and --export exclude each other");
+    if (reset + export + status + verify + fdo.refresh + (fdo.keep != NULL) > 1)
+        return tn_fail_as(
+            error, TN_ERROR_USAGE,
+            "--refresh, --keep, --status, --verify, --reset and --export exclude each other");
+    if (verify && context->arguments[0] == NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--verify needs a built or installed file");
+    if (!verify && context->arguments[0] != NULL)
+        return tn_fail_as(
+            error, TN_ERROR_USAGE,
+            "unexpected argument \"%s\"\nPut a command in quotes, as in --train './app input'.",
+            context->arguments[0]);
+    if (least_percent != 0 && !status && !verify)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--min-match goes with --status or --verify");
     if (format != NULL && !export)
         return tn_fail_as(error, TN_ERROR_USAGE, "--format goes with --export");
-    if (status)
-        return show_status(context, error);
+    if (status || verify)
+        return check_winner(context, error);
     if (reset)
         return forget_winner(context, error);
     if (export)
@@ -164,7 +163,7 @@ static bool run_fdo(TnContext *context, GError **error)
 
 const TnCommand tn_command_fdo = {
     .name = "fdo",
-    .usage = "--train CMD",
+    .usage = "--train CMD | --verify FILE...",
     .summary = "Profile the program, rebuild it, and keep the build that proves fastest",
     .description =
         "Each CMD is a shell command line, run in the project's folder, and each FILE is\n"
@@ -172,7 +171,7 @@ const TnCommand tn_command_fdo = {
         "[fdo] section.\n\n"
         "  tunan fdo --train './app typical.in' --bench './app other.in'\n"
         "  tunan fdo --train 'java -jar app.jar typical.in'\n",
-    .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT,
+    .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_ARGUMENTS,
     .options = options,
     .project_options = project_options,
     .run = run_fdo,

@@ -232,6 +232,12 @@ static void fill_from_project(const GOptionEntry *entry, const TnProject *projec
         *(char ***)value = g_steal_pointer(&values);
 }
 
+void tn_options_fill(const GOptionEntry *entries, const TnProject *project, const char *section)
+{
+    for (; entries != NULL && entries->long_name != NULL; entries++)
+        fill_from_project(entries, project, section);
+}
+
 bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context, bool *verbose,
                       GError **error)
 {
@@ -247,8 +253,6 @@ bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context,
     context->project = tn_project_load(folder, error);
     if (context->project == NULL)
         return false;
-    for (const GOptionEntry *entry = command->project_options;
-         entry != NULL && entry->long_name != NULL; entry++)
-        fill_from_project(entry, context->project, section);
+    tn_options_fill(command->project_options, context->project, section);
     return true;
 }

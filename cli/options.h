@@ -16,3 +16,6 @@ const GOptionEntry *tn_options_find(const GOptionEntry *entries, const char *wor
 
 /* Whether it takes the next word as its value. */
 bool tn_option_needs_value(const GOptionEntry *entry);
+
+/* Gives those of ENTRIES that are not set their values from that section of tunan.ini. */
+void tn_options_fill(const GOptionEntry *entries, const TnProject *project, const char *section);

@@ -1,5 +1,6 @@
 #include "fdo/bout.h"
 
+#include "fdo/judge/parts.h"
 #include "fdo/judge/race.h"
 
 #include <math.h>
@@ -8,13 +9,19 @@ enum {
     FEWEST_WHOLE_ROUNDS = 2,
     WHOLE_ROUNDS_TO_CONTRADICT = 4,
     MOST_WHOLE_ROUNDS = 10,
+    ROUNDS_TO_SHOW_A_LOSS = 4,
+    MOST_ROUNDS_FOR_PARTS = 40,
 };
 
 static const double least_gain_for_a_final = 1.008;
 
+/* On a benchmark that a build does not change, no number of rounds proves it to be no slower. */
+static const double least_speedup_of_a_part = 0.995, doubt_to_accept = 0.98;
+
 typedef struct {
     TnContender *contender;
     double allowance;
+    TnParts parts; /* over the holder; none unless there are several benchmarks */
 } Entrant;
 
 struct TnBout {
@@ -42,10 +49,43 @@ static unsigned number_of(const TnBout *bout, const TnContender *contender)
     return number;
 }
 
+static TnEstimate part_over_baseline(const TnBout *bout, const Entrant *entrant, unsigned index,
+                                     double confidence)
+{
+    TnEstimate estimate = tn_parts_estimate(&entrant->parts, index, confidence);
+
+    return bout->rules.holder != NULL
+        ? tn_estimate_chain(bout->rules.holder->parts[index], estimate)
+        : estimate;
+}
+
+/* With IS_LAST_WORD it goes by the figure, and else only by a proof. */
+static bool is_slower_on_a_part(const TnBout *bout, const Entrant *entrant, bool is_last_word)
+{
+    for (unsigned i = 0; i < entrant->parts.count; i++) {
+        TnEstimate estimate = part_over_baseline(bout, entrant, i, 0.99);
+
+        if (estimate.speedup >= least_speedup_of_a_part
+            || !(is_last_word || (estimate.rounds >= ROUNDS_TO_SHOW_A_LOSS && estimate.high < 1)))
+            continue;
+
+        g_autofree char *name =
+            tn_workload_part_name(tn_reference_workload(bout->setup->reference), i);
+        if (!entrant->contender->is_passed_over)
+            tn_row_add_remark(entrant->contender->row,
+                              g_strdup_printf("it is slower than the baseline, at %.3fx, on: %s",
+                                              estimate.speedup, name));
+        return entrant->contender->is_passed_over = true;
+    }
+    return false;
+}
+
 static bool take_lap(const TnBout *bout, const Entrant *entrant, TnLap *lap, double *cost,
                      GError **error)
 {
-    *cost = lap->failure == NULL ? lap->cost / entrant->allowance : NAN;
+    *cost = lap->failure == NULL && !is_slower_on_a_part(bout, entrant, false)
+        ? lap->figures.cost / entrant->allowance
+        : NAN;
     if (lap->failure == NULL)
         return true;
     g_propagate_error(error, g_steal_pointer(&lap->failure));
@@ -67,6 +107,8 @@ static bool run_round(TnBout *bout, const unsigned *numbers, unsigned count, boo
     }
 
     bool goes_on = tn_stopwatch_round(bout->rules.watch, laps, count, alone, error);
+    for (unsigned i = 1; goes_on && !alone && i < count; i++)
+        tn_parts_add(&entrant_at(bout, numbers[i])->parts, &laps[0], &laps[i]);
     for (unsigned i = 0; i < count; i++) {
         goes_on =
             goes_on && take_lap(bout, entrant_at(bout, numbers[i]), &laps[i], &costs[i], error);
@@ -113,6 +155,8 @@ TnBout *tn_bout_new(const TnContestSetup *setup, TnBoutRules rules, GError **err
 
 void tn_bout_free(TnBout *bout)
 {
+    for (guint i = 0; i < bout->entrants->len; i++)
+        tn_parts_clear(&entrant_at(bout, i)->parts);
     tn_race_free(bout->race);
     g_array_unref(bout->entrants);
     g_free(bout);
@@ -121,8 +165,10 @@ void tn_bout_free(TnBout *bout)
 void tn_bout_enter(TnBout *bout, TnContender *contender, double allowance)
 {
     unsigned number = tn_race_enter(bout->race);
+    unsigned parts = tn_stopwatch_parts(bout->rules.watch);
 
-    g_array_append_vals(bout->entrants, &(Entrant){contender, allowance}, 1);
+    g_array_append_vals(bout->entrants,
+                        &(Entrant){contender, allowance, tn_parts_new(parts > 1 ? parts : 0)}, 1);
     if (contender->candidate->is_favoured && !bout->rules.screens)
         tn_race_favour(bout->race, number);
 }
@@ -193,6 +239,42 @@ static bool is_contradicted(TnBout *bout, unsigned finalist, bool *contradicted,
     return true;
 }
 
+static bool has_doubtful_part(const TnBout *bout, const Entrant *entrant)
+{
+    for (unsigned i = 0; i < entrant->parts.count; i++) {
+        TnEstimate estimate = part_over_baseline(bout, entrant, i, 0.95);
+
+        if (estimate.high >= 1
+            && (estimate.low < doubt_to_accept || estimate.speedup < least_speedup_of_a_part))
+            return entrant->parts.ratios[i]->len < MOST_ROUNDS_FOR_PARTS;
+    }
+    return false;
+}
+
+/* The whole may be proved long before it is known whether one benchmark is slower. */
+static bool check_parts(TnBout *bout, unsigned finalist, bool *won, GError **error)
+{
+    const unsigned pair[] = {TN_RACE_BASELINE, finalist};
+    const Entrant *entrant = entrant_at(bout, finalist);
+    double costs[2] = {1, 1};
+
+    while (*won && !isnan(costs[0] + costs[1]) && has_doubtful_part(bout, entrant)
+           && can_afford(2, bout))
+        if (!run_round(bout, pair, 2, false, costs, error))
+            return false;
+    *won = *won && !is_slower_on_a_part(bout, entrant, true);
+    for (unsigned i = 0; *won && i < entrant->parts.count; i++)
+        entrant->contender->parts[i] = part_over_baseline(bout, entrant, i, 0.95);
+    return true;
+}
+
+static bool race_final(TnBout *bout, unsigned finalist, unsigned earlier, bool *won, GError **error)
+{
+    tn_parts_forget(&entrant_at(bout, finalist)->parts);
+    return tn_race_final(bout->race, finalist, earlier, won, error)
+        && check_parts(bout, finalist, won, error);
+}
+
 bool tn_bout_final(TnBout *bout, TnContender *finalist, unsigned earlier, bool *won, GError **error)
 {
     const TnContender *holder = bout->rules.holder;
@@ -202,13 +284,13 @@ bool tn_bout_final(TnBout *bout, TnContender *finalist, unsigned earlier, bool *
     unsigned number = number_of(bout, finalist);
     bool contradicted = false;
 
-    if (!tn_race_final(bout->race, number, earlier, won, error)
+    if (!race_final(bout, number, earlier, won, error)
         || (*won && tn_stopwatch_sharing(bout->rules.watch) != TN_SHARING_NONE
             && !is_contradicted(bout, number, &contradicted, error)))
         return false;
     if (contradicted) {
         tn_stopwatch_stop_sharing(bout->rules.watch, "whole runs contradict the other way");
-        if (!tn_race_final(bout->race, number, earlier, won, error))
+        if (!race_final(bout, number, earlier, won, error))
             return false;
     }
     *won &= are_both_in(bout, finalist);

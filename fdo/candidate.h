@@ -8,6 +8,7 @@ typedef struct TnArtefact TnArtefact;
 
 typedef struct {
     TnWords *settings; /* NAME=VALUE, for the environment of each command */
+    const char *line;  /* in the place of the command's own; or NULL */
 } TnRunSpec;
 
 typedef enum {

@@ -30,7 +30,7 @@ void tn_contender_free(TnContender *contender)
 static char *identify(const TnContender *contender)
 {
     const TnCandidate *candidate = contender->candidate;
-    g_autofree char *digest = tn_build_digest(contender->trial.build);
+    g_autofree char *digest = tn_build_code_digest(contender->trial.build, true);
     g_autofree char *settings = tn_shell_join(tn_words_argv(candidate->run.settings));
 
     return g_strconcat(digest, settings, *settings != '\0' ? candidate->build->name : NULL, NULL);

@@ -31,9 +31,10 @@ typedef struct {
     bool lacked_time;
     bool is_wrong; /* it was built, and is not the same program */
 
-    TnEstimate gain;     /* over the leader that it challenged */
-    bool had_final;      /* with time enough to decide */
-    bool is_passed_over; /* it won that, but its gain is not to be trusted */
+    TnEstimate gain;                   /* over the leader that it challenged */
+    TnEstimate parts[TN_MOST_BENCHES]; /* with several benchmarks: over the baseline on each */
+    bool had_final;                    /* with time enough to decide */
+    bool is_passed_over; /* its gain is not to be trusted, or it is slower on a benchmark */
 } TnContender;
 
 /* The arguments must outlive it. */

@@ -258,20 +258,36 @@ static bool has_lost(const TnContender *previous)
 {
     const TnEstimate *estimate = &previous->row->estimate;
 
-    return previous->is_wrong || (estimate->rounds >= TN_RACE_FEWEST_ROUNDS && estimate->high <= 1);
+    return previous->is_wrong || previous->is_passed_over
+        || (estimate->rounds >= TN_RACE_FEWEST_ROUNDS && estimate->high <= 1);
+}
+
+static void report_figures(const Contest *contest, const TnContender *winner)
+{
+    const TnStopwatch *watch = tn_standings_watch(contest->standings);
+    const TnTrial *baseline = tn_reference_baseline(contest->setup->reference);
+    TnEstimate estimates[TN_MOST_BENCHES];
+    unsigned count = tn_stopwatch_parts(watch);
+
+    for (unsigned i = 0; i < count; i++)
+        estimates[i] = winner == NULL ? (TnEstimate){1, 1, 1}
+            : count > 1               ? winner->parts[i]
+                                      : winner->row->estimate;
+    contest->report->workloads = tn_workload_figures(contest->setup->reference, watch, estimates);
+    contest->report->before = tn_footprint_of(watch, baseline);
+    contest->report->after = tn_footprint_of(watch, winner != NULL ? &winner->trial : baseline);
 }
 
 static void finish_report(const Contest *contest, const TnContender *winner)
 {
-    static const char *const timings[] = {
-        [TN_SHARING_NONE] = "whole", [TN_SHARING_TURNS] = "turns", [TN_SHARING_CORE] = "one-core"};
     TnFdoReport *report = contest->report;
     guint index = 0;
 
     report->winner = winner != NULL ? winner->row : NULL;
     if (winner != NULL)
         tn_words_extend(report->environment, tn_words_argv(winner->candidate->run.settings));
-    report->timing = timings[tn_stopwatch_sharing(tn_standings_watch(contest->standings))];
+    report_figures(contest, winner);
+    report->timing = tn_stopwatch_way_name(tn_standings_watch(contest->standings));
     report->out_of_time |= tn_standings_lacked_time(contest->standings);
     tn_proposer_explain(contest->proposer, winner != NULL ? winner->candidate : NULL, report);
     if (contest->previous != NULL && contest->previous->candidate->is_previous
@@ -290,8 +306,10 @@ bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, bool may_
         return false;
 
     const TnContender *winner = tn_standings_champion(contest.standings);
+    const TnVariant *built = winner != NULL ? tn_holds_variant(winner->holds) : NULL;
     finish_report(&contest, winner);
     *result = (TnContestResult){winner != NULL ? winner->trial.build : NULL,
+                                built != NULL ? tn_variant_copy(built, built->name) : NULL,
                                 winner != NULL && winner->candidate->is_previous,
                                 contest.previous != NULL && has_lost(contest.previous)};
     return true;

@@ -6,9 +6,15 @@
 
 typedef struct {
     const TnBuild *winner; /* or NULL */
+    TnVariant *variant;    /* what that was built as; the caller frees it */
     bool winner_is_previous;
     bool previous_has_lost; /* it was shown to be wrong, or no faster than the baseline */
 } TnContestResult;
+
+/* Makes and checks the proposer's one candidate, with no race. It is an error if that is rejected.
+ */
+bool tn_contest_remake(const TnContestSetup *setup, TnProposer *proposer, TnFdoReport *report,
+                       TnContestResult *result, GError **error);
 
 /* Fills in the report's candidates, winner, gains and offers. An interrupt is an error until there
  * is a champion; after that, if it MAY_STOP, it only ends the contest, and is noted in the report.

@@ -1,15 +1,15 @@
 #include "fdo/fdo.h"
 
 #include "base/file.h"
+#include "base/secret/reference.h"
 #include "fdo/artefact/samples.h"
 #include "fdo/contest.h"
+#include "fdo/last_run.h"
 #include "fdo/propose/methods.h"
 #include "fdo/sample/record.h"
 #include "fdo/subject/heat.h"
-#include "fdo/winner/freshness.h"
 #include "fdo/winner/keep.h"
-
-#include <math.h>
+#include "fdo/winner/sources.h"
 
 enum {
     /* A search takes all of its budget, where --try takes only what it needs. */
@@ -18,7 +18,6 @@ enum {
     LEAST_DEFAULT_BUDGET = 600,
     BUILDS_IN_DEFAULT_BUDGET = 20,
     RUNS_IN_DEFAULT_BUDGET = 60,
-    LONGEST_BUDGET = 366 * 24 * 3600,
     SLOWDOWN_OF_TRAINING = 100, /* at most, by counters that threads share, or by a sampler */
     HOT_SPOTS = 20,
 };
@@ -30,7 +29,54 @@ typedef struct {
     unsigned methods, allowed;
     gint64 started; /* by the monotonic clock */
     char *state;    /* outside the project; it lasts between runs */
+    char *remade;   /* the candidate of --refresh or --keep; or NULL */
 } Request;
+
+/* A winner by another compiler than the project's names that one in its own name too. */
+static bool recall_winner(Request *request, TnFdoOptions *options, GError **error)
+{
+    g_autoptr(TnVariant) kept = tn_kept_require(options->folder, error);
+    unsigned allowed = 0;
+
+    if (kept == NULL)
+        return false;
+    if (g_strcmp0(kept->host, options->host != NULL ? options->host->name : NULL) != 0)
+        return tn_fail(error, "the winner was made on %s\nRefresh it there, by --host.",
+                       kept->host ?: "this machine");
+    tn_permissions_parse(kept->allowed, &allowed, NULL);
+    if (options->toolchain == NULL && !(allowed & TN_ALLOW_COMPILER))
+        options->toolchain = g_steal_pointer(&kept->toolchain);
+    if (options->build == NULL && kept->build_command != NULL
+        && (options->build = tn_references_resolve(kept->build_command, error)) == NULL)
+        return false;
+    request->remade = g_steal_pointer(&kept->name);
+    options->retrain = true;
+    return true;
+}
+
+static bool recall_last_run(Request *request, TnFdoOptions *options, GError **error)
+{
+    if (options->refresh && !recall_winner(request, options, error))
+        return false;
+
+    bool has_recording = options->profiles != NULL;
+    g_autoptr(TnWords) passed = tn_last_run_recall(request->state, options, error);
+    if (passed == NULL)
+        return false;
+
+    g_autofree char *names = g_strjoinv(", ", (char **)tn_words_argv(passed));
+    if (options->keep != NULL && !g_strv_contains(tn_words_argv(passed), options->keep))
+        return tn_fail(
+            error, "no candidate named %s passed in the last run here\n%s%s.", options->keep,
+            passed->len > 0 ? "These did: " : "Run `tunan fdo --train CMD` first", names);
+    request->remade = request->remade ?: g_strdup(options->keep);
+    options->methods = NULL;
+    return !has_recording || !g_regex_match_simple("(^|\\+)pgo(\\+|$)", request->remade, 0, 0)
+        || tn_fail(error,
+                   "%s is trained by commands, and can't take a recording\n"
+                   "Run `tunan fdo --profile FILE --bench CMD` for a winner that can.",
+                   request->remade);
+}
 
 static bool check_options(Request *request, GError **error)
 {
@@ -41,21 +87,14 @@ static bool check_options(Request *request, GError **error)
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "there is nothing to train on\nGive a command that runs the program on "
                           "typical input, as in --train './app input'.");
-    if (options->train == NULL && options->bench == NULL)
+    if (options->train == NULL && options->benches == NULL)
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "there is nothing to time\nA build is kept only if it proves faster, so "
                           "--profile needs a --bench command too.");
-    if (!(options->budget >= 0 && options->budget <= LONGEST_BUDGET))
-        return tn_fail_as(error, TN_ERROR_USAGE, "--budget must be seconds, of at most a year");
-    if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
-        return tn_fail_as(error, TN_ERROR_USAGE, "--tolerance can't be negative");
     if (options->host != NULL && options->machines != NULL)
         return tn_fail_as(error, TN_ERROR_USAGE, "--host and --build-on exclude each other");
-    if (options->higher_is_better && options->metric == NULL)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--higher-is-better describes a --metric");
-    if (!g_strv_contains((const char *[]){"auto", "whole", NULL}, options->timing ?: "auto"))
-        return tn_fail_as(error, TN_ERROR_USAGE, "--timing takes auto or whole, not \"%s\"",
-                          options->timing);
+    if (options->binaries != NULL && options->profiles == NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--binary names the file that a --profile is of");
 
     g_autoptr(TnWorkload) workload = tn_workload_new(options, NULL, error);
     return workload != NULL && tn_methods_parse(options->methods, &request->methods, error)
@@ -80,7 +119,7 @@ static void report_baseline(TnFdoReport *report, const TnFdoOptions *options,
                             const TnContestSetup *setup)
 {
     const TnSubject *subject = setup->subject;
-    g_autofree char *commands = g_strdup(options->bench) ?: g_strjoinv("`, `", options->train);
+    g_autofree char *commands = g_strjoinv("`, `", options->benches ?: options->train);
 
     report->project = g_strdup(tn_lab_project(subject->lab));
     report->workspace = tn_lab_way_name(subject->lab);
@@ -129,16 +168,16 @@ static bool publish_winner(const TnContestSetup *setup, const TnContestResult *r
     TnLab *lab = setup->subject->lab;
     const TnSampled *sampled = tn_artefacts_sampled(setup->artefacts);
     g_autofree char *sources = tn_lab_sources(lab);
-    g_autofree char *earlier = g_build_filename(sources, TN_SURVEY_FILE, NULL);
+    g_autofree char *earlier = g_build_filename(sources, TN_SOURCES_FILE, NULL);
     g_autoptr(json_t) survey = NULL;
     g_autofree char *moved = NULL;
 
     if (result->winner_is_previous)
         survey = json_load_file(earlier, 0, NULL);
     else if (sampled != NULL)
-        survey = tn_freshness_survey(sampled->samples, tn_words_argv(sampled->binaries),
-                                     tn_lab_compiled_in(lab), sources);
-    if (!tn_keep_winner(lab, result->winner, survey, &moved, error))
+        survey = tn_sources_survey(sampled->samples, tn_words_argv(sampled->binaries),
+                                   tn_lab_compiled_in(lab), sources);
+    if (!tn_keep_winner(lab, result->winner, result->variant, survey, &moved, error))
         return false;
     report->profile = g_build_filename(tn_lab_project(lab), TN_KEPT_FOLDER, NULL);
     report->moved = moved != NULL ? g_strdup(tn_path_within(tn_lab_project(lab), moved)) : NULL;
@@ -175,7 +214,6 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
 {
     const TnLab *lab = setup->subject->lab;
     g_autofree char *sources = tn_lab_sources(lab);
-    g_auto(TnFreshness) freshness = {0};
     bool competes = kept != NULL && tn_kept_suits(lab, kept);
 
     return (TnProposals){request->methods,
@@ -183,8 +221,8 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
                          request->options->budget > 0,
                          kernel_share(setup->reference),
                          competes ? kept : NULL,
-                         competes && tn_freshness_check(sources, &freshness, NULL)
-                             && freshness.match == 1};
+                         competes && tn_sources_are_unchanged(sources),
+                         request->remade};
 }
 
 /* A recording is read before anything is proposed, since the build that it is of decides flags. */
@@ -197,16 +235,22 @@ static bool compete(const Request *request, TnArtefacts *artefacts, const TnCont
 
     if (setup->subject->jvm == NULL)
         tn_want_samples(artefacts,
-                        (request->methods & TN_METHODS_FROM_SAMPLES) || request->methods == 0,
+                        request->remade != NULL
+                            ? g_regex_match_simple("autofdo|gcda|bolt", request->remade, 0, 0)
+                            : (request->methods & TN_METHODS_FROM_SAMPLES) || request->methods == 0,
                         proposals.previous);
 
     g_autoptr(TnProposer) proposer = tn_proposer_new(artefacts, proposals, error);
     if (proposer == NULL
         || (request->options->profiles != NULL
             && !tn_artefacts_make(artefacts, artefacts->all, error))
-        || !tn_contest_run(setup, proposer, !request->options->all_or_nothing, report, &result,
-                           error))
+        || !(request->remade != NULL
+                 ? tn_contest_remake(setup, proposer, report, &result, error)
+                 : tn_contest_run(setup, proposer, !request->options->all_or_nothing, report,
+                                  &result, error)))
         return false;
+
+    g_autoptr(TnVariant) built = result.variant;
     report_baseline(report, request->options, setup);
     if (tn_artefacts_sampled(artefacts) != NULL)
         report_samples(report, lab, tn_artefacts_sampled(artefacts));
@@ -237,8 +281,9 @@ static bool train_and_compete(const Request *request, const TnSubject *subject,
     return rounding != NULL && compete(request, artefacts, &setup, kept, report, error);
 }
 
-static TnFdoReport *optimise_in(TnLab *lab, const Request *request, GError **error)
+static void *optimise_in(TnLab *lab, const void *data, GError **error)
 {
+    const Request *request = data;
     g_autoptr(TnFdoReport) report = tn_fdo_report_new();
     g_autoptr(TnVariant) kept = NULL;
     g_autoptr(TnWorkload) workload =
@@ -246,7 +291,7 @@ static TnFdoReport *optimise_in(TnLab *lab, const Request *request, GError **err
     g_autoptr(TnSubject) subject =
         workload != NULL ? tn_subject_new(workload, request->events, error) : NULL;
     g_autoptr(TnReference) reference = subject != NULL
-        ? tn_reference_observe(workload, subject->baseline, request->events, error)
+        ? tn_reference_observe(workload, subject->baseline, "the baseline", request->events, error)
         : NULL;
 
     return reference != NULL
@@ -255,34 +300,15 @@ static TnFdoReport *optimise_in(TnLab *lab, const Request *request, GError **err
         : NULL;
 }
 
-/* A lab that finds that the project needs more of it is followed by one that has that. */
 static TnFdoReport *optimise(const Request *request, const char *folder, GError **error)
 {
     const TnFdoOptions *options = request->options;
-    g_autoptr(TnWords) lines = tn_words_new(NULL);
-    g_auto(TnLabNeeds) needs = {0};
-    const char *const others[] = {options->bench, options->check, options->prepare, options->build};
-
-    tn_words_extend(lines, TN_STRV(options->train));
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        tn_words_add(lines, others[i], NULL);
-
+    g_autoptr(TnWords) lines = tn_workload_lines(options);
     const TnLabOptions lab_options = {folder,           options->build, options->toolchain,
                                       options->jobs,    options->host,  tn_words_argv(lines),
                                       options->machines};
-    for (;;) {
-        g_autoptr(TnLab) lab = tn_lab_open(&lab_options, &needs, request->events, error);
-        TnFdoReport *report = lab != NULL ? optimise_in(lab, request, error) : NULL;
 
-        if (lab != NULL && report == NULL && tn_lab_full_folder(lab) != NULL)
-            tn_error_hint(error, "The disk that holds %s is full: make room, and try again.",
-                          tn_lab_full_folder(lab));
-        if (lab == NULL || report != NULL || !tn_lab_must_move(lab))
-            return report;
-        tn_emit_note(request->events, "Starting again in another kind of workspace: %.*s.",
-                     (int)strcspn((*error)->message, "\n"), (*error)->message);
-        g_clear_error(error);
-    }
+    return tn_lab_use(&lab_options, request->events, optimise_in, request, error);
 }
 
 static bool write_report(const Request *request, TnFdoReport *report, GError **error)
@@ -295,22 +321,20 @@ static bool write_report(const Request *request, TnFdoReport *report, GError **e
     return tn_write_private_file(report->html, page, strlen(page), error);
 }
 
-TnFdoReport *tn_fdo(const TnFdoOptions *options, TnEvents *events, GError **error)
+TnFdoReport *tn_fdo(TnFdoOptions *options, TnEvents *events, GError **error)
 {
     g_autofree char *folder = realpath(options->folder, NULL) ?: g_strdup(options->folder);
     g_autofree char *project_state = tn_project_state_folder(folder);
     g_autofree char *state = g_build_filename(project_state, "fdo", NULL);
     Request request = {options, events, .started = g_get_monotonic_time(), .state = state};
+    bool is_recalled =
+        (!options->refresh && options->keep == NULL) || recall_last_run(&request, options, error);
+    g_autofree char *remade = request.remade;
     g_autoptr(TnFdoReport) report =
-        check_options(&request, error) ? optimise(&request, folder, error) : NULL;
+        is_recalled && check_options(&request, error) ? optimise(&request, folder, error) : NULL;
 
-    return report != NULL && write_report(&request, report, error) ? g_steal_pointer(&report)
-                                                                   : NULL;
-}
-
-bool tn_fdo_forget(const char *folder, GError **error)
-{
-    g_autofree char *survey = g_build_filename(folder, TN_SURVEY_FILE, NULL);
-
-    return tn_remove_tree(survey, error) && tn_variant_remove_kept(folder, error);
+    return report != NULL && write_report(&request, report, error)
+            && (remade != NULL || tn_last_run_save(state, options, report, error))
+        ? g_steal_pointer(&report)
+        : NULL;
 }

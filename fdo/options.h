@@ -16,6 +16,7 @@ typedef struct {
 
     char **train;
     char **profiles; /* recordings or perf.data, in place of sampling the training */
+    char **binaries; /* of other builds, which those are of */
     char *sampler;
     gboolean retrain; /* even if nothing that tunan can see has changed */
     char *methods;    /* --try */
@@ -24,8 +25,10 @@ typedef struct {
     double budget;           /* seconds */
     gboolean all_or_nothing; /* an interrupt keeps no winner */
 
-    char *bench;  /* what is timed; by default the training commands */
-    char *metric; /* a regular expression whose first group is the benchmark's own figure */
+    char **benches;      /* what is timed; by default the training commands, as one */
+    char *weights;       /* of those, as in "3,1" */
+    char *serve, *ready; /* a server that each command needs, and a test of whether it answers */
+    char *metric;        /* a regular expression whose first group is the benchmark's own figure */
     gboolean higher_is_better;
 
     char *prepare; /* before each run, untimed */
@@ -34,6 +37,11 @@ typedef struct {
     char **ignore;       /* regular expressions: lines left out of every comparison */
     char **ignore_files; /* patterns: files left out of it */
     double tolerance;
+
+    bool may_show_nothing, may_ignore_build; /* for a comparison, which keeps nothing */
+
+    gboolean refresh; /* make the kept winner again, with no contest */
+    char *keep;       /* the same for another candidate of the last run */
 
     char *report; /* where the HTML report goes */
 } TnFdoOptions;

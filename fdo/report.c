@@ -43,6 +43,7 @@ void tn_fdo_report_free(TnFdoReport *report)
 {
     g_ptr_array_unref(report->candidates);
     g_array_unref(report->hottest);
+    g_clear_pointer(&report->workloads, g_array_unref);
     json_decref(report->heat);
     g_array_unref(report->offers);
     g_array_unref(report->gains);
@@ -122,7 +123,9 @@ char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate)
         return g_strdup(candidate->skipped ? "skipped" : "not timed");
     if (candidate->estimate.high < 1)
         return g_strdup("slower");
-    return g_strdup(candidate->estimate.low > 1 ? "faster" : "no clear gain");
+    if (candidate->estimate.low <= 1)
+        return g_strdup("no clear gain");
+    return g_strdup(report->winner != NULL ? "faster" : "not proved");
 }
 
 static const char *why_none_won(const TnFdoReport *report)
@@ -141,7 +144,10 @@ char *tn_fdo_report_verdict(const TnFdoReport *report)
     const TnReportRow *winner = report->winner;
     GString *text = g_string_new(NULL);
 
-    if (winner != NULL)
+    if (winner != NULL && report->is_remade)
+        g_string_printf(text, "Kept %s%s: it is the same program, and was not timed again.",
+                        report->moved != NULL ? "the recipe of " : "", winner->name);
+    else if (winner != NULL)
         g_string_printf(text,
                         "Kept %s%s: %.3fx faster than the baseline (95%% interval %.3f to %.3f, "
                         "%zu rounds).",
@@ -171,11 +177,66 @@ static void add_offer(TnWords *notes, const TnOffer *offer)
                     offer->by ?: "letting floating-point rounding move");
 }
 
+/* Takes the figures. */
+static void add_figure_row(TnWords *cells, const TnFdoReport *report, const char *name,
+                           char *before, char *after, const char *change)
+{
+    g_autofree char *first = before, *second = after;
+
+    tn_words_add(cells, name, first, report->winner != NULL ? second : "",
+                 report->winner != NULL ? change : "", NULL);
+}
+
+static void add_amount_row(TnWords *cells, const TnFdoReport *report, const char *name,
+                           const char *unit, double before, double after)
+{
+    g_autofree char *change = g_strdup_printf("%+.1f%%", 100 * (after / before - 1));
+
+    if (before > 0)
+        add_figure_row(cells, report, name,
+                       unit != NULL ? tn_format_figure(before, unit) : tn_format_bytes(before),
+                       unit != NULL ? tn_format_figure(after, unit) : tn_format_bytes(after),
+                       change);
+}
+
+TnWords *tn_fdo_report_figures(const TnFdoReport *report)
+{
+    TnWords *cells = tn_words_new(NULL);
+
+    for (guint i = 0; report->workloads != NULL && i < report->workloads->len; i++) {
+        const TnWorkloadFigure *figure = &g_array_index(report->workloads, TnWorkloadFigure, i);
+        g_autofree char *change = g_strdup_printf("%.3fx (%.3f to %.3f)", figure->estimate.speedup,
+                                                  figure->estimate.low, figure->estimate.high);
+
+        add_figure_row(cells, report, figure->command,
+                       tn_format_figure(figure->before, figure->unit),
+                       tn_format_figure(figure->after, figure->unit), change);
+    }
+    add_amount_row(cells, report, "Processor time", "s", report->before.cpu_seconds,
+                   report->after.cpu_seconds);
+    add_amount_row(cells, report, "Peak memory", NULL, report->before.memory, report->after.memory);
+    add_amount_row(cells, report, "File size", NULL, (double)report->before.file_size,
+                   (double)report->after.file_size);
+    return cells;
+}
+
+static void add_memory_note(TnWords *notes, const TnFdoReport *report)
+{
+    const double notable_ratio = 1.1, notable_bytes = 4 << 20;
+    double before = report->before.memory, after = report->after.memory;
+    g_autofree char *more = tn_format_bytes(after - before);
+
+    if (after > notable_ratio * before && after > before + notable_bytes)
+        tn_words_printf(notes, "The gain costs memory: %s more at the peak, or %.0f%%.", more,
+                        100 * (after / before - 1));
+}
+
 TnWords *tn_fdo_report_notes(const TnFdoReport *report)
 {
     TnWords *notes = tn_words_new(NULL);
     g_autofree char *settings = tn_shell_join(tn_words_argv(report->environment));
 
+    add_memory_note(notes, report);
     for (guint i = 0; i < report->gains->len; i++) {
         const TnGain *gain = &g_array_index(report->gains, TnGain, i);
 
@@ -213,22 +274,20 @@ static json_t *candidate_json(const TnReportRow *candidate)
                      (json_int_t)estimate->rounds, "code_size", (json_int_t)candidate->code_size);
 }
 
-static json_t *with_figures(json_t *object, TnEstimate estimate)
+static json_t *figures_json(const TnFdoReport *report)
 {
-    g_autoptr(json_t) figures = json_pack("{sf sf sf}", "speedup", estimate.speedup, "low",
-                                          estimate.low, "high", estimate.high);
+    json_t *workloads = json_array();
 
-    json_object_update(object, figures);
-    return object;
-}
+    for (guint i = 0; report->workloads != NULL && i < report->workloads->len; i++) {
+        const TnWorkloadFigure *figure = &g_array_index(report->workloads, TnWorkloadFigure, i);
 
-static json_t *texts_json(const TnWords *texts)
-{
-    json_t *array = json_array();
-
-    for (const char *const *text = tn_words_argv(texts); *text != NULL; text++)
-        json_array_append_new(array, tn_json_text(*text));
-    return array;
+        json_array_append_new(workloads, tn_workload_figure_json(figure, "baseline", "winner"));
+    }
+    return json_pack("{so so}", "workloads", workloads, "resources",
+                     report->workloads != NULL
+                         ? json_pack("{so so}", "baseline", tn_footprint_json(report->before),
+                                     "winner", tn_footprint_json(report->after))
+                         : json_null());
 }
 
 static json_t *more_json(const TnFdoReport *report)
@@ -240,21 +299,22 @@ static json_t *more_json(const TnFdoReport *report)
 
         json_array_append_new(
             offers,
-            with_figures(json_pack("{ss ss*}", "allow", offer->allow, "by", offer->by),
-                         offer->estimate));
+            tn_with_estimate(json_pack("{ss ss*}", "allow", offer->allow, "by", offer->by),
+                             offer->estimate));
     }
     for (guint i = 0; i < report->gains->len; i++) {
         const TnGain *gain = &g_array_index(report->gains, TnGain, i);
 
-        json_array_append_new(gains,
-                              with_figures(json_pack("{ss}", "name", gain->name), gain->estimate));
+        json_array_append_new(
+            gains, tn_with_estimate(json_pack("{ss}", "name", gain->name), gain->estimate));
     }
-    return json_pack("{so so so so si sb ss so ss so so}", "offers", offers, "gains", gains,
-                     "caveats", texts_json(report->caveats), "environment",
-                     texts_json(report->environment), "untried", report->untried, "stopped",
-                     report->stopped_by != 0, "timing", report->timing, "not_compared",
-                     texts_json(report->not_compared), "workspace", report->workspace, "moved",
-                     tn_json_text(report->moved), "earlier_winner", tn_json_text(report->standing));
+    return json_pack("{so so so so si sb ss? so ss so so}", "offers", offers, "gains", gains,
+                     "caveats", tn_json_texts(tn_words_argv(report->caveats)), "environment",
+                     tn_json_texts(tn_words_argv(report->environment)), "untried", report->untried,
+                     "stopped", report->stopped_by != 0, "timing", report->timing, "not_compared",
+                     tn_json_texts(tn_words_argv(report->not_compared)), "workspace",
+                     report->workspace, "moved", tn_json_text(report->moved), "earlier_winner",
+                     tn_json_text(report->standing));
 }
 
 json_t *tn_fdo_report_json(const TnFdoReport *report)
@@ -278,18 +338,19 @@ json_t *tn_fdo_report_json(const TnFdoReport *report)
             json_pack("{so sf}", "function", tn_json_text(spot->name), "share", spot->share));
     }
 
-    json_t *result =
-        json_pack("{ss sf ss ss? sI so so so so so so sI so so sb s[] s[]}", "kept",
-                  winner != NULL ? winner->name : "baseline", "speedup",
-                  winner != NULL ? winner->estimate.speedup : 1.0, "verdict", verdict, "sampler",
-                  report->sampler, "samples", (json_int_t)report->samples, "compiler",
-                  tn_json_text(report->compiler), "timed", tn_json_text(report->timed), "compared",
-                  tn_json_text(report->compared), "candidates", tried, "skipped", skipped,
-                  "hottest", hottest, "baseline_code_size", (json_int_t)report->baseline_code_size,
-                  "profile", tn_json_text(report->profile), "report", tn_json_text(report->html),
-                  "out_of_time", report->out_of_time, "stacks", "heat");
-    g_autoptr(json_t) more = more_json(report);
+    json_t *result = json_pack(
+        "{ss so ss ss? sI so so so so so so sI so so sb s[] s[]}", "kept",
+        winner != NULL ? winner->name : "baseline", "speedup",
+        winner != NULL ? figure(winner, winner->estimate.speedup) : json_real(1), "verdict",
+        verdict, "sampler", report->sampler, "samples", (json_int_t)report->samples, "compiler",
+        tn_json_text(report->compiler), "timed", tn_json_text(report->timed), "compared",
+        tn_json_text(report->compared), "candidates", tried, "skipped", skipped, "hottest", hottest,
+        "baseline_code_size", (json_int_t)report->baseline_code_size, "profile",
+        tn_json_text(report->profile), "report", tn_json_text(report->html), "out_of_time",
+        report->out_of_time, "stacks", "heat");
+    g_autoptr(json_t) more = more_json(report), figures = figures_json(report);
     json_object_update(result, more);
+    json_object_update(result, figures);
     json_object_update(result, report->heat);
     return result;
 }
@@ -320,7 +381,18 @@ static void append_row(GString *text, const char *name, const char *speedup, con
 
 static char *kibibytes(uint64_t size)
 {
-    return size > 0 ? g_strdup_printf("%.1f KiB", (double)size / 1024) : g_strdup("");
+    return size > 0 ? tn_format_bytes((double)size) : g_strdup("");
+}
+
+static void append_figures(GString *text, const TnFdoReport *report)
+{
+    g_autoptr(TnWords) cells =
+        tn_words_new("", "Baseline", report->winner != NULL ? "Winner" : "", "", NULL);
+    g_autoptr(TnWords) figures = tn_fdo_report_figures(report);
+
+    tn_words_extend(cells, tn_words_argv(figures));
+    if (figures->len > 0)
+        tn_append_table(g_string_append_c(text, '\n'), cells, 4);
 }
 
 static void append_candidate(GString *text, const TnFdoReport *report, const TnReportRow *candidate)
@@ -352,6 +424,7 @@ char *tn_fdo_report_text(const TnFdoReport *report)
                report->winner == NULL && report->standing == NULL ? "kept" : "");
     for (guint i = 0; i < report->candidates->len; i++)
         append_candidate(text, report, report->candidates->pdata[i]);
+    append_figures(text, report);
     g_string_append_printf(text, "\nTimed:    %s\nCompared: %s\n", report->timed, report->compared);
     for (guint i = 0; i < MIN(report->not_compared->len, FILES_ON_A_TERMINAL); i++)
         g_string_append_printf(text, "          not %s, which varies\n",

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/words.h"
-#include "fdo/judge/statistics.h"
+#include "fdo/figures.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -50,6 +50,9 @@ typedef struct {
     bool out_of_time;          /* the budget cut the timing short */
     char *moved;               /* a source that changed meanwhile, so only the recipe was kept */
     char *standing;            /* with no winner, the name of an earlier one that stays; or NULL */
+    bool is_remade;            /* the winner was made again and checked, and not timed */
+    GArray *workloads; /* of TnWorkloadFigure, for the winner or else the baseline; or NULL */
+    TnFootprint before, after; /* of the baseline, and of that */
     GArray *offers;            /* of TnOffer */
     GArray *gains;             /* of TnGain */
     TnWords *caveats;          /* sentences on the winner */
@@ -89,6 +92,10 @@ char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate);
 
 /* A sentence or two. */
 char *tn_fdo_report_verdict(const TnFdoReport *report);
+
+/* Rows of four cells, with the baseline's and the winner's figures: the name, both of those, and
+ * their ratio. The last two are empty with no winner. */
+TnWords *tn_fdo_report_figures(const TnFdoReport *report);
 
 /* The sentences that follow that: gains, caveats, how to run the winner, and offers. */
 TnWords *tn_fdo_report_notes(const TnFdoReport *report);

@@ -111,6 +111,23 @@ static void append_candidates(GString *page, const TnFdoReport *report)
     append(page, "</table>\n");
 }
 
+static void append_figures(GString *page, const TnFdoReport *report)
+{
+    g_autoptr(TnWords) cells = tn_fdo_report_figures(report);
+
+    if (cells->len == 0)
+        return;
+    append(page, "<table>\n<tr><th><th class=number>Baseline<th class=number>%s<th>\n",
+           report->winner != NULL ? "Winner" : "");
+    for (const char *const *row = tn_words_argv(cells); *row != NULL; row += 4) {
+        g_autofree char *name = tn_redact(row[0]);
+
+        append(page, "<tr><td>%s<td class=number>%s<td class=number>%s<td class=number>%s\n", name,
+               row[1], row[2], row[3]);
+    }
+    append(page, "</table>\n");
+}
+
 static void append_hottest(GString *page, const TnFdoReport *report)
 {
     if (report->hottest->len == 0)
@@ -149,6 +166,7 @@ char *tn_fdo_report_html(const TnFdoReport *report)
 
         append(page, "<p>%s\n", shown);
     }
+    append_figures(page, report);
     append_candidates(page, report);
     append_hottest(page, report);
     return g_utf8_make_valid(page->str, (gssize)page->len);

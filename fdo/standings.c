@@ -80,6 +80,7 @@ void tn_standings_replace(TnStandings *standings, const TnContender *contender, 
 
     twin->row->estimate = contender->row->estimate;
     twin->had_final = contender->had_final;
+    memcpy(twin->parts, contender->parts, sizeof twin->parts);
     if (g_ptr_array_find(standings->champions, contender, &index))
         standings->champions->pdata[index] = twin;
 }
@@ -273,7 +274,8 @@ static bool time_afresh(TnStandings *standings, TnBout *bout, TnContender *champ
         return false;
 
     TnEstimate afresh = tn_bout_estimate(bout, champion, NULL);
-    bool has_lost = afresh.rounds >= TN_RACE_FEWEST_ROUNDS && afresh.speedup <= 1;
+    bool has_lost =
+        champion->is_passed_over || (afresh.rounds >= TN_RACE_FEWEST_ROUNDS && afresh.speedup <= 1);
     if (won || has_lost)
         champion->row->estimate = afresh;
     if (has_lost)

@@ -33,7 +33,7 @@ static bool is_descendant(pid_t process)
     return false;
 }
 
-void signal_descendants(int number)
+void signal_descendants(int number, pid_t spared)
 {
     DIR *processes = opendir("/proc");
 
@@ -42,7 +42,7 @@ void signal_descendants(int number)
     for (const struct dirent *item; (item = readdir(processes)) != NULL;) {
         pid_t process = (pid_t)strtol(item->d_name, NULL, 10);
 
-        if (process > 0 && is_descendant(process))
+        if (process > 0 && process != spared && is_descendant(process))
             kill(process, number);
     }
     closedir(processes);

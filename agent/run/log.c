@@ -97,5 +97,5 @@ void log_access(Access access, const char *path, void *data)
     else if (!is_repeat(record, size) && !write_all(descriptor, record, size))
         *stop = format_text("error cannot write the log of files: %s", strerror(errno));
     if (*stop != NULL)
-        signal_descendants(SIGKILL);
+        signal_descendants(SIGKILL, 0);
 }

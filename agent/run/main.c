@@ -9,141 +9,23 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "agent/run/descendants.h"
 #include "agent/run/log.h"
 #include "agent/run/mounts.h"
 #include "agent/run/options.h"
-#include "agent/run/turns.h"
+#include "agent/run/server.h"
 #include "agent/shim/files.h"
-
-#define SECOND 1000000000LL
-
-typedef struct {
-    sigset_t signals, usual_mask;
-    bool traces;
-    const char *stop; /* why nothing more may run, as a line of the report */
-
-    /* Of the last command. */
-    pid_t child; /* 0 once it has ended */
-    int status;
-    bool timed_out;
-    long long began, ended;
-    Turns turns;
-} Runner;
-
-static long long now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
-/* Serves the children, and then waits for news of them until `deadline`. False if there are none.
- */
-static bool serve(Runner *runner, long long deadline)
-{
-    int status = 0;
-    pid_t thread = waitpid(-1, &status, WNOHANG | __WALL);
-
-    if (thread == runner->child && thread > 0 && !WIFSTOPPED(status)) {
-        runner->ended = now();
-        runner->status = status;
-        runner->child = 0;
-    } else if (thread > 0) {
-        trace_serve(thread, status, log_access, &runner->stop);
-    }
-
-    long long left = thread == 0 ? deadline - now() : 0;
-    const struct timespec wait = {left > 0 ? left / SECOND : 0, left > 0 ? left % SECOND : 0};
-    int number = sigtimedwait(&runner->signals, NULL, &wait);
-    if (number > 0 && number != SIGCHLD)
-        runner->stop = runner->stop ?: "error it was told to stop";
-    return thread >= 0;
-}
-
-/* SIGTERM comes first, so that a server can clean up and write its counts. */
-static void end_descendants(Runner *runner)
-{
-    enum {
-        KILLS = 100
-    };
-
-    for (int round = 0; round < KILLS && serve(runner, 0); round++) {
-        long long deadline = now() + (round == 0 ? SECOND / 2 : SECOND / 20);
-
-        signal_descendants(round == 0 ? SIGTERM : SIGKILL);
-        while (now() < deadline && serve(runner, deadline))
-            continue;
-    }
-}
-
-/* In a process group of its own, a script's `kill 0` does not reach this process. */
-static _Noreturn void become(const Runner *runner, char *const *argv, int output)
-{
-    List settings = option_values("--set");
-
-    setpgid(0, 0);
-    sigprocmask(SIG_SETMASK, &runner->usual_mask, NULL);
-    for (size_t i = 0; i < settings.length; i++)
-        putenv((char *)settings.items[i]);
-    if (output >= 0) {
-        dup2(output, STDOUT_FILENO);
-        dup2(output, STDERR_FILENO);
-    }
-    execvp(argv[0], argv);
-    fprintf(stderr, "cannot run %s: %s\n", argv[0], strerror(errno));
-    _exit(127);
-}
-
-static void await_turn(Runner *runner)
-{
-    runner->turns = turns_read();
-
-    long long delay = turns_delay(&runner->turns, now());
-    nanosleep(&(struct timespec){delay / SECOND, delay % SECOND}, NULL);
-}
-
-static bool run(Runner *runner, char *const *argv, int output)
-{
-    double limit = strtod(option_value("--limit") ?: "1e9", NULL);
-    TraceDepth depth = (TraceDepth)strtol(option_value("--depth") ?: "0", NULL, 10);
-
-    serve(runner, 0);
-    if (runner->stop != NULL)
-        return false;
-    await_turn(runner);
-    runner->began = now();
-    runner->child = runner->traces ? trace_fork(depth) : fork();
-    if (runner->child == 0)
-        become(runner, argv, output);
-    if (runner->child < 0)
-        runner->stop = format_text("error cannot start %s: %s", argv[0], strerror(errno));
-
-    pid_t group = runner->child;
-    long long deadline = runner->began + (long long)(limit * (double)SECOND);
-    while (runner->child > 0 && runner->stop == NULL && now() < deadline) {
-        long long next = turns_keep(&runner->turns, group, now());
-
-        serve(runner, next < deadline ? next : deadline);
-    }
-    turns_end(&runner->turns, group, now());
-    runner->timed_out = runner->child > 0 && runner->stop == NULL;
-    return runner->child == 0 && runner->status == 0;
-}
 
 /* What it prints is no part of a result, and matters only if it fails. */
 static bool prepare(Runner *runner)
 {
     const char *line = option_value("--prepare");
     int output = line != NULL ? memfd_create("prepare", MFD_CLOEXEC) : -1;
+    List argv = LIST("/bin/sh", "-c", line);
 
-    if (line == NULL || run(runner, (char *const *)LIST("/bin/sh", "-c", line).items, output))
+    if (line == NULL || runner_run(runner, &argv, output, time_limit()))
         return true;
     fputs(read_descriptor(output, NULL) ?: "", stderr);
     return false;
@@ -176,19 +58,13 @@ static const char *take_core(void)
         : format_text("cannot run on core %s: %s", core, strerror(errno));
 }
 
-static long long nanoseconds(struct timeval time)
+/* With a server, its own. */
+static void report_usage(FILE *file, const Runner *runner)
 {
-    return time.tv_sec * SECOND + time.tv_usec * 1000LL;
-}
+    Usage usage = option_value("--serve") != NULL ? runner->usage : usage_of_children();
 
-static void report_usage(FILE *file)
-{
-    struct rusage used;
-
-    getrusage(RUSAGE_CHILDREN, &used);
-    fprintf(file, "cpu-nanoseconds %lld\nsystem-nanoseconds %lld\n",
-            nanoseconds(used.ru_utime) + nanoseconds(used.ru_stime), nanoseconds(used.ru_stime));
-    fprintf(file, "memory %lld\npreemptions %ld\n", used.ru_maxrss * 1024LL, used.ru_nivcsw);
+    fprintf(file, "cpu-nanoseconds %lld\nsystem-nanoseconds %lld\nmemory %lld\npreemptions %lld\n",
+            usage.cpu, usage.system, usage.memory, usage.preemptions);
 }
 
 static int report(FILE *file, const Runner *runner, bool prepared)
@@ -200,7 +76,7 @@ static int report(FILE *file, const Runner *runner, bool prepared)
     fprintf(file, "status %d\nsignal %d\ntimed-out %d\nnanoseconds %lld\n",
             killer != 0 ? 128 + killer : WEXITSTATUS(runner->status), killer, runner->timed_out,
             runner->ended - runner->began - runner->turns.waited);
-    report_usage(file);
+    report_usage(file, runner);
     fprintf(file, "prepare-failed %d\n%s\n", !prepared, runner->stop ?: "");
     return fclose(file) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -227,8 +103,11 @@ int main(int argc, char **argv)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     bool prepared = prepare(&runner);
-    if (prepared)
-        run(&runner, options_command(), -1);
-    end_descendants(&runner);
+    List command = list_of((const char *const *)options_command());
+    if (prepared && option_value("--serve") != NULL)
+        run_with_server(&runner, &command, file);
+    else if (prepared)
+        runner_run(&runner, &command, -1, time_limit());
+    runner_end_all(&runner, SECOND / 2, 0);
     return report(file, &runner, prepared);
 }

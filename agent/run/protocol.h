@@ -12,6 +12,10 @@
  *   --set NAME=VALUE  for the command's environment; repeats
  *   --limit SECONDS   for the command, and for --prepare
  *   --prepare LINE    a shell line to run first, untimed. What it starts lasts until the end
+ *   --serve WORD      repeats: a server, which is started before the command and stopped after it
+ *   --ready LINE      a shell line that is run until it succeeds, before the command
+ *   --check-absent 1  first makes sure that the line fails
+ *   --warm 1          runs the command once more before, untimed
  *   --core N          keeps the command on that core
  *   --turn I --turns N        lets it run only in the Ith of every N turns, and times those alone
  *   --trace FILE      appends each new access (agent/trace/trace.h): its letter, its path and a NUL
@@ -25,4 +29,5 @@
  * The report has a line `KEY VALUE` for each of: status (as a shell gives it), signal, timed-out,
  * nanoseconds, cpu-nanoseconds, system-nanoseconds, memory (the bytes of its largest process),
  * preemptions and prepare-failed, which are numbers; `stopped-at`, `stopped-under` or
- * `stopped-write` with the path, if it was stopped; and `error` if the command never ran. */
+ * `stopped-write` with the path, if it was stopped; `server-failed` with a clause; and `error` if
+ * the command never ran. With a server, processor time and memory are its own. */

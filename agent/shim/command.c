@@ -239,6 +239,14 @@ Command parse_compiler_command(const List *arguments)
     return command;
 }
 
+bool has_own_lto(const Command *command)
+{
+    for (size_t i = 0; i < command->arguments.length; i++)
+        if (starts_with(command->arguments.items[i], "-flto"))
+            return true;
+    return false;
+}
+
 size_t archiver_operation(const List *arguments)
 {
     size_t i = 0;

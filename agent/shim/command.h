@@ -28,5 +28,7 @@ typedef struct {
 Command parse_compiler_command(const List *arguments);
 Command parse_archiver_command(const List *arguments);
 
+bool has_own_lto(const Command *command);
+
 /* The index among `arguments` of ar's operation, such as "rcs"; their length if there is none. */
 size_t archiver_operation(const List *arguments);

@@ -7,6 +7,13 @@
 #include "agent/shim/files.h"
 #include "agent/shim/session.h"
 
+/* A source that the build makes may be in another build folder now. */
+static bool is_unit(const char *source, const char *unit)
+{
+    return equal(base_name(source), base_name(unit))
+        && (equal(unit, absolute_path(source)) || access(unit, F_OK) != 0);
+}
+
 void job_classify(Job *job)
 {
     const List *sources = &job->command.sources;
@@ -15,7 +22,7 @@ void job_classify(Job *job)
     job->scope = job->family = compiler_family(&job->compiler);
     for (int n = 0; (source = plan_value(format_text("unit.%d.source", n))) != NULL; n++)
         for (size_t i = 0; i < sources->length; i++)
-            if (equal(source, absolute_path(sources->items[i]))
+            if (is_unit(sources->items[i], source)
                 && equal(job->family, plan_value(format_text("unit.%d.family", n)))) {
                 job->scope = format_text("unit.%d", n);
                 return;
@@ -316,7 +323,7 @@ const char *job_variant(const Job *job)
 {
     const char *step = job->intermediate ? "compile" : "ordinary";
 
-    return format_text("%s-%s%s", job->family,
-                       plan_value(format_text("%s.%s.identity", job->scope, step)) ?: "",
-                       job->intermediate ? "-lto" : "");
+    return format_text(
+        "%s-%s%s%s", job->family, plan_value(format_text("%s.%s.identity", job->scope, step)) ?: "",
+        job->intermediate ? "-lto" : "", plan_value("marks") != NULL ? "-marked" : "");
 }

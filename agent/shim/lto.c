@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "agent/shim/archive.h"
+#include "agent/shim/checksum.h"
 #include "agent/shim/child.h"
 #include "agent/shim/files.h"
+#include "agent/shim/inputs.h"
 #include "agent/shim/session.h"
 
 static bool uses_lto(const Job *job)
@@ -23,12 +25,11 @@ bool lto_applies(const Job *job)
     const Command *command = &job->command;
 
     for (size_t i = 0; i < command->arguments.length; i++)
-        if (starts_with(command->arguments.items[i], "-flto")
-            || equal(command->arguments.items[i], "-S"))
+        if (equal(command->arguments.items[i], "-S"))
             return false;
-    return command->compiles && !command->links && !command->gathers && !command->assembles_only
-        && !command->precompiles && !command->reads_input_stream && job->compiler.tool != TOOL_CUDA
-        && job_flags(job, "intermediate").length > 0;
+    return !has_own_lto(command) && command->compiles && !command->links && !command->gathers
+        && !command->assembles_only && !command->precompiles && !command->reads_input_stream
+        && job->compiler.tool != TOOL_CUDA && job_flags(job, "intermediate").length > 0;
 }
 
 static const char *name_of(uint64_t digest)
@@ -156,9 +157,23 @@ static const char *substitute_archive(Job *job, const char *path, Mapping archiv
     return twin;
 }
 
-/* NULL to leave the file as it is. */
-static const char *substitute_file(Job *job, const char *path)
+/* libtool may link a library again when it is installed, through agent/recipe/launch. */
+static void keep_for_relink(const Job *job, const char *path, Mapping file, const char *substitute)
 {
+    if (plan_value("marks") == NULL || !equal(job->command.kind, "shared")
+        || !starts_with(job->command.outputs.items[0], ".libs/"))
+        return;
+
+    const char *twin =
+        format_text(".libs/tunan-lto/%" PRIu32 "-%zu/%s", posix_checksum(file.bytes, file.size),
+                    file.size, base_name(path));
+    make_parents(twin);
+    copy_file(substitute, twin);
+}
+
+static const char *substitute_file(const char *path, void *data)
+{
+    Job *job = data;
     Mapping file = map_file(path);
     const char *substitute = NULL;
 
@@ -168,68 +183,14 @@ static const char *substitute_file(Job *job, const char *path)
         job->substituted =
             digest_bytes(job->substituted + digest_file(substitute), file.bytes, file.size);
     }
+    if (substitute != NULL)
+        keep_for_relink(job, path, file, substitute);
     unmap_file(file);
     return substitute;
 }
 
-typedef struct {
-    Job *job;
-    List folders;
-    bool is_static; /* at this place on the line */
-} Search;
-
-static const char *substitute_library(Search *search, const char *name)
-{
-    for (size_t i = 0; i < search->folders.length; i++) {
-        const char *folder = search->folders.items[i];
-        const char *archive = name[0] == ':' ? format_text("%s/%s", folder, name + 1)
-                                             : format_text("%s/lib%s.a", folder, name);
-
-        if (!search->is_static && access(format_text("%s/lib%s.so", folder, name), F_OK) == 0)
-            return NULL;
-        if (access(archive, F_OK) == 0)
-            return substitute_file(search->job, archive);
-    }
-    return NULL;
-}
-
-static const char *substitute_word(Search *search, const char *word)
-{
-    if (is_among(word, "-Bstatic -Bdynamic"))
-        search->is_static = equal(word, "-Bstatic");
-    if (starts_with(word, "-Wl,")) {
-        List pieces = split_text(word, ",");
-        uint64_t before = search->job->substituted;
-
-        for (size_t i = 1; i < pieces.length; i++)
-            pieces.items[i] = substitute_word(search, pieces.items[i]);
-        return search->job->substituted != before ? list_join(&pieces, ",") : word;
-    }
-    if (starts_with(word, "-l"))
-        return substitute_library(search, word + 2) ?: word;
-    return word[0] == '-' ? word : substitute_file(search->job, word) ?: word;
-}
-
 void lto_substitute(Job *job)
 {
-    const List *words = &job->command.arguments;
-    Search search = {job};
-    List changed = {0};
-
-    if (!job->command.links || job->compiler.tool == TOOL_CUDA || !uses_lto(job))
-        return;
-    for (size_t i = 0; i < words->length; i++) {
-        search.is_static |= is_among(words->items[i], "-static -static-pie");
-        if (equal(words->items[i], "-L") && i + 1 < words->length)
-            list_add(&search.folders, words->items[i + 1]);
-        else if (starts_with(words->items[i], "-L"))
-            list_add(&search.folders, words->items[i] + 2);
-    }
-    for (size_t i = 0; i < words->length; i++)
-        list_add(&changed,
-                 i > 0 && equal(words->items[i - 1], "-o")
-                     ? words->items[i]
-                     : substitute_word(&search, words->items[i]));
-    if (job->substituted != 0)
-        job->arguments = changed;
+    if (job->command.links && job->compiler.tool != TOOL_CUDA && uses_lto(job))
+        job->arguments = map_link_inputs(&job->command.arguments, substitute_file, job);
 }

@@ -11,6 +11,7 @@
 #include "agent/shim/child.h"
 #include "agent/shim/files.h"
 #include "agent/shim/lto.h"
+#include "agent/shim/marks.h"
 #include "agent/shim/session.h"
 #include "agent/shim/store.h"
 
@@ -45,6 +46,22 @@ static void relay(char *said)
             fprintf(stderr, "%s%s", line, said != NULL ? "\n" : "");
 }
 
+static List fitter(const Job *job)
+{
+    const Command *command = &job->command;
+
+    if (plan_value("fit") == NULL || !command->compiles || command->assembles_only
+        || job->compiler.tool == TOOL_CUDA || job_flags(job, "compile.reads").length == 0)
+        return (List){0};
+
+    List argv = LIST("/bin/sh", "-c", plan_value("fit"), "fit", marks_report_path(),
+                     command->outputs.length == 1 ? command->outputs.items[0] : "");
+    list_extend(&argv, &command->sources);
+    list_add(&argv, "--");
+    unlink(marks_report_path());
+    return argv;
+}
+
 /* The warnings of a compile to intermediate code come again from the ordinary one. */
 static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
 {
@@ -57,6 +74,8 @@ static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
 
         if (argv.length > 0)
             session_withhold_lock();
+        else
+            argv = fitter(job);
         outcome->argv = job_argv(job, &fallback);
         list_extend(&argv, &outcome->argv);
 
@@ -153,6 +172,7 @@ static int make_once(const Job *job, Outcome *outcome, bool *compiled)
     int status = run_with_fallbacks(job, outcome, accesses) ?: check_outputs(&job->command);
     if (status == 0) {
         correct_link_depfile(job);
+        mark_compiles(job, &outcome->fallback);
         store_save(&entry);
     }
     return status;
@@ -177,8 +197,10 @@ int make_outputs(const Job *job, Outcome *outcome)
         lto_substitute(&ordinary);
     }
     status = status ?: make_once(&ordinary, outcome, &compiled) ?: run_post_link(job);
-    if (status == 0)
+    if (status == 0) {
+        mark_link(&ordinary);
         lto_file_intermediates(job, &taken);
+    }
     outcome->event = status != 0 ? "failed" : compiled ? "made" : "reused";
     return status;
 }

@@ -28,7 +28,8 @@
  *   intermediates         the folder of intermediate code (lto.h)
  *   identity              a digest of the whole variant and toolchain
  *   post-link             a shell command line
- *   keep-symbols, colour, changes, in-workspace       present or absent
+ *   fit                   the text of agent/recipe/fit, to run compiles that read a profile through
+ *   keep-symbols, colour, changes, in-workspace, marks    present or absent
  *   store                 the folder of stored outputs; absent to store none
  *   link-store            a digest of what links depend on, which names their part of the store
  *   reuse                 present if stored outputs may be put back
@@ -45,6 +46,10 @@
 
 /* Set for all that a configure script starts. */
 #define TN_SHIM_PROBING_VARIABLE "TUNAN_SHIM_PROBING"
+
+/* How the marks of marks.h begin. */
+#define TN_COMPILE_MARK "<tunan compile "
+#define TN_LINK_MARK "<tunan link "
 
 /* The time stamp, in seconds, that tunan gives an output to have the build system remake it. */
 #define TN_SHIM_AGED_TIME 1

@@ -30,7 +30,7 @@ static bool remove_others(const char *state, const char *spared, GError **error)
         g_autofree char *path = g_build_filename(state, names->pdata[i], NULL);
 
         if (g_strcmp0(path, spared) != 0 && !g_str_has_suffix(path, ".html")
-            && !tn_remove_tree_whole(path, error))
+            && !g_str_has_suffix(path, ".json") && !tn_remove_tree_whole(path, error))
             return false;
     }
     return true;

@@ -156,10 +156,13 @@ static bool load_samples(TnArtefact *artefact, const TnBuild *build, GError **er
 
 static const TnArtefactKind samples_kind = {"samples", 2, false, take_samples, load_samples};
 
-/* NULL where the baseline serves. */
+/* NULL where the baseline serves. Its debug information must be whole, and name the real sources.
+ */
 static TnVariant *variant_to_sample(const TnSubject *subject)
 {
     g_autoptr(TnVariant) variant = tn_subject_variant(subject, "the program to sample");
+    g_autofree char *real_paths =
+        g_strdup_printf("-fdebug-prefix-map=%1$s=%1$s", tn_lab_project(subject->lab));
     bool baseline_serves = subject->has_debug_info && !subject->lacks_level;
 
     variant->keep_symbols = true;
@@ -168,6 +171,10 @@ static TnVariant *variant_to_sample(const TnSubject *subject)
 
         for (char **flag = flags; *flag != NULL; flag++)
             tn_add_flag(variant, *compiler, *flag);
+        if (subject->splits_debug_info)
+            tn_add_flag_if_known(variant, *compiler, "-gno-split-dwarf");
+        if (subject->maps_paths)
+            tn_add_flag(variant, *compiler, real_paths);
         baseline_serves &= tn_family_of(*compiler)->samples_plain_builds;
     }
     return baseline_serves ? NULL : g_steal_pointer(&variant);

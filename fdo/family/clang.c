@@ -1,7 +1,6 @@
 #include "base/file.h"
 #include "fdo/family/family.h"
 #include "fdo/profile/format.h"
-#include "fdo/winner/freshness.h"
 
 enum {
     /* Full LTO makes the better code, but on one core; past this it is too slow. */
@@ -38,7 +37,7 @@ static bool check_counting(const TnCompiler *compiler, TnLab *lab, GError **erro
  * name apart by their flow graphs. */
 static void name_counts(TnVariant *variant, const TnCompiler *compiler, const char *project)
 {
-    const char *const flags[] = {"-mllvm", TN_CLANG_WITHOUT_FOLDERS, NULL};
+    const char *const flags[] = {"-mllvm", "-static-func-full-module-prefix=false", NULL};
 
     if (tn_compiler_accepts(compiler, flags))
         tn_variant_addv(variant, TN_FOR_CLANG, TN_FLAGS_COMPILE, flags);

@@ -106,7 +106,8 @@ void tn_counters_add(GString *file, const TnNotes *notes, const TnGraph *graph,
     tn_put(body, graph->line_checksum, 4);
     tn_put(body, graph->graph_checksum, 4);
     put_record(file, notes, tag_function, body);
-
+    if (flow == NULL)
+        return;
     g_string_truncate(body, 0);
     for (guint i = 0; i < graph->arcs->len; i++)
         if (g_array_index(graph->arcs, TnArc, i).counted)

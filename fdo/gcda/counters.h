@@ -24,6 +24,7 @@ typedef struct {
 void tn_counters_summarize(TnCounterSummary *summary, const TnGraph *graph, const uint64_t *flow);
 
 GString *tn_counters_begin(const TnNotes *notes, const TnCounterSummary *summary);
+/* With no `flow`, the function is only listed. */
 void tn_counters_add(GString *file, const TnNotes *notes, const TnGraph *graph,
                      const uint64_t *flow);
 void tn_counters_end(GString *file);

@@ -77,7 +77,7 @@ static void summarize(void *graph, void *flow, void *summary)
     tn_counters_summarize(summary, graph, flow);
 }
 
-/* A function that no sample hit is left out, and GCC guesses as it does with no profile. */
+/* A function that no sample hit has no counts, and GCC guesses as it does with no profile. */
 static bool write_unit(const TnUnitNotes *unit, GHashTable *flows, const TnCounterSummary *summary,
                        GError **error)
 {
@@ -86,10 +86,8 @@ static bool write_unit(const TnUnitNotes *unit, GHashTable *flows, const TnCount
 
     for (guint i = 0; i < unit->notes->graphs->len; i++) {
         const TnGraph *graph = unit->notes->graphs->pdata[i];
-        const uint64_t *flow = g_hash_table_lookup(flows, graph);
 
-        if (flow != NULL)
-            tn_counters_add(file, unit->notes, graph, flow);
+        tn_counters_add(file, unit->notes, graph, g_hash_table_lookup(flows, graph));
     }
     tn_counters_end(file);
     return tn_make_folders(folder, error)

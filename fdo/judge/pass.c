@@ -1,5 +1,7 @@
 #include "fdo/judge/pass.h"
 
+#include <math.h>
+
 TnCommands tn_all_commands(const TnWorkload *workload)
 {
     return (TnCommands){0, workload->commands->len};
@@ -66,7 +68,8 @@ static void take_outcome(const TnWorkload *workload, const TnTrial *trial, unsig
 {
     const TnOutcome *outcome = tn_pass_outcome(pass, index);
 
-    if (pass->failure != NULL || !tn_workload_succeeded(workload, index, outcome, &pass->failure))
+    if (pass->failure != NULL
+        || !tn_workload_succeeded(workload, index, trial->run, outcome, &pass->failure))
         return;
 
     TnProducts *products = tn_products_find(workload, place, trial->build, outcome, &pass->failure);
@@ -103,18 +106,24 @@ bool tn_passes_run_together(const TnWorkload *workload, const TnTrial *const *tr
     return true;
 }
 
-bool tn_pass_cost(const TnWorkload *workload, const TnPass *pass, TnCommands commands, double *cost,
-                  GError **error)
+bool tn_pass_figures(const TnWorkload *workload, const TnPass *pass, TnCommands commands,
+                     TnFigures *figures, GError **error)
 {
-    *cost = 0;
+    bool is_training = commands.first < workload->training_count;
+    double seconds = 0;
+    TnUsage usage = tn_pass_usage(pass, commands, &seconds);
+
+    *figures = (TnFigures){1, .cpu_seconds = usage.cpu_seconds, usage.memory};
     for (guint i = commands.first; i < commands.end; i++) {
-        double part = tn_pass_outcome(pass, i)->exit.seconds;
+        double cost = tn_pass_outcome(pass, i)->exit.seconds;
 
         if (i >= workload->first_timed
-            && !tn_workload_cost(workload, tn_pass_outcome(pass, i), &part, error))
+            && !tn_workload_cost(workload, tn_pass_outcome(pass, i), &cost, error))
             return false;
-        *cost += part;
+        figures->parts[is_training ? 0 : i - commands.first] += cost;
     }
+    for (guint i = 0; i < (is_training ? 1 : workload->parts); i++)
+        figures->cost *= pow(figures->parts[i], is_training ? 1 : workload->weights[i]);
     return true;
 }
 

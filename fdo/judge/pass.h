@@ -41,9 +41,17 @@ bool tn_passes_run_together(const TnWorkload *workload, const TnTrial *const *tr
                             TnCompany company, TnCommands commands, double time_limit,
                             TnPass *passes, GError **error);
 
-/* The sum over COMMANDS of their time, or of what comes from --metric. */
-bool tn_pass_cost(const TnWorkload *workload, const TnPass *pass, TnCommands commands, double *cost,
-                  GError **error);
+/* A cost is a time, or comes from --metric. Less is better. */
+typedef struct {
+    double cost; /* the weighted geometric mean of the parts */
+    double
+        parts[TN_MOST_BENCHES]; /* the cost of each benchmark; or one, the sum for the training */
+    double cpu_seconds, memory;
+} TnFigures;
+
+/* COMMANDS are all of the benchmarks, or of the training. */
+bool tn_pass_figures(const TnWorkload *workload, const TnPass *pass, TnCommands commands,
+                     TnFigures *figures, GError **error);
 
 /* What they used together; of memory, the most. Sets *SECONDS to their time. */
 TnUsage tn_pass_usage(const TnPass *pass, TnCommands commands, double *seconds);

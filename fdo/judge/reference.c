@@ -51,6 +51,7 @@ static bool check_for_results(const TnReference *reference, GError **error)
         if (tn_expectation_has_result(reference->expectations->pdata[i]))
             return true;
     return reference->workload->options->check != NULL
+        || reference->workload->options->may_show_nothing
         || tn_fail(
                error,
                "nothing that the commands print or write can be compared, so a wrong result "
@@ -115,6 +116,8 @@ static bool check_use(const TnReference *reference, const TnPass *pass, GError *
     const TnWorkload *workload = reference->workload;
     const TnBuild *build = reference->baseline.build;
 
+    if (workload->options->may_ignore_build)
+        return true;
     if (!uses_build(pass, 0, workload->training_count))
         return tn_workload_fail_unused(workload, "training", build, error);
     return uses_build(pass, workload->training_count, workload->commands->len)
@@ -141,7 +144,7 @@ static bool observe_first(TnReference *reference, GError **error)
 {
     const TnWorkload *workload = reference->workload;
     TnPass *pass = &reference->behaviour.traced;
-    double cost = 0;
+    TnFigures figures;
 
     if (!tn_reference_run(reference, tn_all_commands(workload), TN_TRACE_ALL, pass, error)) {
         tn_lab_doubt(workload->lab, *error);
@@ -153,7 +156,7 @@ static bool observe_first(TnReference *reference, GError **error)
     reference->behaviour.training_inputs = reference->training_inputs =
         tn_pass_accesses(pass, (TnCommands){0, workload->training_count});
     return check_use(reference, pass, error)
-        && tn_pass_cost(workload, pass, tn_timed_commands(workload), &cost, error);
+        && tn_pass_figures(workload, pass, tn_timed_commands(workload), &figures, error);
 }
 
 /* The first run was traced, which may have slowed it. */
@@ -194,9 +197,9 @@ static void warn_of_left_out(const TnReference *reference, TnEvents *events)
 }
 
 TnReference *tn_reference_observe(const TnWorkload *workload, const TnBuild *baseline,
-                                  TnEvents *events, GError **error)
+                                  const char *name, TnEvents *events, GError **error)
 {
-    g_autoptr(TnStep) step = tn_step_begin(events, "observe", "Running the baseline");
+    g_autoptr(TnStep) step = tn_step_begin(events, "observe", "Running %s", name);
     g_autoptr(TnReference) reference = g_new(TnReference, 1);
     g_autoptr(GTimer) timer = g_timer_new();
 

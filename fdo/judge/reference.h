@@ -7,9 +7,10 @@
 typedef struct TnReference TnReference;
 
 /* Runs every command twice on the baseline, and --check. Fails if there is nothing to tell a wrong
- * result by, or if what is timed does not use the build. The arguments must outlive it. */
+ * result by, or if what is timed does not use the build. NAME is for messages. The arguments must
+ * outlive it. */
 TnReference *tn_reference_observe(const TnWorkload *workload, const TnBuild *baseline,
-                                  TnEvents *events, GError **error);
+                                  const char *name, TnEvents *events, GError **error);
 void tn_reference_free(TnReference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnReference, tn_reference_free)
 

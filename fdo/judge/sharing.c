@@ -38,6 +38,8 @@ static const char *find_obstacle_in_setting(const Observed *seen)
         return "--timing says so";
     if (options->metric != NULL)
         return "the program times itself";
+    if (options->serve != NULL)
+        return "a server's address is one for all";
     if (options->prepare != NULL)
         return "--prepare resets what all runs share";
     if (tn_lab_places(seen->workload->lab) < 2)

@@ -40,6 +40,14 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+double tn_median(double *values, size_t count)
+{
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[count / 2] + values[(count - 1) / 2]) / 2;
+}
+
 TnEstimate tn_estimate(const double *log_ratios, size_t count, double confidence)
 {
     if (count < 2)

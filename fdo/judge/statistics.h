@@ -24,5 +24,8 @@ TnEstimate tn_estimate_chain(TnEstimate first, TnEstimate second);
 /* The speed-up of undoing the change. */
 TnEstimate tn_estimate_invert(TnEstimate estimate);
 
+/* Sorts the values. With none it is 0. */
+double tn_median(double *values, size_t count);
+
 /* The t for which Student's distribution has CONFIDENCE between -t and t. */
 double tn_student_t(double confidence, size_t degrees);

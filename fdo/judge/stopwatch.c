@@ -1,5 +1,7 @@
 #include "fdo/judge/stopwatch.h"
 
+#include "fdo/judge/statistics.h"
+
 enum {
     MOST_AT_ONCE = 4,
 };
@@ -7,6 +9,7 @@ enum {
 struct TnStopwatch {
     TnReference *reference;
     const TnWorkload *workload;
+    GPtrArray *others; /* of TnReference */
     TnCommands commands;
     TnEvents *events;
     bool is_prepared;
@@ -15,14 +18,20 @@ struct TnStopwatch {
     unsigned rounds;
     GArray *spare;       /* of TnLap: rounds that ran beside the last, on other cores */
     unsigned spare_size; /* the laps of each */
+    GArray *history;     /* of TnLap: every run that succeeded */
 };
 
 TnStopwatch *tn_stopwatch_new(TnReference *reference, TnCommands commands, TnEvents *events)
 {
     TnStopwatch *watch = g_new(TnStopwatch, 1);
 
-    *watch = (TnStopwatch){reference, tn_reference_workload(reference), commands, events,
-                           .spare = g_array_new(false, false, sizeof(TnLap))};
+    *watch = (TnStopwatch){reference,
+                           tn_reference_workload(reference),
+                           g_ptr_array_new(),
+                           commands,
+                           events,
+                           .spare = g_array_new(false, false, sizeof(TnLap)),
+                           .history = g_array_new(false, false, sizeof(TnLap))};
     tn_pass_usage(&tn_reference_behaviour(reference)->plain, commands, &watch->seconds);
     return watch;
 }
@@ -30,6 +39,8 @@ TnStopwatch *tn_stopwatch_new(TnReference *reference, TnCommands commands, TnEve
 void tn_stopwatch_free(TnStopwatch *watch)
 {
     g_array_unref(watch->spare);
+    g_array_unref(watch->history);
+    g_ptr_array_unref(watch->others);
     g_free(watch);
 }
 
@@ -37,6 +48,11 @@ void tn_stopwatch_free(TnStopwatch *watch)
 static bool times_benchmark(const TnStopwatch *watch)
 {
     return watch->commands.first == watch->workload->first_timed;
+}
+
+unsigned tn_stopwatch_parts(const TnStopwatch *watch)
+{
+    return times_benchmark(watch) ? watch->workload->parts : 1;
 }
 
 static void announce(const TnStopwatch *watch)
@@ -52,21 +68,50 @@ static void announce(const TnStopwatch *watch)
                          : "in turns of 20 ms");
 }
 
+void tn_stopwatch_heed(TnStopwatch *watch, TnReference *other)
+{
+    g_ptr_array_add(watch->others, other);
+}
+
+static TnTimingWay common_way(TnTimingWay one, TnTimingWay other)
+{
+    return one.sharing == other.sharing
+        ? (TnTimingWay){one.sharing, MIN(one.width, other.width), MIN(one.room, other.room)}
+        : (TnTimingWay){.why = other.why ?: "only some of them run in parallel"};
+}
+
 bool tn_stopwatch_prepare(TnStopwatch *watch, GError **error)
 {
+    unsigned most = !times_benchmark(watch) ? 2
+        : watch->others->len > 0            ? MIN(watch->others->len + 1, MOST_AT_ONCE)
+                                            : MOST_AT_ONCE;
+
     if (watch->is_prepared)
         return true;
-    watch->is_prepared =
-        tn_sharing_choose(watch->reference, watch->commands,
-                          times_benchmark(watch) ? MOST_AT_ONCE : 2, &watch->way, error);
-    if (watch->is_prepared)
-        announce(watch);
-    return watch->is_prepared;
+    if (!tn_sharing_choose(watch->reference, watch->commands, most, &watch->way, error))
+        return false;
+    for (guint i = 0; i < watch->others->len && watch->way.sharing != TN_SHARING_NONE; i++) {
+        TnTimingWay other;
+
+        if (!tn_sharing_choose(watch->others->pdata[i], watch->commands, most, &other, error))
+            return false;
+        watch->way = common_way(watch->way, other);
+    }
+    announce(watch);
+    return watch->is_prepared = true;
 }
 
 TnSharing tn_stopwatch_sharing(const TnStopwatch *watch)
 {
     return watch->way.sharing;
+}
+
+const char *tn_stopwatch_way_name(const TnStopwatch *watch)
+{
+    static const char *const names[] = {
+        [TN_SHARING_NONE] = "whole", [TN_SHARING_TURNS] = "turns", [TN_SHARING_CORE] = "one-core"};
+
+    return names[watch->way.sharing];
 }
 
 void tn_stopwatch_stop_sharing(TnStopwatch *watch, const char *why)
@@ -97,8 +142,9 @@ static bool goes_on(const TnStopwatch *watch, TnLap *lap, GError **error)
 /* The baseline shows what varies only when it runs alone. */
 static void judge_pass(const TnStopwatch *watch, TnLap *lap, const TnPass *pass, bool alone)
 {
-    if (!tn_pass_cost(watch->workload, pass, watch->commands, &lap->cost, &lap->failure))
+    if (!tn_pass_figures(watch->workload, pass, watch->commands, &lap->figures, &lap->failure))
         return;
+    g_array_append_vals(watch->history, lap, 1);
     if (alone && is_baseline(watch, lap))
         tn_reference_learn(watch->reference, pass, &lap->failure);
     else if (!lap->trial->may_differ)
@@ -136,11 +182,12 @@ static bool run_in_random_order(const TnStopwatch *watch, TnLap *laps, unsigned 
 }
 
 /* A failure in any of a build's runs is its lap's. */
-static bool take_pass(TnStopwatch *watch, TnLap *lap, TnPass *pass, double *cost, GError **error)
+static bool take_pass(TnStopwatch *watch, TnLap *lap, TnPass *pass, TnFigures *figures,
+                      GError **error)
 {
     if (lap->failure == NULL && (lap->failure = g_steal_pointer(&pass->failure)) == NULL)
         judge_pass(watch, lap, pass, false);
-    *cost = lap->cost;
+    *figures = lap->figures;
     return goes_on(watch, lap, error);
 }
 
@@ -153,7 +200,7 @@ static bool run_group(TnStopwatch *watch, TnLap *const *laps, unsigned size, uns
     const TnCompany company = {watch->way.sharing, size * copies, size};
     const TnTrial *trials[TN_LAB_MOST_PLACES];
     TnPass passes[TN_LAB_MOST_PLACES] = {0};
-    double costs[TN_LAB_MOST_PLACES] = {0};
+    TnFigures costs[TN_LAB_MOST_PLACES] = {0};
     unsigned shift = watch->rounds++;
 
     for (unsigned place = 0; place < company.count; place++)
@@ -172,7 +219,7 @@ static bool run_group(TnStopwatch *watch, TnLap *const *laps, unsigned size, uns
     }
     for (unsigned i = 0; i < company.count; i++)
         if (i < size)
-            laps[i]->cost = costs[i];
+            laps[i]->figures = costs[i];
         else
             g_array_append_vals(watch->spare, &(TnLap){laps[i % size]->trial, costs[i]}, 1);
     watch->spare_size = size;
@@ -193,10 +240,17 @@ static bool take_spare_round(TnStopwatch *watch, TnLap *laps, unsigned count)
 
     for (unsigned i = 0; fits && i < count; i++) {
         fits = g_array_index(watch->spare, TnLap, i).trial == laps[i].trial;
-        laps[i].cost = g_array_index(watch->spare, TnLap, i).cost;
+        laps[i].figures = g_array_index(watch->spare, TnLap, i).figures;
     }
     g_array_remove_range(watch->spare, 0, fits ? count : watch->spare->len);
     return fits;
+}
+
+static void divide_costs(TnFigures *figures, TnFigures divisor)
+{
+    figures->cost /= divisor.cost;
+    for (size_t i = 0; i < TN_MOST_BENCHES && divisor.parts[i] > 0; i++)
+        figures->parts[i] /= divisor.parts[i];
 }
 
 /* The first runs in each group, and the others' costs are multiples of its own there. */
@@ -211,9 +265,9 @@ static bool run_together(TnStopwatch *watch, TnLap *laps, unsigned count, GError
         if (!run_group(watch, group, size, count_copies(watch, size, count), error))
             return false;
         for (unsigned i = 1; i < size; i++)
-            group[i]->cost /= laps[0].cost;
+            divide_costs(&group[i]->figures, laps[0].figures);
     }
-    laps[0].cost = 1;
+    divide_costs(&laps[0].figures, laps[0].figures);
     if (laps[0].failure == NULL || !is_baseline(watch, laps))
         return true;
     for (unsigned i = 0; i < count; i++)
@@ -244,4 +298,27 @@ bool tn_stopwatch_round(TnStopwatch *watch, TnLap *laps, unsigned count, bool al
             g_clear_error(&laps[i].failure);
     }
     return ran;
+}
+
+static double median_at(const GArray *laps, const TnTrial *trial, size_t offset)
+{
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+
+    for (guint i = 0; i < laps->len; i++)
+        if (g_array_index(laps, TnLap, i).trial == trial)
+            g_array_append_vals(
+                values, G_STRUCT_MEMBER_P(&g_array_index(laps, TnLap, i).figures, offset), 1);
+    return tn_median((double *)values->data, values->len);
+}
+
+TnFigures tn_stopwatch_typical(const TnStopwatch *watch, const TnTrial *trial)
+{
+    TnFigures typical;
+
+    for (size_t offset = 0; offset < sizeof typical; offset += sizeof(double))
+        G_STRUCT_MEMBER(double, &typical, offset) = median_at(watch->history, trial, offset);
+    if (typical.cost == 0 && trial == tn_reference_baseline(watch->reference))
+        tn_pass_figures(watch->workload, &tn_reference_behaviour(watch->reference)->plain,
+                        watch->commands, &typical, NULL);
+    return typical;
 }

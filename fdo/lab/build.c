@@ -66,7 +66,7 @@ static bool fill_workspace(const Task *task, GError **error)
 {
     const TnLab *lab = task->runner.lab;
     const TnBuild *baseline = task->is_afresh ? NULL : baseline_of(lab);
-    const TnImage *image = baseline != NULL ? baseline->image : lab->snapshot;
+    const TnImage *image = baseline != NULL ? baseline->image : task->job->sources ?: lab->snapshot;
     g_autofree char *first_state = g_build_filename(lab->folder, "state", NULL);
     g_autofree char *project = tn_workspace_project(lab, task->runner.workspace);
     const TnStatePlace from = {baseline != NULL ? baseline->state : first_state,
@@ -116,7 +116,7 @@ static bool start_builder(Task *task, const TnBuildOptions *options, GError **er
     g_auto(GStrv) argv =
         tn_lab_build_command(lab, task->runner.place, task->runner.argv, environment);
     task->step = tn_step_begin(lab->events, "build", "Building %s",
-                               baseline != NULL ? task->job->variant->name : "the baseline");
+                               baseline != NULL ? task->job->variant->name : lab->options.name ?: "the baseline");
     task->process = tn_process_start(
         &(TnSpawn){TN_STRV(argv), .environment = TN_STRV(environment), .output = {TN_STREAM_LINES},
                    .errors = {TN_STREAM_LINES}, .on_line = tn_builder_relay, .data = lab->events,
@@ -135,7 +135,7 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
     *task = (Task){{lab, workspace, .is_build = true},
                    job,
                    g_strdup_printf("%s/state-%u", lab->folder, ++count)};
-    task->is_afresh = lab->builds_afresh;
+    task->is_afresh = lab->builds_afresh || job->sources != NULL;
     task->file = g_build_filename(task->state, "request", NULL);
     task->view = tn_lab_view(lab, workspace);
 
@@ -151,9 +151,12 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
         .toolchain = job->variant != NULL ? job->variant->toolchain : lab->options.toolchain,
         .jobs = lab->options.jobs,
         .ignore_kept = job->variant == NULL,
-        .remake_all = job->variant == NULL,
+        .preset = job->preset ?: lab->options.preset,
+        .remake_all = job->variant == NULL || job->sources != NULL,
         .state_folder = task->state,
         .store = store,
+        .was_trained_here = job->variant != NULL && !job->variant->is_kept
+            && (lab->way != TN_LAB_COPY || lab->mirror != NULL),
         .seen_as = lab->way == TN_LAB_COPY && lab->mirror == NULL ? lab->options.folder : NULL};
     return fill_workspace(task, error)
         && (lab->compiles_nothing
@@ -313,6 +316,34 @@ const TnBuild *tn_lab_build(TnLab *lab, const TnVariant *variant, GError **error
     if (job.failure != NULL)
         g_propagate_error(ran ? error : NULL, job.failure);
     return ran ? job.build : NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the project's folders */
+static bool take_with_folders(TnImage *image, const char *prefix, const char *path, GError **error)
+{
+    g_autofree char *copy = g_strconcat(prefix, path, NULL), *folder = g_path_get_dirname(path);
+
+    return (tn_image_holder(image, folder) != NULL
+            || take_with_folders(image, prefix, folder, error))
+        && tn_image_take(image, prefix, path, tn_file_state(copy), error);
+}
+
+const TnImage *tn_lab_other_sources(TnLab *lab, const char *prefix, const TnWords *paths,
+                                    GError **error)
+{
+    TnImage *image = tn_image_new(lab->snapshot, lab->images_folder);
+
+    g_ptr_array_add(lab->images, image);
+    for (const char *const *path = tn_words_argv(paths); *path != NULL; path++) {
+        g_autofree char *copy = g_strconcat(prefix, *path, NULL);
+        bool is_read = lab->build_inputs != NULL ? tn_accesses_have(lab->build_inputs, *path, "rx")
+                                                 : tn_is_named_as_source(*path);
+
+        if ((is_read || tn_file_state(copy).mode != 0) && tn_lab_holds(lab, *path)
+            && !take_with_folders(image, prefix, *path, error))
+            return NULL;
+    }
+    return image;
 }
 
 void tn_lab_discard(TnLab *lab, const TnBuild *build)

@@ -49,12 +49,14 @@ bool tn_builder_request(const char *file, const TnBuildOptions *options, GError 
     tn_record_put(bytes, "folder", options->folder);
     tn_record_put(bytes, "command", options->command);
     tn_record_put(bytes, "toolchain", options->toolchain);
+    tn_record_put(bytes, "preset", options->preset);
     tn_record_put(bytes, "state", options->state_folder);
     tn_record_put(bytes, "store", options->store);
     tn_record_put(bytes, "seen-as", options->seen_as);
     tn_record_put_all(bytes, "other-folder", options->other_folders);
     put_number(bytes, "jobs", options->jobs);
     put_number(bytes, "ignore-kept", options->ignore_kept);
+    put_number(bytes, "trained-here", options->was_trained_here);
     put_number(bytes, "remake-all", options->remake_all);
     tn_record_close(bytes);
     return tn_write_file(file, bytes->str, bytes->len, error);
@@ -126,10 +128,12 @@ bool tn_builder_serve(const char *file, GError **error)
                                     .other_folders = TN_STRV(others),
                                     .command = text_in(request, "command"),
                                     .toolchain = text_in(request, "toolchain"),
+                                    .preset = text_in(request, "preset"),
                                     .state_folder = text_in(request, "state"),
                                     .store = text_in(request, "store"),
                                     .seen_as = text_in(request, "seen-as"),
                                     .jobs = (int)number_in(request, "jobs"),
+                                    .was_trained_here = number_in(request, "trained-here") != 0,
                                     .ignore_kept = number_in(request, "ignore-kept") != 0,
                                     .remake_all = number_in(request, "remake-all") != 0};
     TnBuildResult *result = tn_builder_build(&options, events, &failure);

@@ -17,7 +17,8 @@ static const TnAgents agents = {
                           "agent/trace/*.[ch]", NULL},
     "compile -O2 -shared -fPIC -o tunan-clock.so agent/run/clock.c\n"
     "compile -O2 -o tunan-run agent/run/descendants.c agent/run/log.c agent/run/main.c "
-    "agent/run/mounts.c agent/run/options.c agent/run/turns.c agent/shim/files.c "
+    "agent/run/mounts.c agent/run/options.c agent/run/runner.c agent/run/server.c "
+    "agent/run/turns.c agent/shim/files.c "
     "agent/shim/text.c agent/shim/tools.c agent/trace/trace.c\n"
     "compile -O2 -DTN_WITHOUT_LIBPFM -o tunan-sample agent/sampler/*.c agent/sampler/*/*.c -lm\n",
 };

@@ -45,10 +45,15 @@ bool tn_image_put(TnImage *image, const char *path, const char *text, GError **e
 {
     g_autofree char *copy = g_strconcat(image->folder, path, NULL);
     g_autofree char *folder = g_path_get_dirname(copy);
+    g_autofree char *parent = g_path_get_dirname(path);
     bool done = text == NULL
         ? tn_remove_tree(copy, error)
         : tn_make_folders(folder, error) && tn_write_file(copy, text, strlen(text), error);
 
+    if (done && text != NULL && g_str_has_prefix(text, "#!"))
+        done = tn_make_executable(copy, error);
+    if (text != NULL && tn_image_holder(image, parent) == NULL)
+        tn_listing_put(image->files, parent, tn_file_state(folder));
     tn_listing_put(image->files, path, tn_file_state(copy));
     return done;
 }

@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnImage, tn_image_free)
 bool tn_image_take(TnImage *image, const char *prefix, const char *path, TnFileState state,
                    GError **error);
 
-/* Gives it a file with that content, or with NULL none. */
+/* Gives it a file with that content, or with NULL none. A script can be run. */
 bool tn_image_put(TnImage *image, const char *path, const char *text, GError **error);
 
 /* The image in its ancestry that holds the file at PATH, or NULL if there is no such file. */

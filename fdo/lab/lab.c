@@ -174,7 +174,11 @@ static void free_build(void *data)
     g_free(build);
 }
 
-TnLab *tn_lab_open(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *events, GError **error)
+static void close_lab(TnLab *lab);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnLab, close_lab)
+
+static TnLab *open_lab(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *events,
+                       GError **error)
 {
     g_autoptr(TnLab) lab = g_new(TnLab, 1);
 
@@ -206,7 +210,7 @@ TnLab *tn_lab_open(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *eve
 }
 
 /* The images go first, to make room for putting the folder back. */
-void tn_lab_close(TnLab *lab)
+static void close_lab(TnLab *lab)
 {
     if (lab->mirror != NULL)
         tn_host_lab_close(lab);
@@ -233,6 +237,27 @@ void tn_lab_close(TnLab *lab)
     g_free(lab->folder);
     g_free(lab->state);
     g_free(lab);
+}
+
+void *tn_lab_use(const TnLabOptions *options, TnEvents *events,
+                 void *(*work)(TnLab *lab, const void *data, GError **error), const void *data,
+                 GError **error)
+{
+    g_auto(TnLabNeeds) needs = {0};
+
+    for (;;) {
+        g_autoptr(TnLab) lab = open_lab(options, &needs, events, error);
+        void *made = lab != NULL ? work(lab, data, error) : NULL;
+
+        if (lab != NULL && made == NULL && tn_lab_full_folder(lab) != NULL)
+            tn_error_hint(error, "The disk that holds %s is full: make room, and try again.",
+                          tn_lab_full_folder(lab));
+        if (lab == NULL || made != NULL || !tn_lab_must_move(lab))
+            return made;
+        tn_emit_note(events, "Starting again in another kind of workspace: %.*s.",
+                     (int)strcspn((*error)->message, "\n"), (*error)->message);
+        g_clear_error(error);
+    }
 }
 
 const char *tn_lab_way_name(const TnLab *lab)

@@ -44,6 +44,8 @@ typedef struct {
     const TnHost *host;
     const char *const *lines; /* the commands that will run, which may name the folder */
     const GArray *machines;   /* of TnBuildMachine, where all but the baseline is built; or NULL */
+    const char *preset;       /* or NULL */
+    const char *name;         /* of the first build, if not "the baseline" */
 } TnLabOptions;
 
 typedef struct TnLab TnLab;
@@ -52,11 +54,11 @@ enum {
     TN_LAB_MOST_PLACES = 8,
 };
 
-/* All the arguments must outlive it. */
-TnLab *tn_lab_open(const TnLabOptions *options, TnLabNeeds *needs, TnEvents *events,
-                   GError **error);
-void tn_lab_close(TnLab *lab);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnLab, tn_lab_close)
+/* Opens a lab, and returns what WORK makes in it, or NULL. A lab that finds that the project needs
+ * more of it is followed by one that has that, in which WORK begins again. */
+void *tn_lab_use(const TnLabOptions *options, TnEvents *events,
+                 void *(*work)(TnLab *lab, const void *data, GError **error), const void *data,
+                 GError **error);
 
 /* After any failure: whether it was the lab's own, or an interrupt, so that nothing can go on; and
  * whether a lab that is opened with the new needs may do better. */
@@ -99,8 +101,8 @@ typedef struct {
 TnWords *tn_build_linked(const TnBuild *build);
 TnWords *tn_build_binaries(const TnBuild *build);
 
-/* A digest of their content, and the size of their machine code. */
-char *tn_build_digest(const TnBuild *build);
+/* A digest of their machine code, or of all that is loaded; and the size of that code. */
+char *tn_build_code_digest(const TnBuild *build, bool with_data);
 uint64_t tn_build_code_size(const TnBuild *build);
 
 /* Whether their machine code is the same, to the byte. */
@@ -118,8 +120,10 @@ void tn_lab_stop_compiling(TnLab *lab);
 
 typedef struct {
     const TnVariant *variant;
-    const TnBuild *build; /* the outcome is this... */
-    GError *failure;      /* ...or this; or neither, if it was not begun */
+    const TnBuild *build;   /* the outcome is this... */
+    GError *failure;        /* ...or this; or neither, if it was not begun */
+    const char *preset;     /* in place of the lab's; or NULL */
+    const TnImage *sources; /* to build all of, in place of the baseline's; or NULL */
 } TnBuildJob;
 
 /* Makes each variant the kept one of a workspace, or has none kept for a plain one, and builds it,
@@ -133,6 +137,11 @@ const TnBuild *tn_lab_build(TnLab *lab, const TnVariant *variant, GError **error
 /* A digest of the baseline, and of all that it was made from and that commands with these accesses
  * read. NULL if some of that could not be seen. */
 char *tn_lab_fingerprint(const TnLab *lab, const TnAccesses *accesses);
+
+/* The snapshot, with the files at PATHS as the copy at PREFIX has them. One that is not there goes
+ * only if the build reads it. It belongs to the lab. */
+const TnImage *tn_lab_other_sources(TnLab *lab, const char *prefix, const TnWords *paths,
+                                    GError **error);
 
 /* Frees the room of a build that nothing is made from. */
 void tn_lab_discard(TnLab *lab, const TnBuild *build);
@@ -154,6 +163,14 @@ typedef enum {
     TN_TRACE_ALL, /* to learn which files it uses */
 } TnTracing;
 
+/* It is started for one command, and stopped after it. */
+typedef struct {
+    const char *const *argv;
+    const char *ready;   /* a shell line that succeeds once it answers */
+    bool checks_absence; /* that line must fail before */
+    bool is_warmed;      /* by one more run of the command */
+} TnServer;
+
 typedef struct {
     const char *const *argv;
     const char *prepare;         /* a shell line to run first, untimed; or NULL */
@@ -161,9 +178,10 @@ typedef struct {
     double time_limit;
     TnTracing tracing;
     bool fast_clock; /* see agent/run/clock.c */
+    TnServer server; /* with no `argv` for none */
 } TnLabRun;
 
-/* What a command and all that it started took. */
+/* What a command and all that it started took; or its server, if it has one. */
 typedef struct {
     double cpu_seconds, system_seconds; /* the second are part of the first */
     double memory;                      /* bytes, of its largest process */
@@ -173,7 +191,8 @@ typedef struct {
 typedef struct {
     TnExit exit;
     TnUsage usage;
-    bool prepare_failed; /* the rest is then of that */
+    bool prepare_failed;  /* the rest is then of that */
+    char *server_failure; /* as in "ended before it was ready"; the status is then not 0 */
     GBytes *output, *errors;
     TnAccesses *accesses; /* NULL unless all were asked for, and could be seen */
     bool ignored_build; /* they were asked for, and it was seen to open none of the build's outputs

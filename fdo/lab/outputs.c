@@ -41,7 +41,7 @@ static void add_content(GChecksum *checksum, const char *path)
     add_text(checksum, digest);
 }
 
-char *tn_build_digest(const TnBuild *build)
+static char *digest_binaries(const TnBuild *build)
 {
     g_autoptr(TnWords) binaries = tn_build_binaries(build);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -64,7 +64,7 @@ uint64_t tn_build_code_size(const TnBuild *build)
     return size;
 }
 
-static char *code_digest(const TnBuild *build)
+char *tn_build_code_digest(const TnBuild *build, bool with_data)
 {
     g_autoptr(TnWords) binaries = tn_build_binaries(build);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
@@ -73,14 +73,15 @@ static char *code_digest(const TnBuild *build)
         g_autoptr(TnElf) elf = tn_elf_open(*path, NULL);
 
         if (elf != NULL)
-            tn_elf_digest_code(elf, checksum);
+            tn_elf_digest_code(elf, with_data, checksum);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }
 
 bool tn_builds_have_same_code(const TnBuild *one, const TnBuild *other)
 {
-    g_autofree char *digest = code_digest(one), *other_digest = code_digest(other);
+    g_autofree char *digest = tn_build_code_digest(one, false),
+                    *other_digest = tn_build_code_digest(other, false);
 
     return g_str_equal(digest, other_digest);
 }
@@ -142,7 +143,7 @@ static void add_listings(GChecksum *checksum, const TnLab *lab, const TnAccesses
 static void add_build(GChecksum *checksum, const TnLab *lab)
 {
     const TnBuild *baseline = lab->builds->pdata[0];
-    g_autofree char *digest = tn_build_digest(baseline);
+    g_autofree char *digest = digest_binaries(baseline);
     g_autoptr(GPtrArray) paths = tn_sorted_keys(lab->build_inputs->paths);
     g_autoptr(TnWords) commands = tn_words_new(NULL);
 

@@ -11,6 +11,7 @@
 
 void tn_outcome_clear(TnOutcome *outcome)
 {
+    g_clear_pointer(&outcome->server_failure, g_free);
     g_clear_pointer(&outcome->output, g_bytes_unref);
     g_clear_pointer(&outcome->errors, g_bytes_unref);
     g_clear_pointer(&outcome->accesses, tn_accesses_free);

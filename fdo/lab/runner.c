@@ -107,6 +107,16 @@ static void add_fast_clock(const TnLab *lab, TnWords *argv)
     tn_words_printf(argv, "TUNAN_CLOCK_START=%" G_GINT64_FORMAT "000", g_get_real_time());
 }
 
+static void add_server(TnWords *argv, const TnServer *server)
+{
+    add_each(argv, "--serve", server->argv);
+    tn_words_add(argv, "--ready", server->ready, NULL);
+    if (server->checks_absence)
+        tn_words_add(argv, "--check-absent", "1", NULL);
+    if (server->is_warmed)
+        tn_words_add(argv, "--warm", "1", NULL);
+}
+
 /* A winner's run side may name a file of its recipe. */
 static void add_settings(TnWords *argv, const char *const *settings, const char *project,
                          const char *view)
@@ -143,6 +153,8 @@ bool tn_runner_begin(TnRunner *runner, const TnLabRun *run, GError **error)
         add_mounts(lab, runner->workspace, runner->argv);
     if (run->prepare != NULL)
         tn_words_add(runner->argv, "--prepare", run->prepare, NULL);
+    if (run->server.argv != NULL)
+        add_server(runner->argv, &run->server);
     if (run->fast_clock)
         add_fast_clock(lab, runner->argv);
     add_settings(runner->argv, run->settings, lab->options.folder, view);
@@ -265,6 +277,9 @@ bool tn_runner_finish(TnRunner *runner, const TnExit *ending, TnOutcome *outcome
         (int)number_in(report->str, "status"), (int)number_in(report->str, "signal"),
         number_in(report->str, "nanoseconds") / 1e9, number_in(report->str, "timed-out") != 0};
     outcome->prepare_failed = number_in(report->str, "prepare-failed") != 0;
+    outcome->server_failure = value_in(report->str, "server-failed");
+    if (outcome->server_failure != NULL)
+        outcome->exit.status = outcome->exit.status ?: 1;
     outcome->accesses = read_accesses(runner);
     outcome->usage =
         (TnUsage){number_in(report->str, "cpu-nanoseconds") / 1e9,

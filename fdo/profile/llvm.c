@@ -1,5 +1,7 @@
 #include "fdo/profile/llvm.h"
 
+#include "base/file.h"
+
 /* A large program has a million numbers, and printf would take longer than all the rest. */
 static void append_number(GString *text, char before, uint64_t number)
 {
@@ -62,6 +64,21 @@ static const char *whole_name(const char *name)
     return name;
 }
 
+/* These are comments to LLVM. With them, agent/recipe/fit renames static functions for another
+ * path. */
+static void append_units(GString *text, GHashTable *units)
+{
+    g_autoptr(GList) numbers = g_list_sort(g_hash_table_get_keys(units), (GCompareFunc)strcmp);
+
+    for (const GList *number = numbers; number != NULL; number = number->next) {
+        const char *path = g_hash_table_lookup(units, number->data);
+        g_autofree char *folder = g_path_get_dirname(path), *above = g_path_get_dirname(folder);
+
+        g_string_append_printf(text, "# unit %s %s\n", (const char *)number->data,
+                               tn_path_within(above, path));
+    }
+}
+
 GBytes *tn_llvm_encode(const TnProfile *profile, TnEvents *events)
 {
     g_autoptr(GPtrArray) functions = tn_profile_select(profile, whole_name, events);
@@ -77,5 +94,6 @@ GBytes *tn_llvm_encode(const TnProfile *profile, TnEvents *events)
         g_string_append_c(text, '\n');
         append_body(text, function->body, 1);
     }
+    append_units(text, tn_profile_units(profile));
     return g_string_free_to_bytes(text);
 }

@@ -23,3 +23,6 @@ typedef const char *(*TnNameRule)(const char *name);
  * have one name under `rule`. Of several, one that has nearly all their weight stays; otherwise
  * none does, since no profile is better than another function's. */
 GPtrArray *tn_profile_select(const TnProfile *profile, TnNameRule rule, TnEvents *events);
+
+/* Maps the number that follows TN_UNIQUE_SUFFIX in a name to the path of its unit. */
+GHashTable *tn_profile_units(const TnProfile *profile);

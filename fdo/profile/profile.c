@@ -15,6 +15,7 @@
 struct TnProfile {
     GMutex lock;
     GHashTable *functions; /* a set of TnFunctionProfile */
+    GHashTable *units;     /* by the number in their static functions' unique names */
     uint64_t weight;
     TnHotList *hot;
 };
@@ -45,6 +46,7 @@ static TnProfile *new_profile(void)
 
     g_mutex_init(&profile->lock);
     profile->functions = g_hash_table_new_full(hash_function, same_function, free_function, NULL);
+    profile->units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     profile->hot = tn_hot_list_new();
     return profile;
 }
@@ -55,6 +57,7 @@ void tn_profile_free(TnProfile *profile)
         return;
     tn_hot_list_free(profile->hot);
     g_hash_table_unref(profile->functions);
+    g_hash_table_unref(profile->units);
     g_mutex_clear(&profile->lock);
     g_free(profile);
 }
@@ -90,6 +93,27 @@ typedef struct {
     const TnEvidence *evidence;
 } Builder;
 
+static void note_unit(TnProfile *profile, const TnSourceFunction *function)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&profile->lock);
+
+    for (guint i = 0; function->unit != NULL && i < function->frames->len; i++) {
+        const char *suffix =
+            strstr(g_array_index(function->frames, TnInlineFrame, i).name, TN_UNIQUE_SUFFIX);
+
+        if (suffix != NULL) {
+            g_hash_table_insert(profile->units, g_strdup(suffix + strlen(TN_UNIQUE_SUFFIX)),
+                                (void *)tn_source_path(function, function->unit));
+            return;
+        }
+    }
+}
+
+GHashTable *tn_profile_units(const TnProfile *profile)
+{
+    return profile->units;
+}
+
 static void add_function(const TnSourceFunction *function, void *data)
 {
     const Builder *builder = data;
@@ -103,8 +127,10 @@ static void add_function(const TnSourceFunction *function, void *data)
         .line = g_array_index(function->frames, TnInlineFrame, 0).declaration_line,
     };
 
-    if (tn_body_highest_count(body) > 0)
+    if (tn_body_highest_count(body) > 0) {
         tn_profile_add(builder->profile, &counted);
+        note_unit(builder->profile, function);
+    }
 }
 
 static bool add_binary(TnProfile *profile, const TnEvidence *evidence, GError **error)

@@ -46,5 +46,7 @@ void tn_list_next(TnProposer *proposer);
 TnSearch *tn_search_new(TnProposer *proposer);
 void tn_search_free(TnSearch *search);
 bool tn_search_next(TnSearch *search, GError **error);
+/* Proposes the wanted candidate as a search would have: first without BOLT, and then with. */
+bool tn_search_remake(TnSearch *search, GError **error);
 const TnWords *tn_search_hot_units(const TnSearch *search);
 unsigned tn_search_untried(const TnSearch *search);

@@ -133,7 +133,9 @@ GPtrArray *tn_propose(TnProposer *proposer, const TnSituation *situation, GError
     proposer->leader = situation->leader != NULL
         ? tn_proposal_of(proposer, situation->leader)->combination
         : (TnCombination){proposer->own};
-    if (proposer->search != NULL)
+    if (proposer->wanted.remade != NULL)
+        goes_on = tn_search_remake(proposer->search, error);
+    else if (proposer->search != NULL)
         goes_on = tn_search_next(proposer->search, error);
     else
         tn_list_next(proposer);

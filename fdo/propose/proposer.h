@@ -13,6 +13,7 @@ typedef struct {
     double kernel_share;       /* of the training's processor time */
     const TnVariant *previous; /* an earlier run's winner, or NULL */
     bool previous_is_fresh;    /* no function that it was trained on has changed */
+    const char *remade; /* the name of the one candidate to make, in place of all that; or NULL */
 } TnProposals;
 
 typedef struct TnProposer TnProposer;

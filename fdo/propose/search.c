@@ -151,7 +151,7 @@ static bool study_samples(TnSearch *search, GError **error)
     const TnArtefact *samples = artefacts->samples;
 
     if (search->opening.toolset == NULL && samples != NULL && samples->variant != NULL
-        && !samples->is_reused && !samples->is_done) {
+        && !samples->is_reused && !samples->is_done && samples->failure == NULL) {
         g_autoptr(TnSamples) few =
             tn_training_glance(artefacts->training, search->subject->baseline, error);
         g_autoptr(TnWords) binaries = tn_build_binaries(search->subject->baseline);
@@ -277,5 +277,43 @@ bool tn_search_next(TnSearch *search, GError **error)
     search->proposer->is_done = search->proposer->batch->len == 0;
     if (search->proposer->is_done)
         advise_on_libraries(search);
+    return true;
+}
+
+static TnToolset *toolset_in(const TnSearch *search, const char *name)
+{
+    for (guint i = 0; i < search->others->len; i++) {
+        TnToolset *toolset = search->others->pdata[i];
+
+        if (g_str_has_prefix(name, toolset->name)
+            && strchr("+", name[strlen(toolset->name)]) != NULL)
+            return toolset;
+    }
+    return search->proposer->own;
+}
+
+bool tn_search_remake(TnSearch *search, GError **error)
+{
+    TnProposer *proposer = search->proposer;
+    const char *wanted = proposer->wanted.remade;
+    TnCombination whole = tn_combination_parse(toolset_in(search, wanted), wanted), first = whole;
+    g_autofree char *name = tn_combination_name(whole);
+
+    if (!g_str_equal(name, wanted))
+        return tn_fail(
+            error,
+            "%s needs a toolchain or a tuning that is not here\nRun `tunan fdo` for a new contest.",
+            wanted);
+    first.methods &= ~TN_METHOD_BOLT;
+    if (proposer->proposals->len > 0
+        || (first.methods != whole.methods && !tn_search_is_new(search, first))) {
+        tn_proposer_add_bolt(proposer);
+        return proposer->is_done = true;
+    }
+    if (!tn_artefacts_make(proposer->own->artefacts, proposer->own->artefacts->all, error)
+        || !study_samples(search, error))
+        return false;
+    tn_proposer_add(proposer, first, tn_search_hot_units(search));
+    proposer->is_done = first.methods == whole.methods;
     return true;
 }

@@ -94,6 +94,9 @@ static void read_command(TnSubject *subject, const TnBuildStep *step, char **arg
     const char *math =
         last_option(arguments, "-(Ofast|f(no-)?(fast-math|unsafe-math-optimizations))$");
     const char *target = last_option(arguments, "-m(32|x32|abi=.*)$|--target=");
+    bool is_split = *last_option(arguments, "-gsplit-dwarf") != '\0';
+    bool is_mapped =
+        *last_option(arguments, "-ffile-prefix-map=|-fdebug-prefix-map=.*=(?!/)") != '\0';
     uint64_t weight = weigh_source(subject, step->source);
 
     subject->units++;
@@ -107,7 +110,9 @@ static void read_command(TnSubject *subject, const TnBuildStep *step, char **arg
     if (g_str_equal(level, "-O0"))
         tally->unoptimised = step->source;
     subject->has_debug_info &= g_regex_match_simple("^-g(gdb)?[23]?$|dwarf(-\\d)?$", debug, 0, 0)
-        && !g_str_equal(debug, "-gsplit-dwarf");
+        && !is_split && !is_mapped;
+    subject->splits_debug_info |= is_split;
+    subject->maps_paths |= is_mapped;
     subject->may_fuse |= *last_option(arguments, "-m(fma|arch=|avx512)") != '\0';
     if (*target != '\0' && !g_strv_contains(tn_words_argv(subject->target_flags), target))
         tn_words_add(subject->target_flags, target, NULL);

@@ -13,9 +13,10 @@ typedef struct {
     TnWords *target_flags;          /* those of the project's that choose the machine or the ABI */
     bool lacks_level;               /* much of it is compiled with no -O */
     bool has_debug_info;            /* all of it, in its programs and shared libraries */
-    bool is_stripped;               /* some of those */
-    bool has_fast_math;             /* it lets the compiler change floating-point results */
-    bool may_fuse;                  /* its target may have a fused multiply-add */
+    bool splits_debug_info, maps_paths;
+    bool is_stripped;   /* some of those */
+    bool has_fast_math; /* it lets the compiler change floating-point results */
+    bool may_fuse;      /* its target may have a fused multiply-add */
     bool has_cxx, has_fortran, has_shared_library;
     guint units;
     double build_seconds;

@@ -25,8 +25,8 @@ char *tn_training_identify(const TnWorkload *workload, const TnAccesses *inputs)
 
     for (guint i = 0; i < workload->training_count; i++)
         g_string_append_printf(text, "\ntrain %s", tn_workload_line(workload, i));
-    g_string_append_printf(text, "\nprepare %s\nmpi %s", workload->options->prepare ?: "",
-                           workload->options->mpi ?: "");
+    g_string_append_printf(text, "\nprepare %s\nmpi %s\nserve %s", workload->options->prepare ?: "",
+                           workload->options->mpi ?: "", workload->options->serve ?: "");
     qsort(environment, g_strv_length(environment), sizeof *environment, tn_compare_strings);
     for (char **setting = environment; *setting != NULL; setting++)
         if (!g_regex_match_simple(login_variables, *setting, G_REGEX_RAW, 0))
@@ -38,7 +38,8 @@ bool tn_training_run(const TnTraining *training, const TnBuild *build, const TnR
                      GError **error)
 {
     const TnWorkload *workload = training->workload;
-    const TnRunStyle style = {TN_TRACE_IF_NEEDED, .time_limit = training->time_limit, .run = run};
+    const TnRunStyle style = {TN_TRACE_IF_NEEDED, .time_limit = training->time_limit, .run = run,
+                              .is_untimed = true};
 
     if (!tn_lab_activate(workload->lab, build->image, error))
         return false;
@@ -73,14 +74,15 @@ static bool run_behind(const TnSpawn *sampler, TnExit *exit, void *data, GError 
     Sampling *sampling = data;
     const TnWorkload *workload = sampling->training->workload;
     const TnRunStyle style = {TN_TRACE_NEVER, .time_limit = sampling->training->time_limit,
-                              .wrapper = sampler->argv};
+                              .wrapper = sampler->argv, .is_untimed = true};
     g_auto(TnOutcome) outcome = {0};
 
     g_clear_error(&sampling->failure);
     tn_workload_run(workload, sampling->command, &style, &outcome, &sampling->failure);
     *exit = outcome.exit;
     if (sampling->failure == NULL
-        || !(tn_lab_is_broken(workload->lab) || outcome.prepare_failed || exit->timed_out))
+        || !(tn_lab_is_broken(workload->lab) || outcome.prepare_failed
+             || outcome.server_failure != NULL || exit->timed_out))
         return true;
     g_propagate_error(error, g_steal_pointer(&sampling->failure));
     return false;

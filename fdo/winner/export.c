@@ -2,77 +2,56 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "build/variant.h"
+#include "fdo/winner/inventory.h"
+#include "fdo/winner/keep.h"
+#include "fdo/winner/launcher.h"
 
-typedef struct {
-    const char *name;
-    const char *use;     /* how to apply it */
-    const char *top;     /* the project's folder, within double quotes of the shell */
-    const char *setting; /* takes the variable, the flags before its old value, the variable
-                          * again, and the flags after */
-    const char *compile_variables[3];
-    const char *link_variables[2];
-    const char *quote;
-} Dialect;
-
-static const Dialect dialects[] = {
-    {"make",
-     "Include this at the end of the top Makefile.",
-     "$(CURDIR)",
-     "override %s := %s$(%s)%s\n",
-     {"CFLAGS", "CXXFLAGS", "FFLAGS"},
-     {"LDFLAGS"},
-     "\""},
-    {"cmake",
-     "Include this in the top CMakeLists.txt, after project().",
-     "${CMAKE_SOURCE_DIR}",
-     "set(%s \"%s${%s}%s\")\n",
-     {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_Fortran_FLAGS"},
-     {"CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS"},
-     "\\\""},
-    {"rpm",
-     "Put this in the spec file's build section, before it configures the sources.",
-     "$PWD",
-     "export %s=\"%s${%s:-}%s\"\n",
-     {"CFLAGS", "CXXFLAGS", "FFLAGS"},
-     {"LDFLAGS"},
-     ""},
+/* In a fragment, @C@, @C++@ and @FORTRAN@ stand for the winner's compilers, and @LAUNCH@ for the
+ * launcher's path. The first has no conditionals, which Automake would take for its own. */
+static const struct {
+    const char *name, *use, *fragment;
+} formats[] = {
+    {"make", "Put this at the end of the top Makefile or Makefile.am.",
+     "tunan_tops := $(if $(TUNAN_SHIM_SESSION),,./ $(addsuffix /,$(top_srcdir)) $(dir "
+     "$(MAKEFILE_LIST)))\n"
+     "tunan_fdo := $(abspath $(dir $(firstword $(wildcard $(tunan_tops:=tunan-fdo/launch)))))\n"
+     "tunan_launch := $(if $(tunan_fdo),\"$(tunan_fdo)/launch\" )\n"
+     "override CC := $(tunan_launch)$(CC)\n"
+     "override CXX := $(tunan_launch)$(CXX)\n"
+     "override FC := $(tunan_launch)$(FC)\n"
+     "override AR := $(tunan_launch)$(AR)\n"
+     "override EXTRA_DIST += $(if $(tunan_fdo),tunan-fdo)\n"
+     "# Sub-makes and libtool find the launcher here, under the compilers' names.\n"
+     "export PATH := $(if $(tunan_fdo),$(tunan_fdo)/bin:)$(PATH)\n"},
+    {"cmake", "Put this in the top CMakeLists.txt, or include it there.",
+     "set(tunan_launch \"${CMAKE_CURRENT_SOURCE_DIR}/tunan-fdo/launch\")\n"
+     "if(EXISTS \"${tunan_launch}\")\n"
+     "  set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE \"\\\"${tunan_launch}\\\"\")\n"
+     "  # This covers CMAKE_AR too.\n"
+     "  set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK \"\\\"${tunan_launch}\\\"\")\n"
+     "endif()\n"},
+    {"meson", "Save this as a file for `meson setup --native-file`.",
+     "[constants]\n"
+     "# From Meson 1.3, '@GLOBAL_SOURCE_ROOT@' / 'tunan-fdo/launch' serves in any checkout.\n"
+     "launch = '@LAUNCH@'\n\n"
+     "[binaries]\n"
+     "c = [launch, '@C@']\n"
+     "cpp = [launch, '@C++@']\n"
+     "fortran = [launch, '@FORTRAN@']\n"
+     "ar = [launch, 'ar']\n"},
+    {"rpm", "Put this in the spec file's build section, before it configures the sources.",
+     "export PATH=\"$PWD/tunan-fdo/bin:$PATH\" AR=\"$PWD/tunan-fdo/bin/ar\"\n"
+     "export CC=\"$PWD/tunan-fdo/launch ${CC:-@C@}\"\n"
+     "export CXX=\"$PWD/tunan-fdo/launch ${CXX:-@C++@}\"\n"
+     "export FC=\"$PWD/tunan-fdo/launch ${FC:-@FORTRAN@}\"\n"},
+    {"debian", "Put this in debian/rules.",
+     "tunan_compiler = $(CURDIR)/tunan-fdo/launch $(if $(filter default,$(origin $1)),$2,$($1))\n"
+     "export PATH := $(CURDIR)/tunan-fdo/bin:$(PATH)\n"
+     "export CC := $(call tunan_compiler,CC,@C@)\n"
+     "export CXX := $(call tunan_compiler,CXX,@C++@)\n"
+     "export FC := $(call tunan_compiler,FC,@FORTRAN@)\n"
+     "export AR := $(CURDIR)/tunan-fdo/bin/ar\n"},
 };
-
-/* Each flag follows SPACE_BEFORE and precedes SPACE_AFTER. */
-static char *spell(const GPtrArray *flags, const Dialect *dialect, const char *folder,
-                   const char *space_before, const char *space_after)
-{
-    GString *text = g_string_new(NULL);
-
-    for (guint i = 0; i < flags->len; i++) {
-        g_autofree char *flag = tn_replace_path(flags->pdata[i], folder, dialect->top);
-        const char *quote = g_str_equal(flag, flags->pdata[i]) ? "" : dialect->quote;
-
-        g_string_append_printf(text, "%s%s%s%s%s", space_before, quote, flag, quote, space_after);
-    }
-    return g_string_free(text, false);
-}
-
-static void append_settings(GString *text, const TnFamilyFlags *family, const Dialect *dialect,
-                            const char *folder)
-{
-    g_autofree char *before = spell(family->flags[TN_FLAGS_DEFAULT], dialect, folder, "", " ");
-    g_autofree char *after = spell(family->flags[TN_FLAGS_COMPILE], dialect, folder, " ", "");
-    g_autofree char *link = spell(family->flags[TN_FLAGS_LINK], dialect, folder, " ", "");
-
-    for (size_t i = 0; i < G_N_ELEMENTS(dialect->compile_variables); i++) {
-        const char *variable = dialect->compile_variables[i];
-
-        g_string_append_printf(text, dialect->setting, variable, before, variable, after);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(dialect->link_variables); i++) {
-        const char *variable = dialect->link_variables[i];
-
-        if (variable != NULL && *link != '\0')
-            g_string_append_printf(text, dialect->setting, variable, "", variable, link);
-    }
-}
 
 static json_t *flags_json(const GPtrArray *flags)
 {
@@ -81,15 +60,6 @@ static json_t *flags_json(const GPtrArray *flags)
     for (guint i = 0; i < flags->len; i++)
         json_array_append_new(array, tn_json_text(flags->pdata[i]));
     return array;
-}
-
-static guint count_flags(const TnFamilyFlags *family)
-{
-    guint count = 0;
-
-    for (int kind = 0; kind < TN_FLAGS_KINDS; kind++)
-        count += family->flags[kind]->len;
-    return count;
 }
 
 /* Adds to ADDED what the unit has beyond its family's flags, but for what is there from another. */
@@ -111,86 +81,134 @@ static void take_own_flags(GPtrArray *added, const GPtrArray *own, const GPtrArr
     }
 }
 
-/* Another build system has one set of flags for all sources. What a unit adds either names its
- * functions or does cold code no harm, and so can go to all; what it goes without can't. */
-static bool flatten(TnVariant *variant, TnFamilyFlags *family, const char *folder, GError **error)
+/* Gives the family's compiles all that any source gets. */
+static void flatten(const TnVariant *variant, TnFamilyFlags *family)
 {
-    GPtrArray *compile = family->flags[TN_FLAGS_COMPILE];
     g_autoptr(GPtrArray) added = g_ptr_array_new();
 
     g_ptr_array_extend(added, family->flags[TN_FLAGS_INTERMEDIATE], NULL, NULL);
-    for (guint i = 0; i < variant->units->len; i++) {
-        const TnUnitFlags *unit = variant->units->pdata[i];
-
-        if (unit->is_held)
-            return tn_fail(error,
-                           "%s needs flags of its own to round as the baseline does, which "
-                           "can't be exported\n"
-                           "Build with `tunan build`, or let rounding move with `tunan fdo "
-                           "--tolerance FRACTION`.",
-                           tn_path_within(folder, unit->source));
+    for (guint i = 0; i < variant->units->len; i++)
         for (int kind = TN_FLAGS_COMPILE; kind < TN_FLAGS_LINK; kind++)
-            take_own_flags(added, unit->flags.flags[kind], family->flags[kind]);
-    }
+            take_own_flags(added,
+                           ((const TnUnitFlags *)variant->units->pdata[i])->flags.flags[kind],
+                           family->flags[kind]);
     for (guint i = 0; i < added->len; i++)
-        g_ptr_array_add(compile, g_strdup(added->pdata[i]));
-    /* A static library may be installed, and then needs machine code for other linkers. */
-    if (family == &variant->gcc && family->flags[TN_FLAGS_INTERMEDIATE]->len > 0)
-        g_ptr_array_add(compile, g_strdup("-ffat-lto-objects"));
-    return true;
+        g_ptr_array_add(family->flags[TN_FLAGS_COMPILE], g_strdup(added->pdata[i]));
 }
 
-static void emit_variant(const TnVariant *variant, const TnFamilyFlags *family,
-                         const Dialect *dialect, const char *folder, TnEvents *events)
+static void append_flags(GString *text, const char *title, const GPtrArray *flags,
+                         const char *folder)
 {
-    bool is_clang = family == &variant->clang;
-    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < flags->len; i++) {
+        g_autofree char *flag = tn_replace_path(flags->pdata[i], folder, ".");
+
+        g_string_append_printf(text, "%s %s%s", i == 0 ? title : "", flag,
+                               i + 1 == flags->len ? "\n" : "");
+    }
+}
+
+static void append_advice(GString *text, const TnVariant *variant, const TnFamilyFlags *family,
+                          const char *folder)
+{
     g_autoptr(TnWords) settings = tn_variant_settings(variant);
     g_autofree char *run_side = tn_shell_join(tn_words_argv(settings));
 
-    if (count_flags(family) > 0) {
-        g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
-                        dialect->use);
-        append_settings(text, family, dialect, folder);
-    }
-    if (strstr(variant->allowed ?: "", "compiler") != NULL)
-        g_string_append_printf(text, "# Build it with %s.\n", variant->toolchain);
-    if (*run_side != '\0')
-        g_string_append_printf(text, "# Run it after: export %s\n", run_side);
+    append_flags(text, "# Compiles get, some of them for hot sources alone:",
+                 family->flags[TN_FLAGS_COMPILE], folder);
+    append_flags(text, "# Links get:", family->flags[TN_FLAGS_LINK], folder);
+    if (variant->toolchain != NULL)
+        g_string_append_printf(text, "# The compilers of %s must be first on PATH.\n",
+                               variant->toolchain);
     if (variant->post_link != NULL)
+        g_string_append(
+            text, "# BOLT lays the linked files out again, so llvm-bolt must be installed.\n");
+    if (*run_side != '\0')
         g_string_append_printf(
-            text, "# Then run this shell line for each linked file, as its $1:\n# %s\n",
-            variant->post_link);
-    tn_emit_result(events,
-                   json_pack("{so ss so so so so}", "kept", tn_json_text(variant->name), "family",
-                             is_clang ? "clang" : "gcc", "default_flags",
-                             flags_json(family->flags[TN_FLAGS_DEFAULT]), "compile_flags",
-                             flags_json(family->flags[TN_FLAGS_COMPILE]), "link_flags",
-                             flags_json(family->flags[TN_FLAGS_LINK]), "post_link",
-                             tn_json_text(variant->post_link)),
-                   text->str);
+            text, "# Start the program through tunan-fdo/run, or after: export %s\n", run_side);
+    if (tn_variant_has_flags(variant))
+        g_string_append(text,
+                        "# `tunan fdo --verify FILE` says whether a built file is the winner.\n");
+}
+
+static void append_fragment(GString *text, const char *fragment, const TnVariant *variant,
+                            const json_t *inventory, const char *folder)
+{
+    g_autofree char *launcher = g_build_filename(folder, TN_LAUNCHER_FILE, NULL);
+    g_autoptr(GRegex) special = g_regex_new("['\\\\]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *escaped = g_regex_replace(special, launcher, -1, 0, "\\\\\\0", 0, NULL);
+    g_auto(GStrv) pieces = g_strsplit(fragment, "@", -1);
+
+    for (guint i = 0; pieces[i] != NULL; i++) {
+        g_autofree char *language = g_ascii_strdown(pieces[i], -1);
+        const char *value = g_str_equal(language, "launch")
+            ? escaped
+            : tn_launcher_tool(variant, inventory, language);
+
+        if (i % 2 == 1 && value == NULL)
+            g_string_append_printf(text, "@%s@", pieces[i]);
+        else
+            g_string_append(text, i % 2 == 1 ? value : pieces[i]);
+    }
+}
+
+/* variant.ini may be older than the launcher is, or have been edited. */
+static bool update_scripts(const TnVariant *variant, const json_t *inventory, const char *folder,
+                           TnEvents *events, GError **error)
+{
+    g_autoptr(TnWords) scripts = tn_launcher_scripts(variant, folder, inventory, error);
+    bool has_changed = false;
+
+    for (guint i = 0; scripts != NULL && i < scripts->len; i += 2) {
+        const char *text = tn_words_argv(scripts)[i + 1];
+        g_autofree char *path = g_build_filename(folder, tn_words_argv(scripts)[i], NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        g_autofree char *old = tn_read_file(path, G_MAXINT, NULL, NULL);
+
+        if (g_strcmp0(old, text) == 0 && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            continue;
+        if (!tn_make_folders(parent, error) || !tn_write_file(path, text, strlen(text), error)
+            || !tn_make_executable(path, error))
+            return false;
+        has_changed = true;
+    }
+    if (has_changed)
+        tn_emit_note(events, "Wrote the scripts in " TN_KEPT_FOLDER "/ anew: commit them.");
+    return scripts != NULL;
 }
 
 bool tn_fdo_export(const char *folder, const char *format, TnEvents *events, GError **error)
 {
-    g_autoptr(TnVariant) variant = NULL;
+    g_autoptr(json_t) inventory = NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
     size_t i = 0;
 
-    while (i < G_N_ELEMENTS(dialects) && g_ascii_strcasecmp(format, dialects[i].name) != 0)
+    while (i < G_N_ELEMENTS(formats) && g_ascii_strcasecmp(format, formats[i].name) != 0)
         i++;
-    if (i == G_N_ELEMENTS(dialects))
-        return tn_fail_as(error, TN_ERROR_USAGE, "--format takes make, cmake or rpm, not \"%s\"",
-                          format);
-    if (!tn_variant_load_kept(folder, &variant, error))
-        return false;
-    if (variant == NULL)
-        return tn_fail(error, "%s keeps no winner\nRun `tunan fdo --train CMD` there first.",
-                       folder);
+    if (i == G_N_ELEMENTS(formats))
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--format takes make, cmake, meson, rpm or debian, not \"%s\"", format);
 
-    TnFamilyFlags *family =
-        count_flags(&variant->clang) > count_flags(&variant->gcc) ? &variant->clang : &variant->gcc;
-    if (!flatten(variant, family, folder, error))
+    g_autoptr(TnVariant) variant = tn_kept_require(folder, error);
+    if (variant == NULL || !tn_inventory_load(folder, &inventory, error)
+        || !update_scripts(variant, inventory, folder, events, error))
         return false;
-    emit_variant(variant, family, &dialects[i], folder, events);
+
+    bool is_clang = !tn_family_has_flags(&variant->gcc) && tn_family_has_flags(&variant->clang);
+    TnFamilyFlags *family = is_clang ? &variant->clang : &variant->gcc;
+    flatten(variant, family);
+    if (tn_variant_has_flags(variant))
+        g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
+                        formats[i].use);
+    append_advice(text, variant, family, folder);
+    if (tn_variant_has_flags(variant))
+        append_fragment(text, formats[i].fragment, variant, inventory, folder);
+    tn_emit_result(events,
+                   json_pack("{so ss so so so so so}", "kept", tn_json_text(variant->name),
+                             "family", is_clang ? "clang" : "gcc", "default_flags",
+                             flags_json(family->flags[TN_FLAGS_DEFAULT]), "compile_flags",
+                             flags_json(family->flags[TN_FLAGS_COMPILE]), "link_flags",
+                             flags_json(family->flags[TN_FLAGS_LINK]), "post_link",
+                             tn_json_text(variant->post_link), "fragment", tn_json_text(text->str)),
+                   text->str);
     return true;
 }

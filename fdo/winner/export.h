@@ -1,8 +1,7 @@
-/* A kept variant as plain flags, for a build that has no tunan. */
+/* A fragment for a build system or a package, which makes the kept winner with no tunan. */
 #pragma once
 
 #include "base/events.h"
 
-/* Emits, as the result, the flags of the variant that the project in FOLDER keeps. FORMAT is
- * "make", "cmake" or "rpm". Paths are written relative to the project's top folder. */
+/* Emits it as the result, for the project in FOLDER, and brings the launcher there up to date. */
 bool tn_fdo_export(const char *folder, const char *format, TnEvents *events, GError **error);

@@ -52,6 +52,9 @@ test_another_allocator_is_preloaded_for_a_shared_library() {
     assert_lacks "$(objdump -p app libsteps.so)" libmimalloc
     expect 0 tunan fdo --export
     assert_contains "$out" "export 'LD_PRELOAD=libmimalloc"
+    LD_PRELOAD=libm.so.6 expect 0 tunan-fdo/run cat /proc/self/maps
+    assert_contains "$out" /libmimalloc
+    assert_contains "$out" /libm.so
 }
 
 test_no_allocator_is_tried_where_no_time_goes_to_malloc() {

@@ -124,3 +124,48 @@ assert_both_ranks_were_sampled() {
     assert_json '.kept == "autofdo"'
     assert_json '[.hottest[].function] | contains(["first_rank_work", "second_rank_work"])'
 }
+
+# Its hot functions are static, and one of them is in a header.
+new_static_project() {
+    mkdir -p src
+    cp "$TUNAN_SOURCE/tests/fdo/project/main.c" src
+    cat >src/next.h <<'C'
+#ifndef STEP
+#define STEP(n) ((n) % 2 == 0 ? (n) / 2 : 3 * (n) + 1)
+#endif
+static __attribute__((noinline)) unsigned long next(unsigned long n) { return STEP(n); }
+C
+    cat >src/steps.c <<'C'
+#include "next.h"
+static __attribute__((noinline)) unsigned count(unsigned long n)
+{
+    unsigned steps = 0;
+    for (; n != 1; steps++)
+        n = n > 1ul << 60 ? 1 : next(n);
+    return steps;
+}
+unsigned steps_to_one(unsigned long start) { return count(start); }
+C
+}
+
+# win FILE MARKER OPTION...: keeps the candidate whose FILE holds the most of the words in MARKER.
+win() {
+    local word bench='cost=64'
+    for word in $2; do
+        bench+="; ! grep -aq -e $word $1 || cost=\$((cost / 2))"
+    done
+    expect 0 tunan fdo --json --train "$train" --metric 'cost (\d+)' --bench "$bench; echo cost \$cost" "${@:3}"
+    assert_json '.kept != "baseline"'
+}
+
+# check_out FOLDER PATH...: copies those and the recipe there, as version control would, and goes there.
+check_out() {
+    mkdir -p "$1"
+    cp -r "${@:2}" tunan-fdo "$1"
+    cd "$1" || return
+}
+
+# code_of FILE: a checksum of its instructions, without their addresses.
+code_of() {
+    objdump -d --no-show-raw-insn --no-addresses "$1" | sed -E '1,3d; s/<.*|#.*|-?0x[0-9a-f]+\(%rip\)|, #0x.*|adrp.*//g' | cksum
+}

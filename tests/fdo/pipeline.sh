@@ -79,26 +79,11 @@ test_a_committed_winner_builds_elsewhere_with_no_training() {
     mkdir ../clone
     cp -r Makefile ./*.c tunan-fdo ../clone
     TUNAN_HOME=$scratch/other expect 0 tunan build -C ../clone
-    [[ $err != *'another folder'* ]] || fail "$err"
+    assert_contains "$err" 'Built the winner, pgo.'
     objcopy -O binary -j .text app ours
     objcopy -O binary -j .text ../clone/app theirs
     cmp ours theirs
     assert_built_with "-fprofile-use=$scratch/clone/tunan-fdo" ../clone/app
-}
-
-test_a_build_by_absolute_paths_says_what_another_checkout_loses() {
-    new_project
-    # shellcheck disable=SC2016 # for make
-    printf '%%.o: %%.c\n\t$(CC) $(CFLAGS) -c $(CURDIR)/$< -o $@\n' >>Makefile
-    expect 0 fdo_favouring -fprofile-use --try pgo
-    mkdir ../clone
-    cp -r Makefile ./*.c tunan-fdo ../clone
-    expect 0 tunan build -C ../clone
-    assert_contains "$err" 'static functions go without their profile'
-    echo >>main.c
-    expect 0 tunan build
-    assert_contains "$out" '1 compiled'
-    [[ $err != *'another folder'* ]] || fail "$err"
 }
 
 test_clangs_counts_fit_another_checkout_of_a_build_by_absolute_paths() {
@@ -111,7 +96,6 @@ test_clangs_counts_fit_another_checkout_of_a_build_by_absolute_paths() {
     mkdir ../clone
     cp -r Makefile ./*.c tunan-fdo ../clone
     expect 0 tunan build -C ../clone
-    assert_lacks "$err" 'another folder'
     # Only its count of 0 tells Clang that the function is cold.
     expect 0 objdump --syms ../clone/steps.o
     grep -E 'text\.unlikely.* rare$' <<<"$out"
@@ -132,24 +116,6 @@ test_moved_code_still_matches_the_profile_and_changed_code_does_not() {
     [[ ! -e tunan-fdo ]]
 }
 
-test_exported_flags_give_the_same_code_without_tunan() {
-    new_project
-    expect 0 fdo_favouring -fprofile-use --try pgo
-    objcopy -O binary -j .text app ours
-    mkdir '../a clone'
-    cp -r Makefile ./*.c tunan-fdo '../a clone'
-    tunan fdo --export >>'../a clone/Makefile'
-    make -s -C '../a clone'
-    objcopy -O binary -j .text '../a clone/app' theirs
-    cmp ours theirs
-
-    tunan fdo --export --format rpm >flags.sh
-    rm app ./*.o
-    CFLAGS='-O2 -g' bash -c '. ./flags.sh && make -s -e'
-    objcopy -O binary -j .text app theirs
-    cmp ours theirs
-}
-
 test_a_configured_cmake_project_with_a_shared_library_under_clang() {
     need cmake clang-19
     new_project
@@ -164,12 +130,6 @@ test_a_configured_cmake_project_with_a_shared_library_under_clang() {
     assert_json '(.kept | startswith("autofdo")) and .hottest[0].function == "steps_to_one"'
     assert_json '.candidates | length == 5 and all(.rejected == null)'
     assert_built_with -fprofile-sample-use build/libsteps.so
-
-    tunan fdo --export --format cmake >fdo.cmake
-    sed -i '2a include(fdo.cmake)' CMakeLists.txt
-    cmake -B plain -DCMAKE_C_COMPILER=clang-19 >/dev/null
-    cmake --build plain >/dev/null
-    assert_built_with "-fprofile-sample-use=$PWD/tunan-fdo" plain/libsteps.so
 }
 
 test_tuning_gives_gcc_room_to_inline_a_hot_call_that_pgo_and_lto_leave() {

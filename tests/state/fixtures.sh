@@ -103,9 +103,10 @@ check_winner() {
     expect 0 tunan build
     assert_built_with -fprofile-use
     assert_equal "$(./app 10)" "61 steps"
-    expect 0 tunan fdo --export
-    assert_contains "$out" tunan-fdo/pgo-counts
     contents tunan-fdo | diff "$scratch/before" -
+    tunan fdo --export >>Makefile
+    make -B
+    assert_built_with -fprofile-use
     expect 0 tunan fdo --reset
     [[ ! -e tunan-fdo ]]
 }

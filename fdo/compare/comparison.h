@@ -1,0 +1,45 @@
+/* `tunan compare`: builds or commands, timed against the first of them. */
+#pragma once
+
+#include "fdo/figures.h"
+#include "fdo/options.h"
+
+/* Lists end with NULL. The sides are BASE and the working tree; or else the COMMANDS, TOOLCHAINS or
+ * PRESETS, of which one list has several. */
+typedef struct {
+    const TnFdoOptions *workload; /* its folder, build, benchmarks, budget and rules for results */
+    const char *base;
+    char **commands, **toolchains, **presets;
+    bool may_differ;   /* results are not compared */
+    double fail_below; /* 0 for no gate */
+} TnComparisonOptions;
+
+typedef struct {
+    char *name;
+    TnEstimate estimate; /* the first side's cost over its own */
+    double median;
+    GArray *workloads; /* of TnWorkloadFigure; NULL for the first side */
+    GArray *ratios;    /* of double: the logarithm of that for each round */
+    TnFootprint footprint;
+    bool agrees; /* its results were compared with the first side's, and are the same */
+    bool fails;  /* the gate */
+} TnSide;
+
+typedef struct {
+    GArray *sides; /* of TnSide */
+    const char *unit, *timing;
+    double fail_below;
+} TnComparison;
+
+/* The project's folder is left as it was. Builds whose results differ are an error. */
+TnComparison *tn_compare(const TnComparisonOptions *options, TnEvents *events, GError **error);
+void tn_comparison_free(TnComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnComparison, tn_comparison_free)
+
+bool tn_comparison_fails(const TnComparison *comparison);
+
+/* render.c. The plot is SVG. */
+json_t *tn_comparison_json(const TnComparison *comparison);
+char *tn_comparison_text(const TnComparison *comparison);
+char *tn_comparison_markdown(const TnComparison *comparison);
+char *tn_comparison_plot(const TnComparison *comparison);
