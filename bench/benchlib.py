@@ -62,14 +62,18 @@ def cached(name: str, make: Callable[[Path], object], stamp: str | None = None) 
     return folder
 
 
-def _index_sources(folder: Path) -> None:
-    """Makes a private apt state whose deb-src entries mirror the distribution's, with no root."""
+def _index_sources(folder: Path, suite: str | None) -> None:
+    """Makes a private apt state whose deb-src entries mirror the distribution's, or are for that
+    suite of Debian's, with no root."""
     (folder / "lists/partial").mkdir(parents=True)
     (folder / "parts").mkdir()
     apt = Path("/etc/apt")
     for index, path in enumerate([*apt.glob("sources.list"), *apt.glob("sources.list.d/*")]):
         text = re.sub(r"(?m)^(Types:).*", r"\1 deb-src", path.read_text())
         if re.search(r"/(debian|ubuntu)", text):
+            if suite:
+                first = next(entry for entry in re.split(r"\n(?=\n|deb )", text) if "/debian" in entry)
+                text = re.sub(r"(?m)^(Suites:).*|^(deb \S+) \S+", rf"\1\2 {suite}", first)
             part = folder / f"parts/{index}{path.suffix}"
             part.write_text(re.sub(r"(?m)^deb ", "deb-src ", text))
     shell(f"apt-get {_apt_options(folder)} update")
@@ -80,18 +84,19 @@ def _apt_options(state: Path) -> str:
             f"-o Dir::State::Lists='{state}/lists' -o Dir::Cache='{state}'")
 
 
-def upstream_source(package: str) -> Path:
+def upstream_source(package: str, suite: str | None = None) -> Path:
     """The upstream tarball of a Debian source package, unpacked without Debian's patches."""
+    tag = f"-{suite}" if suite else ""
 
     def fetch(folder: Path) -> None:
-        options = _apt_options(cached("apt", _index_sources))
+        options = _apt_options(cached(f"apt{tag}", lambda state: _index_sources(state, suite)))
         with tempfile.TemporaryDirectory() as download:
             shell(f"apt-get {options} source --download-only {package}", Path(download))
             tarball = next(path for path in Path(download).glob("*.orig.tar.*")
                            if path.suffix != ".asc")
             shell(f"tar --no-same-owner --strip-components=1 -xf '{tarball}'", folder)
 
-    return cached(f"source/{package}", fetch)
+    return cached(f"source/{package}{tag}", fetch)
 
 
 def jars(package: str) -> Path:

@@ -88,6 +88,21 @@ class Optimiser:
 
         return self._cell(label, make)
 
+    def from_release(self, label: str, methods: str, release: Subject) -> Build:
+        """With a recording of that release, built as the manual advises for production."""
+
+        def record(folder: Path) -> None:
+            release.build(folder / "tree", "-O2 -g" + " -fdebug-info-for-profiling" * release.is_clang)
+            _tunan(folder / "tree", "profile", "record", "-o", "../training.rec", "--", "sh", "-c",
+                   f"for _ in 1 2 3 4 5; do ({release.program.train}) >/dev/null; done")
+
+        def make(tree: Path) -> Build:
+            folder = release.cached("release", record)
+            return self._candidate(tree, "--try", methods, "--profile", str(folder / "training.rec"),
+                                   "--binary", str(folder / "tree" / release.program.binary))
+
+        return self._cell(label, make)
+
     def _cell(self, label: str, make: Callable[[Path], Build], *settings: object) -> Build:
         return self.subject.cell(label, make, None if self.reuse else digest(_version(), settings))
 
@@ -104,7 +119,8 @@ class Optimiser:
         return project
 
     def _candidate(self, tree: Path, *options: str) -> Build:
-        """Copied out by `--check`, so that it is timed even if it is slower than the baseline."""
+        """Copied out by `--check`, so that it is timed even if it is slower than the baseline. Of
+        several, it is the last."""
         binary = self.subject.program.binary
         copy_tree(by_hand.baseline(self.subject).tree, tree)
         result = self._fdo(self._sampled_project(), *options,
@@ -112,7 +128,7 @@ class Optimiser:
                            "--check", shlex.join(["cp", binary, str(tree / binary)]))
         tree.with_name("result.json").write_text(result)
         report = json.loads(result)
-        if [each["rejected"] for each in report["candidates"]] != [None]:
+        if {each["rejected"] for each in report["candidates"]} != {None}:
             raise SystemExit(f"{tree.parent}: not built: {report['candidates'] + report['skipped']}")
         return Build(tree, {})
 

@@ -46,6 +46,8 @@ class Program:
     threaded: bool = False
     set_aside: bool = False
     """Has no part in tunan's design, so that its figures show what other programs can expect."""
+    suite: str | None = None
+    """Debian's, for another release than this machine's."""
 
     @property
     def is_java(self) -> bool:
@@ -61,7 +63,7 @@ class Program:
 
     def copy_to(self, folder: Path, cc: str = "gcc") -> None:
         """Fills an empty folder with the source, configured for `cc` and ready to build."""
-        source = jars(self.package) if self.is_java else upstream_source(self.package)
+        source = jars(self.package) if self.is_java else upstream_source(self.package, self.suite)
         shell(f"cp -a {shlex.quote(str(source))}/. .", folder)
         shell(self._fill(self.configure, **_compilers(cc)), folder)
 

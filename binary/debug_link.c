@@ -6,6 +6,13 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
+static GSList *offered;
+
+void tn_debug_link_offer(const char *path)
+{
+    offered = g_slist_prepend(offered, (void *)g_intern_string(path));
+}
+
 bool tn_elf_holds_dwarf(const TnElf *elf)
 {
     return tn_elf_has_section(elf, ".debug_info") || tn_elf_has_section(elf, ".zdebug_info");
@@ -57,6 +64,8 @@ TnElf *tn_debug_link_open(const TnElf *elf)
         g_ptr_array_add(paths, g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2));
     if (link != NULL)
         add_linked_paths(paths, elf, link);
+    for (const GSList *path = offered; path != NULL; path = path->next)
+        g_ptr_array_add(paths, g_strdup(path->data));
 
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(TnElf) candidate = tn_elf_open(paths->pdata[i], NULL);

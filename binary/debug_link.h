@@ -6,5 +6,8 @@
 /* Whether it needs none. */
 bool tn_elf_holds_dwarf(const TnElf *elf);
 
+/* Has this process look at that file too. */
+void tn_debug_link_offer(const char *path);
+
 /* Returns NULL if there is none of this very build. */
 TnElf *tn_debug_link_open(const TnElf *elf);

@@ -70,6 +70,15 @@ void tn_symbols_free(TnSymbols *symbols)
     g_free(symbols);
 }
 
+GArray *tn_symbols_addresses(const TnSymbols *symbols)
+{
+    GArray *addresses = g_array_new(false, false, sizeof(uint64_t));
+
+    for (guint i = 0; i < symbols->functions->len; i++)
+        g_array_append_val(addresses, g_array_index(symbols->functions, TnSymbol, i).address);
+    return addresses;
+}
+
 const TnSymbol *tn_symbols_at(const TnSymbols *symbols, uint64_t address)
 {
     size_t above = tn_address_search(symbols->functions, address + 1);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "fdo/sample/record.h"
+#include "fdo/sample/samples.h"
 
 #include <unistd.h>
 
@@ -89,6 +90,12 @@ static void report(TnContext *context, const TnRecordRequest *request, const TnR
                         request->command != NULL
                             ? "the command hardly used the CPU; give it more work"
                             : "the process was idle; sample it under load, or for longer");
+    else if (result->samples < TN_FEWEST_SAMPLES)
+        tn_emit_warning(
+            context->events,
+            "that is too few samples to use: a profile needs %d, and is better for thousands\n"
+            "Record for longer, or under more load.",
+            TN_FEWEST_SAMPLES);
     if (result->status != 0)
         tn_emit_warning(context->events, "the command ended with status %d", result->status);
     context->exit_status = result->status != 0;

@@ -119,6 +119,24 @@ static json_t *describe_lines(GString *text, const GArray *listed, TnEvents *eve
     return list;
 }
 
+static void warn_of_edits(const GArray *lines, const char *binary, TnEvents *events)
+{
+    static GSList *named;
+
+    for (guint i = 0; i < lines->len; i++) {
+        const char *file = g_array_index(lines, TnListedLine, i).file;
+
+        if (g_slist_find(named, file) != NULL || !tn_file_is_newer(file, binary))
+            continue;
+        named = g_slist_prepend(named, (void *)file);
+        tn_emit_warning(events,
+                        "%s has changed since %s was built, so its lines may have moved\n"
+                        "The counts are by the old line numbers: check out that version, or build "
+                        "and record again.",
+                        file, binary);
+    }
+}
+
 static json_t *describe_function(GString *text, const TnOverview *overview,
                                  const TnHotFunction *function, TnEvents *events)
 {
@@ -138,6 +156,8 @@ static json_t *describe_function(GString *text, const TnOverview *overview,
                            function->name, file, 100 * function->share);
     if (lines == NULL)
         tn_emit_warning(events, "%s", failure->message);
+    else
+        warn_of_edits(lines, function->binary, events);
     json_object_set_new(result, "lines",
                         lines != NULL ? describe_lines(text, lines, events) : json_array());
     return result;

@@ -141,6 +141,7 @@ static void report_samples(TnFdoReport *report, const TnLab *lab, const TnSample
     report->sampler =
         tn_sample_kind_name(kind == TN_SAMPLE_KIND_SPE ? TN_SAMPLE_KIND_HARDWARE : kind);
     report->samples = tn_profile_samples(sampled->profile);
+    report->carried = sampled->releases != NULL ? sampled->releases->carried : 0;
     report->heat = tn_heat_survey(sampled->samples, tn_words_argv(sampled->binaries),
                                   tn_lab_compiled_in(lab), tn_lab_project(lab));
     for (guint i = 0; i < hottest->len; i++) {

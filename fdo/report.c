@@ -237,6 +237,9 @@ TnWords *tn_fdo_report_notes(const TnFdoReport *report)
     g_autofree char *settings = tn_shell_join(tn_words_argv(report->environment));
 
     add_memory_note(notes, report);
+    if (report->carried > 0)
+        tn_words_printf(notes, "%d%% of the older release's samples were carried over.",
+                        (int)(100 * report->carried));
     for (guint i = 0; i < report->gains->len; i++) {
         const TnGain *gain = &g_array_index(report->gains, TnGain, i);
 
@@ -351,6 +354,8 @@ json_t *tn_fdo_report_json(const TnFdoReport *report)
     g_autoptr(json_t) more = more_json(report), figures = figures_json(report);
     json_object_update(result, more);
     json_object_update(result, figures);
+    json_object_set_new(result, "carried_over",
+                        report->carried > 0 ? json_real(report->carried) : json_null());
     json_object_update(result, report->heat);
     return result;
 }

@@ -42,6 +42,7 @@ typedef struct {
     char *compiler;
     const char *sampler; /* NULL where nothing was sampled */
     uint64_t samples;
+    double carried;  /* the share of an older release's samples that was of use; else 0 */
     GArray *hottest; /* of TnHotSpot */
     json_t *heat;    /* see fdo/subject/heat.h; NULL where nothing was sampled */
     uint64_t baseline_code_size;

@@ -1,12 +1,14 @@
 #include "fdo/artefact/samples.h"
 
 #include "base/file.h"
+#include "binary/elf.h"
 #include "fdo/family/family.h"
 #include "fdo/gcda/gcda.h"
 #include "fdo/gcda/stages.h"
 #include "fdo/profile/format.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct {
     TnSampled sampled;
@@ -20,6 +22,7 @@ static void free_samples(void *data)
 
     g_clear_pointer(&own->sampled.profile, tn_profile_free);
     g_clear_pointer(&own->sampled.samples, tn_samples_free);
+    g_clear_pointer(&own->sampled.releases, tn_releases_free);
     g_clear_pointer(&own->sampled.binaries, g_array_unref);
     g_free(own);
 }
@@ -68,17 +71,6 @@ static bool read_samples(const TnArtefact *artefact, TnSamples *samples, GError 
     return true;
 }
 
-static bool profile_build(const TnArtefact *artefact, const TnBuild *build, GError **error)
-{
-    TnSampled *sampled = artefact->data;
-
-    g_clear_pointer(&sampled->binaries, g_array_unref);
-    sampled->binaries = tn_build_binaries(build);
-    sampled->profile = tn_profile_build(sampled->samples, tn_words_argv(sampled->binaries),
-                                        artefact->set->training->events, error);
-    return sampled->profile != NULL;
-}
-
 static bool has_sampling_flags(const TnVariant *variant, const TnCompiler *compiler)
 {
     g_auto(GStrv) flags = tn_profile_sampling_flags(compiler);
@@ -92,23 +84,82 @@ static bool has_sampling_flags(const TnVariant *variant, const TnCompiler *compi
     return true;
 }
 
-/* What runs in production is the project as it is, or an earlier winner. Compilers are
- * deterministic, so building that again gives the same build id. */
-static bool profile_other_build(const TnArtefact *artefact)
+/* Those of the build's binaries that the samples are of. */
+static TnWords *list_recorded(const TnSamples *samples, const TnBuild *build)
+{
+    g_autoptr(TnWords) binaries = tn_build_binaries(build);
+    TnWords *recorded = tn_words_new(NULL);
+
+    for (const char *const *path = tn_words_argv(binaries); *path != NULL; path++) {
+        g_autoptr(TnElf) elf = tn_elf_open(*path, NULL);
+
+        if (elf != NULL && tn_samples_find(samples, *path, tn_elf_build_id(elf), NULL) != NULL)
+            tn_words_add(recorded, *path, NULL);
+    }
+    return recorded;
+}
+
+static void take_if_recorded(TnSampled *sampled, const TnBuild *build, bool is_plain)
+{
+    g_autoptr(TnWords) recorded = list_recorded(sampled->samples, build);
+
+    if (sampled->binaries->len > 0 || recorded->len == 0)
+        return;
+    tn_words_extend(sampled->binaries, tn_words_argv(recorded));
+    sampled->is_plain = is_plain;
+}
+
+static bool take_releases(const TnArtefact *artefact, const TnBuild *build, GError **error)
+{
+    const TnFdoOptions *options = options_of(artefact->set);
+    TnSampled *sampled = artefact->data;
+    g_autoptr(TnWords) today = tn_build_binaries(build), given = tn_words_new(NULL);
+
+    for (char **name = options->binaries; name != NULL && *name != NULL; name++) {
+        g_autofree char *path = g_canonicalize_filename(*name, options->folder);
+
+        tn_words_add(given, path, NULL);
+    }
+    sampled->releases =
+        tn_releases_find(sampled->samples, sampled->binaries, tn_words_argv(given), today, error);
+    if (sampled->releases == NULL || sampled->releases->binaries->len == 0)
+        return sampled->releases != NULL;
+
+    /* Without build ids, a binary of today's is taken for its namesake, and the first of two
+     * counts. */
+    g_autoptr(TnWords) same = sampled->binaries;
+    g_autofree char *names = g_strjoinv(", ", (char **)tn_words_argv(sampled->releases->binaries));
+    sampled->binaries = tn_words_new(NULL);
+    tn_words_extend(sampled->binaries, tn_words_argv(sampled->releases->binaries));
+    tn_words_extend(sampled->binaries, tn_words_argv(same));
+    tn_emit_note(artefact->set->training->events,
+                 "The recording is of another release, %s: %.0f%% of its samples were carried over "
+                 "to these sources.",
+                 names, floor(100 * sampled->releases->carried));
+    return true;
+}
+
+/* What runs in production is the project as it is, an older release, or an earlier winner.
+ * Compilers are deterministic, so building that again gives the same build id. */
+static bool find_recorded(const TnArtefact *artefact, const TnBuild *build, GError **error)
 {
     const TnSubject *subject = artefact->set->subject;
     Samples *own = artefact->data;
 
-    own->sampled.is_plain = true;
-    if (profile_build(artefact, subject->baseline, NULL))
-        return true;
-
-    const TnBuild *build =
-        own->previous != NULL ? tn_lab_build(subject->lab, own->previous, NULL) : NULL;
-    if (build == NULL)
+    own->sampled.binaries = tn_words_new(NULL);
+    take_if_recorded(&own->sampled, build, false);
+    if (subject->has_debug_info || options_of(artefact->set)->binaries == NULL)
+        take_if_recorded(&own->sampled, subject->baseline, true);
+    if (!take_releases(artefact, build, error))
         return false;
-    own->sampled.is_plain = !has_sampling_flags(own->previous, subject->compilers[0]);
-    return profile_build(artefact, build, NULL);
+
+    const TnBuild *previous = own->sampled.binaries->len == 0 && own->previous != NULL
+        ? tn_lab_build(subject->lab, own->previous, NULL)
+        : NULL;
+    if (previous != NULL)
+        take_if_recorded(&own->sampled, previous,
+                         !has_sampling_flags(own->previous, subject->compilers[0]));
+    return own->sampled.binaries->len > 0 || tn_releases_fail_missing(own->sampled.samples, error);
 }
 
 static bool check_coverage(const TnArtefact *artefact, GError **error)
@@ -145,9 +196,11 @@ static bool load_samples(TnArtefact *artefact, const TnBuild *build, GError **er
     sampled->samples = tn_samples_new();
     if (!read_samples(artefact, sampled->samples, error))
         return false;
-    if (!profile_build(artefact, build, error) && options_of(artefact->set)->profiles != NULL
-        && profile_other_build(artefact))
-        g_clear_error(error);
+    if (options_of(artefact->set)->profiles == NULL)
+        sampled->binaries = tn_build_binaries(build);
+    if (sampled->binaries != NULL || find_recorded(artefact, build, error))
+        sampled->profile = tn_profile_build(sampled->samples, tn_words_argv(sampled->binaries),
+                                            artefact->set->training->events, error);
     if (sampled->profile != NULL && check_coverage(artefact, error))
         return true;
     tn_remove_tree_whole(artefact->folder, NULL);

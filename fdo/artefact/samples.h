@@ -3,12 +3,14 @@
 
 #include "fdo/artefact/artefact.h"
 #include "fdo/profile/profile.h"
+#include "fdo/stale/releases.h"
 
 typedef struct {
     TnSamples *samples;
     TnProfile *profile;
-    TnWords *binaries; /* copies of the programs and shared libraries that were sampled */
-    bool is_plain;     /* those lacked tn_profile_sampling_flags() */
+    TnWords *binaries;    /* copies of the programs and shared libraries that were sampled */
+    bool is_plain;        /* those lacked tn_profile_sampling_flags() */
+    TnReleases *releases; /* those of them that are of older releases; NULL without --profile */
 } TnSampled;
 
 /* It comes before any other is wanted. If candidates will be MADE_FROM it, too few samples stop the

@@ -5,6 +5,7 @@
 #include "fdo/gcda/statements.h"
 #include "fdo/profile/body.h"
 #include "fdo/profile/flow.h"
+#include "fdo/stale/edits.h"
 
 /* How many spans away from a statement's mark its inlined call is looked for. */
 enum {
@@ -345,10 +346,14 @@ bool tn_survey(const TnEvidence *evidence, TnLines *lines, GError **error)
     g_autoptr(GArray) statements = tn_statements_read(evidence->elf, addresses);
     Survey survey = {.evidence = evidence, .statements = statements, .lines = lines};
 
+    for (guint i = 0; evidence->sampled->edits != NULL && i < statements->len; i++) {
+        TnStatement *statement = &g_array_index(statements, TnStatement, i);
+
+        tn_edits_move(evidence->sampled->edits, &statement->file, &statement->line);
+    }
     g_mutex_init(&survey.lock);
 
-    bool ok =
-        tn_symbolize(evidence->elf, evidence->symbols, addresses, visit_function, &survey, error);
+    bool ok = tn_evidence_symbolize(evidence, addresses, visit_function, &survey, error);
 
     g_mutex_clear(&survey.lock);
     return ok;

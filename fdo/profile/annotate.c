@@ -1,11 +1,14 @@
 #include "fdo/profile/annotate.h"
 
+#include "fdo/stale/edits.h"
+
 typedef struct {
     const TnSourceFunction *function;
     const TnFlow *flow;
     const TnDecoder *decoder;
     const uint64_t *counts; /* for each span */
-    TnBody **bodies;        /* for each frame; NULL until it proves to have code */
+    TnEdits *edits;
+    TnBody **bodies; /* for each frame; NULL until it proves to have code */
 } Tree;
 
 static const TnSourceSpan *span_at(const TnSourceFunction *function, guint index)
@@ -150,8 +153,9 @@ static void add_merged_target(Tree *tree, uint64_t call, TnCallTarget target)
 static void add_call(Tree *tree, const TnInstruction *call, const TnSymbol *callee, uint64_t count)
 {
     guint span = span_index(tree, call->address);
+    const char *name = tn_symbol_origin(callee->name);
     TnCallTarget target = {
-        .name = tn_symbol_origin(callee->name),
+        .name = tree->edits != NULL ? tn_edits_rename(tree->edits, name) : name,
         .count = MIN(count, TN_COUNT_LIMIT),
         .indirect = call->kind == TN_INSTRUCTION_INDIRECT_CALL
             || call->kind == TN_INSTRUCTION_INDIRECT_JUMP,
@@ -186,7 +190,7 @@ TnBody *tn_annotate(const TnSourceFunction *function, const TnFlow *flow,
     g_autofree TnBody **bodies = g_new0(TnBody *, function->frames->len);
     g_autofree uint64_t *weights = NULL;
     g_autofree uint64_t *counts = tn_annotate_spans(function, flow, &evidence->decoder, &weights);
-    Tree tree = {function, flow, &evidence->decoder, counts, bodies};
+    Tree tree = {function, flow, &evidence->decoder, counts, evidence->sampled->edits, bodies};
 
     bodies[0] = tn_body_new(frame_at(&tree, 0)->name);
     for (guint i = 0; i < function->spans->len; i++)

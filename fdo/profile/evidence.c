@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "binary/address.h"
 #include "fdo/profile/body.h"
+#include "fdo/stale/edits.h"
 
 static uint64_t address_of(const TnElf *elf, uint64_t offset)
 {
@@ -108,6 +109,29 @@ GArray *tn_evidence_addresses(const TnEvidence *evidence)
     for (guint i = 0; i < counts->len; i++)
         g_array_append_val(addresses, g_array_index(counts, TnCount, i).from);
     return addresses;
+}
+
+typedef struct {
+    TnEdits *edits;
+    TnFunctionVisitor visit;
+    void *data;
+} Mover;
+
+static void visit_moved(const TnSourceFunction *function, void *data)
+{
+    const Mover *mover = data;
+
+    tn_edits_visit(mover->edits, function, mover->visit, mover->data);
+}
+
+bool tn_evidence_symbolize(const TnEvidence *evidence, const GArray *addresses,
+                           TnFunctionVisitor visit, void *data, GError **error)
+{
+    Mover mover = {evidence->sampled->edits, visit, data};
+
+    return tn_symbolize(evidence->elf, evidence->symbols, addresses,
+                        mover.edits != NULL ? visit_moved : visit,
+                        mover.edits != NULL ? &mover : data, error);
 }
 
 uint64_t tn_evidence_samples_in(const TnEvidence *evidence, uint64_t start, uint64_t end)

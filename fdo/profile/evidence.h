@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/cpu.h"
-#include "binary/symbols.h"
+#include "binary/symbolize.h"
 #include "fdo/sample/samples.h"
 
 /* Threads may share it, apart from `elf` as binary/elf.h says. */
@@ -28,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnEvidence, tn_evidence_free)
 
 /* A new sorted array of uint64_t: an address in every stretch of code that has counts. */
 GArray *tn_evidence_addresses(const TnEvidence *evidence);
+
+/* tn_symbolize(), in terms of today's sources where the binary is of an older release. */
+bool tn_evidence_symbolize(const TnEvidence *evidence, const GArray *addresses,
+                           TnFunctionVisitor visit, void *data, GError **error);
 
 /* The plain samples from `start` up to, but not at, `end`. */
 uint64_t tn_evidence_samples_in(const TnEvidence *evidence, uint64_t start, uint64_t end);

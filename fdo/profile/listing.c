@@ -100,7 +100,7 @@ static bool list_binary(Lister *lister, const TnHotFunction *function, GError **
     const TnEvidence *evidence = lister->evidence;
     g_autoptr(GArray) addresses = addresses_of(evidence, function->symbol);
 
-    return tn_symbolize(evidence->elf, evidence->symbols, addresses, list_function, lister, error);
+    return tn_evidence_symbolize(evidence, addresses, list_function, lister, error);
 }
 
 GArray *tn_listing_lines(const TnOverview *overview, const TnHotFunction *function, GError **error)

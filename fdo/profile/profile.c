@@ -138,7 +138,7 @@ static bool add_binary(TnProfile *profile, const TnEvidence *evidence, GError **
     g_autoptr(GArray) addresses = tn_evidence_addresses(evidence);
     Builder builder = {profile, evidence};
 
-    return tn_symbolize(evidence->elf, evidence->symbols, addresses, add_function, &builder, error);
+    return tn_evidence_symbolize(evidence, addresses, add_function, &builder, error);
 }
 
 static void free_error(void *error)

@@ -13,6 +13,10 @@
 /* Stands for the end of a branch that lies in another binary, or in none. */
 #define TN_OFFSET_OUTSIDE UINT64_MAX
 
+enum {
+    TN_FEWEST_SAMPLES = 100, /* that make a profile */
+};
+
 /* Ordered from the least to the most that a converter can learn. */
 typedef enum {
     TN_SAMPLE_KIND_NONE,     /* nothing is loaded yet */
@@ -35,6 +39,8 @@ typedef struct {
     TnCounts ranges;
     /* Taken branches, calls and returns. One end may be TN_OFFSET_OUTSIDE. */
     TnCounts branches;
+
+    struct TnEdits *edits; /* from it to today's sources (fdo/stale/); or NULL. It is not owned. */
 } TnSampledBinary;
 
 typedef struct {

@@ -78,7 +78,7 @@ static void survey_binary(Survey *survey, const TnSamples *samples, const char *
     for (guint i = 0; i < evidence->ips->len; i++)
         g_array_append_val(addresses, g_array_index(evidence->ips, TnCount, i).from);
     survey->evidence = evidence;
-    tn_symbolize(evidence->elf, evidence->symbols, addresses, visit_function, survey, NULL);
+    tn_evidence_symbolize(evidence, addresses, visit_function, survey, NULL);
 }
 
 static int hotter_first(const void *left, const void *right)

@@ -71,7 +71,7 @@ static double survey_project(const TnSamples *samples, const char *const *binari
         g_ptr_array_add(own, (void *)evidence->sampled);
         sum += (double)tn_evidence_samples_in(evidence, 0, UINT64_MAX);
         survey.evidence = evidence;
-        tn_symbolize(evidence->elf, evidence->symbols, addresses, visit_function, &survey, NULL);
+        tn_evidence_symbolize(evidence, addresses, visit_function, &survey, NULL);
     }
     g_mutex_clear(&survey.lock);
     return sum;

@@ -20,10 +20,6 @@ char *tn_training_identify(const TnWorkload *workload, const TnAccesses *inputs)
 bool tn_training_run(const TnTraining *training, const TnBuild *build, const TnRunSpec *run,
                      GError **error);
 
-enum {
-    TN_FEWEST_SAMPLES = 100, /* that make a profile */
-};
-
 /* Runs them under the sampler, as often as it takes to get enough. *REASON, unless that is NULL, is
  * set to a sentence on why that sampler serves. If none can, the error is TN_ERROR_NOT_FOUND. */
 TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, char **reason,

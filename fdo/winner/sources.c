@@ -1,7 +1,7 @@
 #include "fdo/winner/sources.h"
 
 #include "base/file.h"
-#include "binary/symbolize.h"
+#include "fdo/profile/evidence.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -17,7 +17,7 @@ typedef struct {
 } Passage;
 
 typedef struct {
-    GArray *hits;         /* of TnCount, whose `from` is an address; sorted */
+    const TnEvidence *evidence;
     GHashTable *passages; /* by "FILE:LINE" */
     GHashTable *totals;   /* samples with what was inlined, by interned name */
     json_t *units;
@@ -58,28 +58,10 @@ static char *digest_lines(const GPtrArray *lines, guint first, guint count)
     return g_strndup(g_checksum_get_string(checksum), DIGEST_LENGTH);
 }
 
-static uint64_t samples_in(const GArray *hits, const TnSourceSpan *span)
-{
-    guint low = 0;
-    uint64_t samples = 0;
-
-    for (guint high = hits->len; low < high;) {
-        guint middle = (low + high) / 2;
-
-        if (g_array_index(hits, TnCount, middle).from < span->start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < hits->len && g_array_index(hits, TnCount, low).from < span->end; low++)
-        samples += g_array_index(hits, TnCount, low).count;
-    return samples;
-}
-
 static void add_to_totals(Survey *survey, const TnSourceFunction *function,
                           const TnSourceSpan *span)
 {
-    gsize samples = samples_in(survey->hits, span);
+    gsize samples = tn_evidence_samples_in(survey->evidence, span->start, span->end);
 
     for (uint32_t index = span->frame; samples > 0;) {
         const TnInlineFrame *frame = &g_array_index(function->frames, TnInlineFrame, index);
@@ -117,7 +99,7 @@ static void add_span(Survey *survey, const TnSourceFunction *function, const TnS
         g_hash_table_insert(survey->passages, g_steal_pointer(&key), passage);
     }
     passage->last = MAX(passage->last, span->location.line);
-    passage->samples += samples_in(survey->hits, span);
+    passage->samples += tn_evidence_samples_in(survey->evidence, span->start, span->end);
 }
 
 static void visit_function(const TnSourceFunction *function, void *data)
@@ -133,27 +115,12 @@ static void visit_function(const TnSourceFunction *function, void *data)
 
 static void survey_binary(Survey *survey, const TnSamples *samples, const char *path)
 {
-    g_autoptr(TnElf) elf = tn_elf_open(path, NULL);
-    const TnSampledBinary *sampled =
-        elf != NULL ? tn_samples_find(samples, path, tn_elf_build_id(elf), NULL) : NULL;
+    g_autoptr(TnEvidence) evidence = tn_evidence_open(samples, path, NULL, NULL);
+    g_autoptr(GArray) addresses = evidence != NULL ? tn_evidence_addresses(evidence) : NULL;
 
-    if (sampled == NULL)
-        return;
-
-    g_autoptr(TnSymbols) symbols = tn_symbols_read(elf);
-    g_autoptr(GArray) hits = tn_counts_sorted(&sampled->ips);
-    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-    guint kept = 0;
-    for (guint i = 0; i < hits->len; i++) {
-        TnCount hit = g_array_index(hits, TnCount, i);
-
-        if (tn_elf_offset_to_address(elf, hit.to, &hit.from)) {
-            g_array_index(hits, TnCount, kept++) = hit;
-            g_array_append_val(addresses, hit.from);
-        }
-    }
-    survey->hits = g_array_set_size(hits, kept);
-    tn_symbolize(elf, symbols, addresses, visit_function, survey, NULL);
+    survey->evidence = evidence;
+    if (evidence != NULL)
+        tn_evidence_symbolize(evidence, addresses, visit_function, survey, NULL);
 }
 
 static int hotter_first(const void *left, const void *right)
