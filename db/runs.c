@@ -186,7 +186,7 @@ static void append_document(sqlite3_stmt *row, void *array)
     json_array_append_new(array, text != NULL ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL);
 }
 
-/* What an FDO run kept, with its interval; null for any other. */
+/* What an FDO run kept, with its interval; null for any other, and for one that timed nothing. */
 static json_t *gain_of(const char *result_text)
 {
     g_autoptr(json_t) result = result_text != NULL ? json_loads(result_text, 0, NULL) : NULL;
@@ -197,7 +197,7 @@ static json_t *gain_of(const char *result_text)
     json_array_foreach(json_object_get(result, "candidates"), i, candidate)
         if (json_equal(json_object_get(candidate, "name"), kept))
             winner = candidate;
-    if (speedup == NULL || kept == NULL)
+    if (!json_is_number(speedup) || kept == NULL)
         return json_null();
     return json_pack("{sO sO sO sO}", "kept", kept, "speedup", speedup, "low",
                      json_object_get(winner, "low") ?: speedup, "high",

@@ -220,13 +220,20 @@ TnWords *tn_fdo_report_figures(const TnFdoReport *report)
     return cells;
 }
 
-static void add_memory_note(TnWords *notes, const TnFdoReport *report)
+static bool costs_memory(const TnFdoReport *report)
 {
     const double notable_ratio = 1.1, notable_bytes = 4 << 20;
     double before = report->before.memory, after = report->after.memory;
+
+    return after > notable_ratio * before && after > before + notable_bytes;
+}
+
+static void add_memory_note(TnWords *notes, const TnFdoReport *report)
+{
+    double before = report->before.memory, after = report->after.memory;
     g_autofree char *more = tn_format_bytes(after - before);
 
-    if (after > notable_ratio * before && after > before + notable_bytes)
+    if (costs_memory(report))
         tn_words_printf(notes, "The gain costs memory: %s more at the peak, or %.0f%%.", more,
                         100 * (after / before - 1));
 }
@@ -286,7 +293,8 @@ static json_t *figures_json(const TnFdoReport *report)
 
         json_array_append_new(workloads, tn_workload_figure_json(figure, "baseline", "winner"));
     }
-    return json_pack("{so so}", "workloads", workloads, "resources",
+    return json_pack("{so sb so}", "workloads", workloads, "costs_memory", costs_memory(report),
+                     "resources",
                      report->workloads != NULL
                          ? json_pack("{so so}", "baseline", tn_footprint_json(report->before),
                                      "winner", tn_footprint_json(report->after))

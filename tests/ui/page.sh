@@ -62,6 +62,32 @@ test_fdo_runs_to_its_verdict_and_is_in_the_history() {
     assert_contains "$(<tunan.ini)" 'train = ./app 10000000'
 }
 
+test_a_server_is_compared_under_two_loads() {
+    cat >serve.c <<'END'
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+#ifndef RATE
+#define RATE 1
+#endif
+static void stop(int number) { _exit(unlink("rate")); }
+int main(void)
+{
+    signal(SIGTERM, stop);
+    FILE *file = fopen("rate", "w");
+    fprintf(file, "%d", RATE);
+    fclose(file);
+    pause();
+}
+END
+    printf 'serve: serve.c\n' >Makefile
+    printf '%s\n' '[preset quick]' 'defines = RATE=20' '[preset small]' 'defines = RATE=10' >tunan.ini
+    start_ui
+    browse page compare
+    assert_contains "$(<tunan.ini)" 'bench.2 = echo rate $(cat rate)0'
+    assert_contains "$(<tunan.ini)" 'higher-is-better = true'
+}
+
 test_a_long_log_outlives_its_tab_and_only_what_is_in_view_is_drawn() {
     mkfifo gate
     printf 'all:\n\t@seq 100000; cat gate; seq 100001 200000\n' >Makefile

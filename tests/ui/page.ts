@@ -142,6 +142,8 @@ async function fdo(page: Page) {
   await files.writeFile(gate, '');
   await see(page, verdict);
   await see(card(page, 'Candidates').getByRole('row', { name: 'autofdo' }), '2.000×');
+  await see(card(page, 'Figures').getByRole('row', { name: 'echo cost' }), /^1\.000$/);
+  await see(card(page, 'Figures').getByRole('row', { name: 'Peak memory' }), /\d [KM]iB/);
   await card(page, 'Flame graph')
     .getByRole('button', { name: /^digit_sum: / })
     .click();
@@ -159,6 +161,37 @@ async function fdo(page: Page) {
   await page.getByRole('tab', { name: 'Log' }).click();
   await see(page, '==> Running the baseline');
   await picture(page, 'history-run');
+}
+
+async function compare(page: Page) {
+  const verdict = 'small is 100.0% slower than quick.';
+
+  await open(page, 'compare');
+  await field(page, 'What to compare').selectOption('preset');
+  await field(page, 'First').fill('quick');
+  await field(page, 'Second').fill('small');
+  await field(page, 'Benchmark command').fill('echo rate $(cat rate)');
+  await button(page, 'Add a benchmark').click();
+  await field(page, 'Benchmark command 2').fill('echo rate $(cat rate)0');
+  await field(page, 'Weights').fill('3,1');
+  await page.getByText('More options').click();
+  await field(page, 'Server command').fill('./serve');
+  await field(page, 'Test that the server answers').fill('test -s rate');
+  await field(page, 'Time by this figure in the output').fill('rate (\\d+)');
+  await field(page, 'That figure is').selectOption('true');
+  await button(page, 'Compare').click();
+  await see(page, verdict);
+  await see(card(page, 'Sides').getByRole('row', { name: 'rate)0' }), /^100\.0$/);
+  await picture(page, 'compare');
+
+  await field(page, 'What to compare').selectOption('command');
+  await field(page, 'First').fill('echo one');
+  await field(page, 'Second').fill('echo two');
+  await field(page, 'Time for timing').fill('2s');
+  await button(page, 'Compare').click();
+  await see(page, 'Their results are not known to agree.');
+  await open(page, 'history/1');
+  await see(page.locator('.history-view'), verdict);
 }
 
 async function longLog(first: Page) {
@@ -222,7 +255,7 @@ async function shell(page: Page, server: string) {
   await field(page, '语言').selectOption('en');
 
   await page.setViewportSize({ width: 1024, height: 640 });
-  for (const view of ['toolchains', 'build', 'fdo']) {
+  for (const view of ['toolchains', 'build', 'fdo', 'compare']) {
     await open(page, view);
     await page.locator(`.${view}-view form, .${view}-view table`).first().waitFor();
     assert(await page.locator(`.${view}-view`).evaluate((it) => it.scrollWidth <= it.clientWidth));
@@ -236,4 +269,4 @@ async function shell(page: Page, server: string) {
   await picture(page, 'troubles');
 }
 
-main({ install, host, mend, fdo, longLog, cancel, markup, shell });
+main({ install, host, mend, fdo, compare, longLog, cancel, markup, shell });

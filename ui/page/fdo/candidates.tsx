@@ -1,7 +1,8 @@
 import { Fragment } from 'preact';
 import { type Axis, speedupAxis } from '../shared/axis';
-import { bytes, times } from '../shared/format';
+import { bytes } from '../shared/format';
 import { Card } from '../shared/widgets';
+import { EstimateCells, EstimateHeads } from './estimate';
 import type { Candidate, Estimate, FdoResult } from './result';
 import { t } from './words';
 
@@ -17,28 +18,8 @@ function outcomeOf(candidate: Candidate, kept: string): [string, string] {
   if (candidate.name === kept) return ['done', t('Kept')];
   if (candidate.speedup === null) return ['', t('Not timed')];
   if (candidate.high < 1) return ['interrupted', t('Slower')];
-  return candidate.low > 1 ? ['running', t('Faster')] : ['', t('No clear gain')];
-}
-
-function Interval({ axis, estimate }: { axis: Axis; estimate?: Estimate }) {
-  const x = (value: number) => `${axis.along(value)}%`;
-
-  return (
-    <td class="plot">
-      <svg aria-hidden>
-        {axis.ticks.map(({ value }) => (
-          <line key={value} class="grid" x1={x(value)} x2={x(value)} y2="100%" />
-        ))}
-        <line class="unity" x1={x(1)} x2={x(1)} y2="100%" />
-        {estimate && (
-          <>
-            <line class="interval" x1={x(estimate.low)} x2={x(estimate.high)} y1="50%" y2="50%" />
-            <circle cx={x(estimate.speedup)} cy="50%" r="4.5" />
-          </>
-        )}
-      </svg>
-    </td>
-  );
+  if (candidate.low <= 1) return ['', t('No clear gain')];
+  return kept === 'baseline' ? ['', t('Not proved')] : ['running', t('Faster')];
 }
 
 function Row(props: {
@@ -53,13 +34,7 @@ function Row(props: {
   return (
     <tr class={outcome[0]}>
       <th scope="row">{props.name}</th>
-      <Interval axis={props.axis} estimate={estimate} />
-      <td class="number">{estimate && times(estimate.speedup)}</td>
-      <td class="number muted">
-        {estimate &&
-          estimate.low < estimate.high &&
-          `${estimate.low.toFixed(3)}–${estimate.high.toFixed(3)}`}
-      </td>
+      <EstimateCells axis={props.axis} estimate={estimate} />
       <td class="number muted size">{props.size > 0 && bytes(props.size)}</td>
       <td>{outcome[1] && <span class={`badge ${outcome[0]}`}>{outcome[1]}</span>}</td>
     </tr>
@@ -93,17 +68,7 @@ export function Candidates({ result }: { result: FdoResult }) {
         <thead>
           <tr>
             <td />
-            <td class="plot">
-              <svg aria-hidden>
-                {axis.ticks.map(({ value, text }) => (
-                  <text key={value} x={`${axis.along(value)}%`} y="65%">
-                    {text}
-                  </text>
-                ))}
-              </svg>
-            </td>
-            <th class="number">{t('Speed-up')}</th>
-            <th class="number">{t('95% interval')}</th>
+            <EstimateHeads axis={axis} />
             <th class="number size">{t('Code')}</th>
             <td />
           </tr>

@@ -3,32 +3,24 @@ import { HostField, type SettingsForm, ToolchainField } from '../shared/settings
 import { option } from '../shared/shell-words';
 import { Field } from '../shared/widgets';
 import { t } from './words';
+import {
+  BenchFields,
+  bindCommand,
+  repeatedOption,
+  repeatsOf,
+  ServerFields,
+  workloadOptions,
+} from './workload';
 
 const METHODS = ['autofdo', 'pgo', 'lto', 'tune', 'bolt', 'gcda'];
 const SAMPLERS = ['hardware', 'software', 'ip'];
-const OPTIONS = [
-  'bench',
-  'check',
-  'toolchain',
-  'host',
-  'try',
-  'allow',
-  'sampler',
-  'budget',
-  'mpi',
-  'metric',
-];
-
-function trainingKeys(form: SettingsForm): string[] {
-  const keys = form.keys('fdo').filter((key) => /^train(\.|$)/.test(key));
-
-  return keys.length > 0 ? keys : ['train'];
-}
+const OPTIONS = ['check', 'toolchain', 'host', 'try', 'allow', 'sampler', 'budget', 'mpi'];
 
 export function commandOf(form: SettingsForm): string[] {
   return [
     'fdo',
-    ...trainingKeys(form).flatMap((key) => option('--train', form.get('fdo', key))),
+    ...repeatedOption(form, 'train'),
+    ...workloadOptions(form),
     ...OPTIONS.flatMap((key) => option(`--${key}`, form.get('fdo', key))),
     '--all-or-nothing',
   ];
@@ -58,20 +50,14 @@ function Methods({ value, onChange }: { value: string; onChange: (value: string)
 }
 
 export function FdoFields({ form }: { form: SettingsForm }) {
-  const keys = trainingKeys(form);
+  const keys = repeatsOf(form, 'train');
   const [more, setMore] = useState(false);
-  // A value of tunan.ini is one line.
-  const command = (key: string) => ({
-    value: form.get('fdo', key),
-    onChange: (value: string) => form.set('fdo', key, value.replace(/\s*\\?\r?\n\s*/g, ' ')),
-    rows: 3,
-  });
 
   return (
     <div class="fields stack padded">
       {keys.map((key, index) => (
         <Field
-          {...command(key)}
+          {...bindCommand(form, key)}
           key={key}
           label={
             keys.length > 1
@@ -83,11 +69,7 @@ export function FdoFields({ form }: { form: SettingsForm }) {
           required={keys.length === 1 && form.get('fdo', 'profile') === ''}
         />
       ))}
-      <Field
-        {...command('bench')}
-        label={t('Benchmark command')}
-        placeholder={t('The same as the training')}
-      />
+      <BenchFields form={form} />
       <Methods {...form.bind('fdo', 'try')} />
       <details open={more} onToggle={({ currentTarget }) => setMore(currentTarget.open)}>
         <summary>{t('More options')}</summary>
@@ -121,11 +103,7 @@ export function FdoFields({ form }: { form: SettingsForm }) {
               label={t('MPI launcher')}
               placeholder="mpirun -n 4"
             />
-            <Field
-              {...form.bind('fdo', 'metric')}
-              label={t('Time by this figure in the output')}
-              placeholder="took (\S+) s"
-            />
+            <ServerFields form={form} />
           </div>
         )}
       </details>

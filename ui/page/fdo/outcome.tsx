@@ -29,38 +29,45 @@ function Stages({ transcript, live }: { transcript: Transcript; live: boolean })
   );
 }
 
-/** An FDO run: its stages as it goes, and then what it found. */
-export function Outcome(props: {
+export interface OutcomeProps {
   transcript: Transcript;
   live: boolean;
-  run?: number;
   children?: ComponentChildren;
-}) {
-  const { transcript, live } = props;
-  const result = isFdoResult(transcript.result) ? transcript.result : undefined;
+}
+
+/** A run's stages as it goes, and then its report. */
+export function Staged(props: OutcomeProps & { label: string; report: ComponentChildren }) {
+  const { transcript, live, report } = props;
   const [chosen, setChosen] = useState<Tab>();
-  const tab = chosen ?? (result ? 'result' : 'stages');
+  const tab = chosen ?? (report ? 'result' : 'stages');
   const tabs: [Tab, string][] = [
     ['result', t('Result')],
     ['stages', t('Stages')],
     ['log', t('Log')],
   ];
 
-  useEffect(() => setChosen(undefined), [result]);
+  useEffect(() => setChosen(undefined), [transcript.result]);
   return (
     <div class="stack outcome">
       <div class="row">
         <Tabs
-          label={t('FDO run')}
-          tabs={tabs.slice(result ? 0 : 1)}
+          label={props.label}
+          tabs={tabs.slice(report ? 0 : 1)}
           chosen={tab}
           onChoose={setChosen}
         />
         {props.children}
       </div>
-      {tab === 'result' && result && <Report result={result} run={props.run ?? result.run ?? 0} />}
+      {tab === 'result' && report}
       {tab === 'stages' && <Stages transcript={transcript} live={live} />}
       {tab === 'log' && <Output transcript={transcript} title={t('Log')} />}
     </div>
   );
+}
+
+export function Outcome({ run, ...props }: OutcomeProps & { run?: number }) {
+  const { result } = props.transcript;
+  const report = isFdoResult(result) && <Report result={result} run={run ?? result.run ?? 0} />;
+
+  return <Staged {...props} label={t('FDO run')} report={report} />;
 }

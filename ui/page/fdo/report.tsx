@@ -1,10 +1,11 @@
 import './fdo.css';
 
 import { useRef, useState } from 'preact/hooks';
-import { times } from '../shared/format';
+import { percent, times } from '../shared/format';
 import { Icon } from '../shared/icon';
 import { Alert } from '../shared/widgets';
 import { Candidates } from './candidates';
+import { Figures } from './figures';
 import { Flame } from './flame';
 import { Heat } from './heat';
 import type { FdoResult, InlineStack } from './result';
@@ -24,6 +25,7 @@ function verdictOf({ candidates, kept, out_of_time, earlier_winner }: FdoResult)
         rounds: winner.rounds,
       },
     );
+  if (winner !== undefined) return t('Made {name} again and checked it, untimed.', { name: kept });
   if (earlier_winner)
     return t('Left the earlier winner, {name}, as it is: no candidate proved faster.', {
       name: earlier_winner,
@@ -40,6 +42,8 @@ function verdictOf({ candidates, kept, out_of_time, earlier_winner }: FdoResult)
 function notesOf(result: FdoResult): string[] {
   const {
     moved,
+    costs_memory,
+    carried_over,
     offers = [],
     not_compared = [],
     gains = [],
@@ -54,6 +58,14 @@ function notesOf(result: FdoResult): string[] {
             '{file} has changed since the run began, so only the recipe was kept.\nBuild to apply it.',
             { file: moved },
           ),
+        ]
+      : []),
+    ...(costs_memory ? [t('The gain costs memory: see the figures below.')] : []),
+    ...(carried_over
+      ? [
+          t("{share} of the older release's samples were carried over.", {
+            share: percent(carried_over),
+          }),
         ]
       : []),
     ...(gains.length > 0
@@ -100,6 +112,7 @@ export function Report({ result, run }: { result: FdoResult; run: number }) {
         <Alert key={text} kind="note" text={text} />
       ))}
       <Candidates result={result} />
+      <Figures result={result} />
       {stacks.length > 0 ? (
         <Flame stacks={stacks} samples={samples} onChoose={show} />
       ) : (

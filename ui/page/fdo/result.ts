@@ -14,6 +14,17 @@ export type Candidate = {
   code_size: number;
 } & (Estimate | { speedup: null });
 
+export interface Resources {
+  cpu_seconds: number;
+  peak_memory: number;
+  file_size: number;
+}
+
+export interface Workload extends Estimate {
+  command: string;
+  unit: string;
+}
+
 export interface HotLine {
   file: string;
   line: number;
@@ -38,6 +49,10 @@ export interface FdoResult {
   caveats?: string[];
   environment?: string[];
   not_compared?: string[];
+  workloads?: (Workload & { baseline: number; winner: number })[];
+  resources?: { baseline: Resources; winner: Resources } | null;
+  costs_memory?: boolean;
+  carried_over?: number | null;
   candidates: Candidate[];
   skipped: { name: string; reason: string }[];
   baseline_code_size: number;

@@ -1,9 +1,12 @@
+import { ComparisonOutcome } from '../compare/report';
 import { Outcome } from '../fdo/outcome';
+import { isFdoResult } from '../fdo/result';
 import { duration, moment } from '../shared/format';
 import { useLoading } from '../shared/hooks';
 import { Icon } from '../shared/icon';
 import { Output } from '../shared/output';
 import { loadRun, type Run } from '../shared/runs';
+import type { Transcript } from '../shared/transcript';
 import { Heading, Loaded, StatusBadge } from '../shared/widgets';
 import { t } from './words';
 
@@ -31,6 +34,13 @@ function Facts({ run }: { run: Run }) {
   );
 }
 
+function Found({ run, transcript }: { run: Run; transcript: Transcript }) {
+  if (isFdoResult(transcript.result))
+    return <Outcome transcript={transcript} live={false} run={run.run} />;
+  if (run.command === 'compare') return <ComparisonOutcome transcript={transcript} live={false} />;
+  return <Output transcript={transcript} title={t('Log')} />;
+}
+
 export function RunDetails({ id }: { id: number }) {
   const loading = useLoading(() => loadRun(id), String(id));
   const status = loading.value?.run.status;
@@ -49,11 +59,7 @@ export function RunDetails({ id }: { id: number }) {
         {({ run, transcript }) => (
           <>
             <Facts run={run} />
-            {run.gain ? (
-              <Outcome transcript={transcript} live={false} run={id} />
-            ) : (
-              <Output transcript={transcript} title={t('Log')} />
-            )}
+            <Found run={run} transcript={transcript} />
           </>
         )}
       </Loaded>

@@ -18,6 +18,14 @@ export function bytes(count: number): string {
     : `${(count / 1024 ** power).toFixed(1)} ${units[power - 1] ?? ''}`;
 }
 
+/** To four digits. The unit `metric` is a figure in a program's output, whose own is unknown. */
+export function figure(value: number, unit: string): string {
+  if (unit === 's' && value < 1) return figure(1000 * value, 'ms');
+  const digits = value >= 1000 ? value.toFixed(0) : value.toPrecision(4);
+
+  return unit === 'metric' ? digits : `${digits} ${unit}`;
+}
+
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }

@@ -61,7 +61,10 @@ interface Bound {
   onChange: (value: string) => void;
 }
 
-export function ToolchainField({ host, ...bound }: Bound & { host: string }) {
+export function ToolchainField(
+  props: Bound & { host: string; label?: string; required?: boolean },
+) {
+  const { host, label = t('Toolchain'), ...bound } = props;
   const list = () => query<Toolchain[]>('list', ...(host ? ['--host', host] : []));
   const { value = [], error } = useLoading(list, host, endings('install', 'remove'));
   const choices = value.map((one) => [specOf(one), `${one.name} ${one.version ?? ''}`] as const);
@@ -69,8 +72,8 @@ export function ToolchainField({ host, ...bound }: Bound & { host: string }) {
   return (
     <Field
       {...bound}
-      label={t('Toolchain')}
-      choices={[['', t('The default')], ...choices]}
+      label={label}
+      choices={[['', props.required ? '' : t('The default')], ...choices]}
       hint={error?.split('\n')[0]}
     />
   );

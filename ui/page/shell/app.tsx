@@ -2,6 +2,7 @@ import './shell.css';
 
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import { BuildView } from '../build/view';
+import { CompareView } from '../compare/view';
 import { DebugView } from '../debug/view';
 import { FdoView } from '../fdo/view';
 import { HistoryView } from '../history/view';
@@ -24,6 +25,7 @@ const views = [
   { name: 'fdo', title: 'FDO', View: FdoView, commands: ['fdo'] },
   { name: 'debug', title: 'Debug', View: DebugView, commands: ['dap'] },
   { name: 'history', title: 'History', View: HistoryView, commands: [] },
+  { name: 'compare', title: 'Compare', View: CompareView, commands: ['compare'] },
 ] as const;
 
 type View = (typeof views)[number];

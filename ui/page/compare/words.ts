@@ -1,0 +1,26 @@
+import { translator } from '../shared/language';
+
+export const t = translator({
+  Compare: '对比',
+  Comparison: '对比结果',
+  'Which is faster, and by how much.': '哪个更快，快多少。',
+  'Choose two things, and press Compare': '选择两个对象，然后点击“对比”',
+  'Earlier comparisons are in the history.': '以往的对比见“历史”。',
+  'What to compare': '对比对象',
+  'The working tree with a revision': '工作区与某个版本',
+  'Two toolchains': '两个工具链',
+  'Two presets': '两个预设',
+  'Two commands': '两条命令',
+  'Git revision': 'Git 版本',
+  First: '第一个',
+  Second: '第二个',
+  'More options': '更多选项',
+  'Time for timing': '计时时长',
+  Sides: '各方数据',
+  Resources: '资源占用',
+  Median: '中位数',
+  '{name} is {speedup} as fast as {first}.': '{name} 的速度为 {first} 的 {speedup}。',
+  '{name} is {share} slower than {first}.': '{name} 比 {first} 慢 {share}。',
+  '{name} and {first} show no clear difference.': '{name} 与 {first} 没有明显差异。',
+  'Their results are not known to agree.': '未能确认双方的结果一致。',
+});
