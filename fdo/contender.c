@@ -98,11 +98,14 @@ double tn_contenders_seconds(const TnContestSetup *setup, const GPtrArray *conte
 {
     const TnBehaviour *behaviour = tn_reference_behaviour(setup->reference);
     g_autoptr(GPtrArray) plan = plan_artefacts(setup, contenders);
-    unsigned width = tn_lab_width(setup->subject->lab), builds = 0, trainings = 0;
+    const TnLab *lab = setup->subject->lab;
+    const double cost_of_optimising = 1.3;
+    unsigned builds = 0, trainings = 0;
 
     tn_artefacts_cost(plan, &builds, &trainings);
 
-    unsigned turns = (builds + width - 1) / width + (contenders->len + width - 1) / width;
+    double turns =
+        tn_lab_time_for(lab, builds) + cost_of_optimising * tn_lab_time_for(lab, contenders->len);
     return turns * setup->subject->build_seconds + trainings * behaviour->training_seconds
         + contenders->len * (behaviour->training_seconds + behaviour->timed_seconds);
 }

@@ -5,8 +5,6 @@
 #include "fdo/offers.h"
 
 enum {
-    TYPICAL_HEAT_ROUNDS = 10,
-    TYPICAL_FINAL_ROUNDS = 20,
     RUNS_TO_CLOSE = 16,
 };
 
@@ -74,14 +72,27 @@ static bool find_control(const TnContender *challenger, TnContender **control, v
     return true;
 }
 
-static void plan_time(Contest *contest, const GPtrArray *batch)
+/* How many runs the heats and finals of that many candidates typically take. */
+static unsigned typical_runs(const TnStopwatch *watch, unsigned count)
 {
+    bool is_whole = tn_stopwatch_sharing(watch) == TN_SHARING_NONE;
+    unsigned heats = is_whole ? 10 : 3, finals = is_whole ? 36 : 6;
+
+    return heats * (count > 1 ? count + 1 : 0) + 2 * finals;
+}
+
+static bool plan_time(Contest *contest, const GPtrArray *batch, GError **error)
+{
+    TnStopwatch *watch = tn_standings_watch(contest->standings);
+
+    if (!tn_stopwatch_prepare(watch, error))
+        return false;
+
     const TnContestSetup *setup = contest->setup;
     bool has_more = tn_proposer_has_more(contest->proposer);
     unsigned count = batch->len + has_more;
     double left = MAX(tn_seconds_left(setup), 0);
-    double timing = seconds_a_run(contest)
-        * (TYPICAL_HEAT_ROUNDS * (count > 1 ? count + 1 : 0) + 2 * TYPICAL_FINAL_ROUNDS);
+    double timing = seconds_a_run(contest) * typical_runs(watch, count);
     double needed =
         timing + tn_contenders_seconds(setup, batch) * (1 + 2.0 * has_more / MAX(count, 1));
     g_autofree char *estimate = tn_format_duration(needed);
@@ -99,6 +110,7 @@ static void plan_time(Contest *contest, const GPtrArray *batch)
     else
         tn_emit_note(setup->events, "The rest should take about %s, in a budget of %s.", estimate,
                      allowed);
+    return true;
 }
 
 /* A candidate that came out as the earlier winner did takes its place. Returns whether that has
@@ -233,9 +245,8 @@ static bool run_contest(Contest *contest, GError **error)
     for (bool is_first = true; tn_proposer_has_more(contest->proposer); is_first = false) {
         g_autoptr(GPtrArray) batch = next_batch(contest, error);
 
-        if (batch != NULL && is_first)
-            plan_time(contest, batch);
-        if (batch == NULL || (batch->len > 0 && !try_batch(contest, batch, error)))
+        if (batch == NULL || (is_first && !plan_time(contest, batch, error))
+            || (batch->len > 0 && !try_batch(contest, batch, error)))
             return false;
     }
     return tn_standings_close(contest->standings, error)

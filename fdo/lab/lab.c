@@ -322,6 +322,13 @@ unsigned tn_lab_width(const TnLab *lab)
     return lab->width;
 }
 
+double tn_lab_time_for(const TnLab *lab, unsigned builds)
+{
+    unsigned turns = (builds + lab->width - 1) / lab->width;
+
+    return MAX(turns, lab->builds_elsewhere ? 0 : builds * lab->load);
+}
+
 bool tn_lab_holds(const TnLab *lab, const char *path)
 {
     return tn_file_set_holds(lab->scope, path);

@@ -149,6 +149,9 @@ void tn_lab_discard(TnLab *lab, const TnBuild *build);
 /* How many builds run at once. */
 unsigned tn_lab_width(const TnLab *lab);
 
+/* How long that many builds take, side by side, where one alone takes 1. */
+double tn_lab_time_for(const TnLab *lab, unsigned builds);
+
 /* How many workspaces there is room for, in which commands can run at once. */
 unsigned tn_lab_places(const TnLab *lab);
 

@@ -28,6 +28,7 @@ struct TnLab {
     GPtrArray *builds;     /* of TnBuild, the baseline first */
     GPtrArray *workspaces; /* commands run in the first */
     unsigned places, width;
+    double load; /* the share of this machine's cores that a build keeps busy */
 
     TnTree *tree; /* in place, it keeps other builds out */
     TnUndo *undo;
