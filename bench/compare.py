@@ -2,7 +2,7 @@
 """How often `tunan compare` and hyperfine report a slowdown, on a machine that is made noisy.
 
 Both sides are copies of one build, and the second then spins for a known share of its time. hyperfine
-gets as long as tunan took. It has no gate, so its times get Welch's test at the same 95%."""
+gets at least as long as tunan took. It has no gate, so its times get Welch's test at the same 95%."""
 
 from __future__ import annotations
 

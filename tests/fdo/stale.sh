@@ -112,4 +112,34 @@ test_a_short_recording_and_edited_source_are_pointed_out() {
     grep -E 'too few samples to use|the recording is empty' <<<"$err"
 }
 
+# how_to STEP: runs the commands of that step in the manual, with a shorter recording.
+how_to() {
+    eval "$(sed -n "/^$1\. /,/^[0-9A-Z]/s/^       //p" "$TUNAN_SOURCE/docs/shipping.md" | sed 's/ 10m / 8s /')"
+}
+
+test_the_manual_takes_a_running_winner_to_the_next_release() {
+    need git
+    release gcc
+    sed -i 's|cp app \(.*\)/app|install -Ds app \1/usr/local/bin/app|' Makefile
+    printf '%s\n' '[fdo]' "train = $train" 'metric = cost (\d+)' \
+        "bench = ./app 9; $(if_built_with 'GNU GIMPLE' 'echo cost 1' 'echo cost 2')" >tunan.ini
+    how_to 1
+    git init -q
+    git add Makefile ./*.c tunan.ini tunan-fdo
+    git -c user.name=tunan -c user.email=tunan@example.org commit -qm 1.4
+    git update-ref refs/remotes/origin/main HEAD
+    install -D app releases/1.4/app
+    strip -o "$scratch/service" app
+    "$scratch/service" 2000000000 &
+    local pid=$!
+    at_exit kill $pid
+    how_to 3
+    sed -i 's/^    unsigned steps = 0;/&\n\n    if (start == 99999999999)\n        exit(1);/' steps.c
+    expect 1 tunan fdo --status --min-match 90
+    expect 0 how_to 4
+    assert_contains "$err" 'of its samples were carried over'
+    assert_contains "$out" 'stage/usr/local/bin/app is the winner, gcda+lto'
+    assert_contains "$(<speed.md)" 'That passes the gate'
+}
+
 run_tests "$@"

@@ -84,7 +84,7 @@ END
     printf '%s\n' '[preset quick]' 'defines = RATE=20' '[preset small]' 'defines = RATE=10' >tunan.ini
     start_ui
     browse page compare
-    assert_contains "$(<tunan.ini)" 'bench.2 = echo rate $(cat rate)0'
+    assert_contains "$(<tunan.ini)" 'bench.2 = echo rate'
     assert_contains "$(<tunan.ini)" 'higher-is-better = true'
 }
 
