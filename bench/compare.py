@@ -81,9 +81,10 @@ def main() -> None:
     shell("gcc -O2 -o spin spin.c", project)
     for side in "first", "second":
         copy_tree(tree, project / side)
+    # Noise only lengthens a run, so the true slowdown is at most the one that is named.
+    usual = min(run_round("one-core", workload, [tree])[0] for _ in range(9))
     for _ in os.sched_getaffinity(0):
         multiprocessing.Process(target=make_noise, daemon=True).start()
-    usual = statistics.median(run_round("one-core", workload, [tree])[0] for _ in range(5))
     rows = [[f"{slowdown:.0%}",
              *judge(project, [f"./spin 2000; cd first && {workload}",
                               f"./spin {2000 + round(slowdown * usual * 1e6)}; cd second && {workload}"],
