@@ -454,7 +454,8 @@ const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
         return NULL;
     }
     tn_lab_note_outside_sources(lab);
-    lab->load = MIN(1, task.cpu_seconds / job.build->result->seconds / g_get_num_processors());
+    if (job.build->result->seconds > 0)
+        lab->load = MIN(1, task.cpu_seconds / job.build->result->seconds / g_get_num_processors());
     if (outside->len == 0 && !lab->compiles_nothing)
         lab->width = choose_width(lab, job.build, task.cpu_seconds);
     return tn_lab_use_machines(lab, outside->len == 0, error) ? job.build : NULL;

@@ -42,6 +42,7 @@ keeps_options_and_an_archive() {
     assert_archive_serves java @tunan-fdo/jvm.options
     assert_archive_serves env JAVA_TOOL_OPTIONS=-XX:VMOptionsFile=tunan-fdo/jvm.options java
     assert_archive_serves tunan run -- java
+    assert_archive_serves tunan-fdo/run java
 }
 
 test_a_folder_with_nothing_to_build_gets_options_and_an_archive() {
@@ -67,7 +68,7 @@ test_a_stale_or_missing_archive_changes_nothing_and_git_leaves_it_out() {
     only_tunings class-archive aot-cache
     expect 0 java_favouring classes.
     git init -q . && git add -A
-    assert_equal "$(git ls-files tunan-fdo | xargs)" 'tunan-fdo/.gitignore tunan-fdo/jvm.options tunan-fdo/variant.ini'
+    assert_equal "$(git ls-files tunan-fdo | xargs)" 'tunan-fdo/.gitignore tunan-fdo/jvm.options tunan-fdo/run tunan-fdo/variant.ini'
     touch -d yesterday app.jar
     expect 0 java @tunan-fdo/jvm.options -jar app.jar
     assert_equal "$out$err" hello

@@ -15,7 +15,8 @@ unsymbolize() {
 # One line for each weight, count and target, with the discriminators. Code of no line is left out,
 # which llvm-profgen lists under an offset that has wrapped around.
 facts_of() {
-    awk '{ depth = match($0, /[^ ]/) - 1 }
+    awk '/^#/ { next }
+        { depth = match($0, /[^ ]/) - 1 }
         depth == 0 { split($0, head, ":"); path[0] = head[1]; print; next }
         $2 !~ /^[0-9]+$/ { split($2, head, ":"); path[depth] = path[depth - 1] ">" $1 head[1]
                            print path[depth], head[2]; next }

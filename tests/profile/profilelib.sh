@@ -15,7 +15,8 @@ count() {
 # flatten LLVM_PROFILE: "function entered N", and "function>OFFSET:inlined OFFSET COUNT TARGETS..."
 # for each line, with no discriminators.
 flatten() {
-    awk '{ depth = match($0, /[^ ]/) - 1; offset = $1 + 0 }
+    awk '/^#/ { next }
+        { depth = match($0, /[^ ]/) - 1; offset = $1 + 0 }
         depth == 0 { split($0, head, ":"); path[0] = head[1]; print head[1], "entered", head[3]; next }
         $2 ~ /^[0-9]+$/ { $1 = path[depth - 1] " " int(offset); print; next }
         { sub(/:[0-9]+$/, "", $2); path[depth] = path[depth - 1] ">" int(offset) ":" $2 }' "$1"

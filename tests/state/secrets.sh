@@ -19,10 +19,10 @@ shown() {
     echo "$2 ${3:-}" >>"$scratch/commands"
 }
 
-# tunan.ini is the user's own to write.
+# tunan.ini is the user's own to write. A host gets the shim's sources, which have two such names.
 assert_nothing_leaked() {
     rm -f "$scratch"/{out,err,commands}
-    assert_equal "$(grep -rao 'MARK.\{0,12\}' "$scratch" --exclude=tunan.ini | sort -u)" ''
+    assert_equal "$(LC_ALL=C grep -raoP '(?<!LINK_|COMPILE_)MARK.{0,12}' "$scratch" --exclude=tunan.ini | sort -u)" ''
 }
 
 assert_private() {
@@ -90,6 +90,8 @@ use_the_optimiser() {
     assert_contains "$out" "Kept pgo"
     shown 0 fdo --status
     shown 0 fdo --export
+    shown 0 compare --budget 1 --build 'make REPO_TOKEN=MARK-build' --markdown speed.md --plot speed.svg \
+        -- 'API_TOKEN=MARK-first ./app 9' 'API_TOKEN=MARK-second ./app 9'
     shown 0 profile record -o a.rec -- ./app 250000 --secret=MARK-record
     shown 0 profile merge a.rec a.rec -o b.rec
     shown 0 profile info b.rec --json
