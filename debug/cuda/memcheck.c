@@ -52,26 +52,35 @@ static void begin_ranks(Memcheck *memcheck, int size)
     }
 }
 
-/* The sanitizer shares the program's output, so its line may follow an unfinished one. */
+/* `parts` has a rank, the number of ranks, and the text. */
+static void read_sanitizer_line(Memcheck *memcheck, char **parts)
+{
+    int rank = (int)g_ascii_strtoll(parts[0], NULL, 10);
+
+    if (memcheck->logs->len == 0)
+        begin_ranks(memcheck, (int)g_ascii_strtoll(parts[1], NULL, 10));
+    if (rank < (int)memcheck->logs->len) {
+        memcheck->reading = rank;
+        tn_sanitizer_log_read(memcheck->logs->pdata[rank], parts[2]);
+    }
+}
+
+/* The sanitizer shares the program's output, so its line may follow an unfinished one. A launcher
+ * may also pass on another rank's line before the newline of this one. */
 static void on_line(const char *line, int stream, void *data)
 {
     Memcheck *memcheck = data;
-    g_auto(GStrv) parts = g_regex_split_simple(TN_RANK_CHECK " (\\d{1,7})/(\\d{1,7})(?: |$)(.*)",
-                                               line, G_REGEX_RAW, 0);
-    bool ours = g_strv_length(parts) >= 4;
-    int rank = ours ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+    g_auto(GStrv) parts =
+        g_regex_split_simple(TN_RANK_CHECK " (\\d{1,7})/(\\d{1,7})(?: |$)", line, G_REGEX_RAW, 0);
+    guint count = g_strv_length(parts);
 
     if (memcheck->target->request->host != NULL && memcheck->group == NULL
         && g_str_has_prefix(line, GROUP))
         memcheck->group = g_strdup(line + strlen(GROUP));
-    else if (!ours || *parts[0] != '\0')
-        tn_emit_output(ours ? parts[0] : line, stream, memcheck->session->events);
-    if (ours && memcheck->logs->len == 0)
-        begin_ranks(memcheck, (int)g_ascii_strtoll(parts[2], NULL, 10));
-    if (ours && rank < (int)memcheck->logs->len) {
-        memcheck->reading = rank;
-        tn_sanitizer_log_read(memcheck->logs->pdata[rank], parts[3]);
-    }
+    else if (count < 4 || *parts[0] != '\0')
+        tn_emit_output(count < 4 ? line : parts[0], stream, memcheck->session->events);
+    for (guint i = 1; i + 2 < count; i += 3)
+        read_sanitizer_line(memcheck, parts + i);
 }
 
 static void on_end(void *data)
