@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import shlex
 import shutil
 import sys
 from collections.abc import Callable, Mapping
@@ -56,7 +57,10 @@ def checked_builds(subject: Subject, arguments: argparse.Namespace, result: Resu
     """Those that print what -O2 does. The others are noted in `result`."""
     make, workload = makers(subject, arguments), subject.program.measure
     builds = {"O2": make["O2"]()}
-    expected = shell(workload, builds["O2"].tree)
+    # A pipe into cksum would hide a crash.
+    for command in subject.program.train, subject.program.choose:
+        shell(f"bash -o pipefail -c {shlex.quote(command)}", builds["O2"].tree)
+    expected = shell(f"bash -o pipefail -c {shlex.quote(workload)}", builds["O2"].tree)
     for column in (column for column in arguments.columns if applies(column, subject.program)):
         try:
             build = make[column]()

@@ -181,7 +181,7 @@ PROGRAMS = {program.name: program for program in [
         set_aside=True,
         make="{cc} {flags} -fopenmp -DOPENMP -DUSE_DOUBLE -o fasttree fasttree.c -lm",
         # Its search for top hits depends on the order in which threads finish.
-        run="OMP_NUM_THREADS=2 ./fasttree -quiet -notop {variant} {inputs}/{role}.fasta | cksum",
+        run="OMP_NUM_THREADS=2 ./fasttree -quiet -slow {variant} {inputs}/{role}.fasta | cksum",
         variants=("-nt -gtr", "-wag", "-nt -gamma")),
 
     Program(
