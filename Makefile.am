@@ -34,6 +34,7 @@ FULL_TESTS =
 include base/local.am
 include agent/shim/local.am
 include agent/sampler/local.am
+include agent/stacks/local.am
 include agent/rank/local.am
 include agent/run/local.am
 include agent/link/local.am
@@ -47,6 +48,7 @@ include build/local.am
 include fdo/local.am
 include fdo/sample/local.am
 include fdo/profile/local.am
+include fdo/stacks/local.am
 include fdo/gcda/local.am
 include debug/local.am
 include debug/cuda/local.am

@@ -106,7 +106,7 @@ def main() -> None:
                     [row for library in options.mpi
                      for row in compare(library, options.ranks, options.rounds, folder)])
         shell("cc -O2 -D_GNU_SOURCE -I. -ffunction-sections -Wl,--gc-sections bench/debug/merge.c "
-              "debug/stack_tree.c debug/ranks.c debug/model.c base/error.c "
+              "debug/stack_tree.c base/ranks.c debug/model.c base/error.c "
               "$(pkg-config --cflags --libs glib-2.0) "
               f"-o '{folder}/merge'", TOP)
         seconds = statistics.median(float(shell("./merge 100000", folder)) for _ in range(3))

@@ -182,6 +182,14 @@ bool tn_elf_has_section(const TnElf *elf, const char *name)
     return tn_elf_section(elf, name) != NULL;
 }
 
+bool tn_elf_section_holds(const TnElf *elf, const char *name, uint64_t address)
+{
+    GElf_Shdr header;
+
+    return gelf_getshdr(tn_elf_section(elf, name), &header) != NULL
+        && address - header.sh_addr < header.sh_size;
+}
+
 const TnElf *tn_elf_debug_file(TnElf *elf)
 {
     if (tn_elf_holds_dwarf(elf))

@@ -31,6 +31,7 @@ const char *tn_elf_build_id(const TnElf *elf);
 const char *tn_elf_interpreter(const TnElf *elf);
 
 bool tn_elf_has_section(const TnElf *elf, const char *name);
+bool tn_elf_section_holds(const TnElf *elf, const char *name, uint64_t address);
 
 /* The file that holds its DWARF, or NULL: `elf` itself, or a separate debug file of the same
  * build, found by build id under /usr/lib/debug or through .gnu_debuglink. */

@@ -12,10 +12,12 @@ typedef struct {
 
 /* The function itself, or one call that was inlined into it. */
 typedef struct {
-    const char *name; /* the linkage name, with no clone's suffix */
+    const char *name;       /* the linkage name, with no clone's suffix */
+    const char *plain_name; /* the source's, if that differs and the language has no mangling */
     uint32_t declaration_line;
     uint32_t caller;            /* an earlier frame's index; the first frame has none */
     TnSourceLocation call_site; /* in the caller */
+    const char *call_file;      /* may be NULL; not interned, and lasts only as long as the frame */
 } TnInlineFrame;
 
 /* Instructions that share one inline stack. */

@@ -169,6 +169,14 @@ const char *tn_symbol_origin(const char *name)
     return g_intern_string(origin);
 }
 
+const char *tn_symbol_routine(const char *name)
+{
+    const char *mark = strstr(name, "._omp_") ?: strstr(name, "..omp_") ?: strstr(name, ".omp_");
+    g_autofree char *routine = mark != NULL ? g_strndup(name, (size_t)(mark - name)) : NULL;
+
+    return g_intern_string(routine);
+}
+
 typedef char *(*Demangler)(const char *name, char *buffer, size_t *length, int *status);
 
 /* Loaded when first needed, so that other commands don't pay for the C++ library. */
@@ -179,14 +187,36 @@ static void *load_demangler(G_GNUC_UNUSED void *unused)
     return library != NULL ? dlsym(library, "__cxa_demangle") : NULL;
 }
 
+/* gfortran has "__module_MOD_name", and flang "_QMmodulePname". */
+static char *module_procedure(const char *name)
+{
+    const char *mark = g_str_has_prefix(name, "__") ? "_MOD_" : "P";
+    const char *module = name
+        + (g_str_has_prefix(name, "__")        ? 2
+               : g_str_has_prefix(name, "_QM") ? 3
+                                               : 0);
+    const char *end = module != name ? strstr(module, mark) : NULL;
+
+    return end != NULL
+        ? g_strdup_printf("%.*s::%s", (int)(end - module), module, end + strlen(mark))
+        : NULL;
+}
+
 char *tn_symbol_display_name(const char *name)
 {
     static GOnce once = G_ONCE_INIT;
-    char *plain = g_strndup(name, origin_length(name));
+    char *plain = g_strndup(name, MIN(origin_length(name), strcspn(name, "@")));
     char *unique = strstr(plain, TN_UNIQUE_SUFFIX);
 
     if (unique != NULL)
         *unique = '\0';
+
+    char *procedure = module_procedure(plain);
+    if (procedure != NULL) {
+        g_free(plain);
+        return procedure;
+    }
+
     Demangler demangle =
         g_str_has_prefix(plain, "_Z") ? (Demangler)g_once(&once, load_demangler, NULL) : NULL;
     char *demangled = demangle != NULL ? demangle(plain, NULL, NULL, NULL) : NULL;

@@ -38,8 +38,13 @@ void tn_variables_visit(const TnElf *elf, const char *prefix,
  * when it reads a profile are kept, as in "main._omp_fn.0" and "foo.__uniq.17". */
 const char *tn_symbol_origin(const char *name);
 
+/* For the body of an OpenMP construct, the interned name of the routine that it was taken from,
+ * which is "" where the compiler does not say. Else NULL. */
+const char *tn_symbol_routine(const char *name);
+
 /* What Clang's -funique-internal-linkage-names adds, before a number. */
 #define TN_UNIQUE_SUFFIX ".__uniq."
 
-/* A new string for people to read: demangled, with no suffix of a clone or of a unique name. */
+/* A new string for people to read: demangled, with no suffix of a clone, a version or a unique
+ * name. A Fortran module's procedure is "module::name". */
 char *tn_symbol_display_name(const char *name);

@@ -144,12 +144,36 @@ static const char *linkage_name_of(const TnDwarfUnit *unit, Dwarf_Die *die, cons
     return tn_symbol_origin(copy);
 }
 
+/* After link-time optimisation, the name is in a unit of its own. */
+static const char *plain_name_of(const TnDwarfUnit *unit, Dwarf_Die *die)
+{
+    static const int languages[] = {DW_LANG_C89,       DW_LANG_C,         DW_LANG_C99,
+                                    DW_LANG_C11,       DW_LANG_Fortran77, DW_LANG_Fortran90,
+                                    DW_LANG_Fortran95, DW_LANG_Fortran03, DW_LANG_Fortran08};
+    Dwarf_Attribute name;
+    Dwarf_Die root;
+
+    if (!dwarf_hasattr_integrate(die, DW_AT_linkage_name)
+        || dwarf_attr_integrate(die, DW_AT_name, &name) == NULL
+        || dwarf_cu_die(name.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL) == NULL)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        if (dwarf_srclang(&root) == languages[i] && dwarf_formstring(&name) != NULL) {
+            g_autofree char *copy = tn_elf_copy_string(unit->debug_file, dwarf_formstring(&name));
+
+            return g_intern_string(copy);
+        }
+    }
+    return NULL;
+}
+
 static TnInlineFrame read_frame(const TnDwarfUnit *unit, Dwarf_Die *die, const TnSymbol *symbol)
 {
     Dwarf_Attribute attribute;
 
     return (TnInlineFrame){
         .name = linkage_name_of(unit, die, symbol),
+        .plain_name = plain_name_of(unit, die),
         .declaration_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute)),
     };
 }
@@ -187,6 +211,8 @@ static uint32_t add_inlined_call(Reader *reader, Dwarf_Die *die, uint32_t caller
         return caller;
 
     frame.caller = caller;
+    frame.call_file = tn_line_table_file(reader->unit->lines,
+                                         number_of(dwarf_attr(die, DW_AT_call_file, &attribute)));
     frame.call_site = decode_location(reader->unit->encoding, line, discriminator, &factor);
     g_array_append_val(frames, frame);
 

@@ -11,6 +11,8 @@ static char *output;
 static char *sampler;
 static char *event;
 static char *setting;
+static gboolean wall;
+static char *mpi;
 static int pid;
 static double duration;
 
@@ -22,7 +24,10 @@ static const GOptionEntry options[] = {
     {"event", 0, 0, G_OPTION_ARG_STRING, &event, "Sample on this perf event, as libpfm4 names it",
      "E"},
     {"setting", 0, 0, G_OPTION_ARG_STRING, &setting,
-     "training (a command's default) or production (--pid's)", "NAME"},
+     "training (a command's default), production (--pid's), or profile for call stacks", "NAME"},
+    {"wall", 0, 0, G_OPTION_ARG_NONE, &wall, "Take call stacks, of threads that wait too", NULL},
+    {"mpi", 0, 0, G_OPTION_ARG_FILENAME, &mpi,
+     "Likewise for every rank, started by this command, such as 'mpirun -n 4'", "LAUNCHER"},
     {"pid", 'p', 0, G_OPTION_ARG_INT, &pid, "Sample a running process and its children", "PID"},
     {"duration", 'd', 0, G_OPTION_ARG_DOUBLE, &duration, "How long to sample --pid for",
      "DURATION"},
@@ -34,6 +39,10 @@ static bool check_target(char **command, GError **error)
     if ((command != NULL) == (pid != 0))
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "give either a command after --, or --pid PID --duration DURATION");
+    if (mpi != NULL && (command == NULL || *g_strstrip(mpi) == '\0'))
+        return tn_fail_as(
+            error, TN_ERROR_USAGE,
+            "--mpi needs a launcher and a command, as in --mpi 'mpirun -n 4' -- ./app");
     if (command != NULL)
         return duration == 0
             || tn_fail_as(error, TN_ERROR_USAGE,
@@ -45,16 +54,36 @@ static bool check_target(char **command, GError **error)
                       "--pid needs --duration DURATION, above 0 and at most a year");
 }
 
+static bool choose_setting(TnRecordRequest *request, GError **error)
+{
+    static const char *const names[] = {[TN_SETTING_TRAINING] = "training",
+                                        [TN_SETTING_PRODUCTION] = "production",
+                                        [TN_SETTING_PROFILE] = "profile"};
+
+    request->setting = request->wall ? TN_SETTING_PROFILE
+        : pid != 0                   ? TN_SETTING_PRODUCTION
+                                     : TN_SETTING_TRAINING;
+    if (setting == NULL)
+        return true;
+    for (request->setting = 0; request->setting < G_N_ELEMENTS(names); request->setting++)
+        if (g_str_equal(setting, names[request->setting]))
+            return !request->wall || request->setting == TN_SETTING_PROFILE
+                || tn_fail_as(error, TN_ERROR_USAGE, "%s goes with --setting profile alone",
+                              mpi != NULL ? "--mpi" : "--wall");
+    return tn_fail_as(error, TN_ERROR_USAGE,
+                      "there is no setting '%s': choose training, production or profile", setting);
+}
+
 static bool choose_sampling(TnRecordRequest *request, GError **error)
 {
-    const char *name = setting != NULL ? setting : pid != 0 ? "production" : "training";
-
-    if (!g_str_equal(name, "training") && !g_str_equal(name, "production"))
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "there is no setting '%s': choose training or production", name);
-    request->setting = g_str_equal(name, "training") ? TN_SETTING_TRAINING : TN_SETTING_PRODUCTION;
-    if (sampler != NULL && !tn_sampler_parse(sampler, &request->sampler, error))
+    if (!choose_setting(request, error)
+        || (sampler != NULL && !tn_sampler_parse(sampler, &request->sampler, error)))
         return false;
+    if (request->setting == TN_SETTING_PROFILE
+        && (event != NULL
+            || (request->sampler != TN_SAMPLER_AUTO && request->sampler != TN_SAMPLER_IP)))
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "call stacks are taken on a timer, so leave out --sampler and --event");
     return event == NULL || request->sampler != TN_SAMPLER_SOFTWARE
         || tn_fail_as(error, TN_ERROR_USAGE,
                       "--event names a perf event, and the software sampler uses none");
@@ -82,6 +111,11 @@ static void report(TnContext *context, const TnRecordRequest *request, const TnR
     tn_emit_note(context->events, "Sampler: %s (%s)", name, result->reason);
     tn_emit_note(context->events, "Wrote %" G_GUINT64_FORMAT " samples to %s", result->samples,
                  request->output);
+    if (result->missing != NULL)
+        tn_emit_warning(context->events,
+                        "of %d ranks, these wrote no recording: %s\n"
+                        "They were killed, or their nodes do not share the folder of %s.",
+                        result->ranks, result->missing, request->output);
     if (result->lost > 0)
         tn_emit_warning(context->events, "the kernel dropped %" G_GUINT64_FORMAT " samples",
                         result->lost);
@@ -116,6 +150,9 @@ static bool run_record(TnContext *context, GError **error)
     TnRecordRequest request = {
         .output = output != NULL ? output : DEFAULT_OUTPUT,
         .event = event,
+        .wall = wall || mpi != NULL,
+        .mpi = mpi,
+        .events = context->events,
         .command = command != NULL ? &spawn : NULL,
         .pid = pid,
         .duration = duration,
@@ -133,9 +170,12 @@ const TnCommand tn_command_profile_record = {
     .name = "profile record",
     .usage = "(-- COMMAND... | --pid PID --duration DURATION)",
     .summary = "Sample a command, or a running process",
-    .description = "Training may halve the program's speed; production aims for under 2%.\n"
+    .description = "To see where the time goes, use --setting profile, --wall or --mpi. The other\n"
+                   "settings are for compilers: training may halve the program's speed.\n"
                    "\n"
                    "  tunan profile record -- ./app input.txt\n"
+                   "  tunan profile record --wall -- ./app input.txt\n"
+                   "  tunan profile record --mpi 'mpirun -n 64' -- ./solver\n"
                    "  tunan profile record --pid 1234 --duration 600 -o monday.rec\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_DASHES,
     .options = options,

@@ -1,204 +1,156 @@
 #include "base/file.h"
+#include "base/words.h"
 #include "cli/command.h"
-#include "fdo/profile/folded.h"
-#include "fdo/profile/listing.h"
+#include "fdo/stacks/document.h"
+#include "fdo/stacks/folded.h"
+#include "fdo/stacks/job_view.h"
+#include "fdo/stacks/pprof.h"
+#include "fdo/stacks/source_view.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <sys/stat.h>
 
 enum {
     NOT_GIVEN = G_MININT,
-    FUNCTIONS_LISTED = 20,
+    ROWS_LISTED = 20,
+    ROWS_UNDER_A_JOB = 10,
+    ROWS_IN_A_FILE = 500,
     FUNCTIONS_WITH_SOURCE = 3,
-    CONTEXT_LINES = 2,
-    LARGEST_SOURCE = 256 << 20,
 };
 
 static char **binaries;
+static char *by;
 static int top = NOT_GIVEN;
+static gboolean callers;
+static gboolean inlined;
 static gboolean source;
 static char *wanted;
 static gboolean folded;
+static char *html;
+static char *pprof;
 
 static const GOptionEntry options[] = {
     {"binary", 'b', 0, G_OPTION_ARG_FILENAME_ARRAY, &binaries,
      "A sampled binary that is not where it ran; may repeat", "ELF"},
-    {"top", 'n', 0, G_OPTION_ARG_INT, &top, "Show N functions (20; with --source, 3; 0 for all)",
-     "N"},
-    {"source", 0, 0, G_OPTION_ARG_NONE, &source, "Show their source, with counts by line", NULL},
+    {"by", 0, 0, G_OPTION_ARG_STRING, &by, "function, line, library, thread, rank or all", "WHAT"},
+    {"top", 'n', 0, G_OPTION_ARG_INT, &top, "Show N rows (20; with --source, 3; 0 for all)", "N"},
+    {"callers", 0, 0, G_OPTION_ARG_NONE, &callers, "Show the lines that call each function", NULL},
+    {"inlined", 0, 0, G_OPTION_ARG_NONE, &inlined, "Count inlined calls as functions", NULL},
+    {"source", 0, 0, G_OPTION_ARG_NONE, &source, "Show their source, with figures by line", NULL},
     {"function", 0, 0, G_OPTION_ARG_FILENAME, &wanted, "Show the source of this function", "NAME"},
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Print folded stacks, for a flame graph", NULL},
+    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html,
+     "Also write a flame graph, source and a timeline to FILE", "FILE"},
+    {"pprof", 0, 0, G_OPTION_ARG_FILENAME, &pprof, "Also write the stacks to FILE for pprof",
+     "FILE"},
     {NULL},
 };
 
-static void show_folded(TnContext *context, const TnOverview *overview)
+static bool is_by(const char *what)
 {
-    g_autoptr(GArray) stacks = tn_folded_stacks(overview);
-    g_autoptr(GString) text = g_string_new(NULL);
-    json_t *list = json_array();
-
-    for (guint i = 0; i < stacks->len; i++) {
-        const TnFoldedStack *stack = &g_array_index(stacks, TnFoldedStack, i);
-
-        g_string_append_printf(text, "%s %" PRIu64 "\n", stack->frames, stack->samples);
-        json_array_append_new(list,
-                              json_pack("{so sI}", "stack", tn_json_text(stack->frames), "samples",
-                                        (json_int_t)stack->samples));
-    }
-    tn_emit_result(context->events, json_pack("{so}", "stacks", list), text->str);
+    return g_strcmp0(by, what) == 0;
 }
 
-/* Splits `content` in place. Not g_strsplit(), which would copy every line of an amalgamation. */
-static GPtrArray *split_lines(char *content)
+static bool check_options(GError **error)
 {
-    GPtrArray *lines = g_ptr_array_new();
+    static const char *const groupings[] = {"function", "line", "library", "thread",
+                                            "rank",     "all",  NULL};
 
-    for (char *line;
-         content != NULL && *content != '\0' && (line = strsep(&content, "\n")) != NULL;)
-        g_ptr_array_add(lines, g_strchomp(line));
-    return lines;
+    if (top < 0 && top != NOT_GIVEN)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--top can't be negative");
+    if (by != NULL && !g_strv_contains(groupings, by))
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--by takes function, line, library, thread, rank or all, not '%s'", by);
+    if (folded && (source || callers || top >= 0 || by != NULL))
+        return tn_fail_as(
+            error, TN_ERROR_USAGE,
+            "--folded does not go with --by, --top, --callers, --source or --function");
+    return by == NULL || is_by("function") || !(source || callers || inlined)
+        || tn_fail_as(error, TN_ERROR_USAGE,
+                      "--callers, --inlined, --source and --function go with --by function alone");
 }
 
-static void append_source_line(GString *text, const GPtrArray *code, uint32_t number,
-                               const TnListedLine *line)
+static bool spares_inputs(const char *output, char **inputs, GError **error)
 {
-    if (line != NULL)
-        g_string_append_printf(text, "%9" PRIu64 " %12" PRIu64, line->samples, line->count);
-    else
-        g_string_append_printf(text, "%22s", "");
-    g_string_append_printf(text, " %6u  %s\n", number,
-                           number <= code->len ? (const char *)code->pdata[number - 1] : "");
+    struct stat written, input;
+
+    for (; output != NULL && stat(output, &written) == 0 && *inputs != NULL; inputs++)
+        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev
+            && input.st_ino == written.st_ino)
+            return tn_fail_as(error, TN_ERROR_USAGE,
+                              "%s is one of the recordings, so name another file to write", output);
+    return true;
 }
 
-/* Lines that ran, with a little around them. Without the file, the counts still show. */
-static void append_file(GString *text, const TnListedLine *lines, const TnListedLine *end,
-                        TnEvents *events)
+static bool write_html(const TnCallTree *tree, TnEvents *events, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *content = tn_read_file(lines->file, LARGEST_SOURCE, NULL, &failure);
-    g_autoptr(GPtrArray) code = split_lines(content);
-    const TnListedLine *next = lines;
-    uint32_t printed = 0;
+    g_auto(TnTimeView) view = tn_view_new(tree, ROWS_IN_A_FILE);
 
-    if (failure != NULL)
-        tn_emit_warning(events, "%s", failure->message);
-    g_string_append_printf(text, "%9s %12s %6s  %s\n", "SAMPLES", "COUNT", "LINE", lines->file);
-    for (const TnListedLine *hot = lines; hot < end; hot++) {
-        if (hot->samples == 0 && hot->count == 0)
-            continue;
-        uint32_t first = MAX(printed + 1, hot->line - MIN(hot->line, CONTEXT_LINES));
-        uint32_t last = MAX(hot->line, MIN(hot->line + CONTEXT_LINES, code->len));
+    tn_view_all(&view, events);
 
-        if (printed != 0 && first > printed + 1)
-            g_string_append_printf(text, "%29s\n", "...");
-        for (uint64_t number = first; number <= last; number++) {
-            while (next + 1 < end && next->line < number)
-                next++;
-            append_source_line(text, code, (uint32_t)number, next->line == number ? next : NULL);
-        }
-        printed = last;
-    }
+    g_autofree char *page = tn_document_html(view.json, error);
+    if (page == NULL || !tn_write_file(html, page, strlen(page), error))
+        return false;
+    tn_emit_note(events, "Wrote %s", html);
+    return true;
 }
 
-static json_t *describe_lines(GString *text, const GArray *listed, TnEvents *events)
+static bool write_pprof(const TnCallTree *tree, TnEvents *events, GError **error)
 {
-    const TnListedLine *lines = (void *)listed->data;
-    json_t *list = json_array();
+    g_autoptr(GBytes) bytes = tn_pprof_encode(tree);
 
-    for (guint i = 0, first = 0; i < listed->len; i++) {
-        json_array_append_new(list,
-                              json_pack("{so sI sI sI}", "file", tn_json_text(lines[i].file),
-                                        "line", (json_int_t)lines[i].line, "samples",
-                                        (json_int_t)lines[i].samples, "count",
-                                        (json_int_t)lines[i].count));
-        if (i + 1 == listed->len || lines[i + 1].file != lines[i].file) {
-            append_file(text, &lines[first], &lines[i + 1], events);
-            first = i + 1;
-        }
-    }
-    return list;
+    if (!tn_write_file(pprof, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
+        return false;
+    tn_emit_note(events, "Wrote %s", pprof);
+    return true;
 }
 
-static void warn_of_edits(const GArray *lines, const char *binary, TnEvents *events)
+static bool add_tables(TnTimeView *view, const TnOverview *overview, TnEvents *events,
+                       GError **error)
 {
-    static GSList *named;
+    TnGrouping grouping = inlined ? TN_BY_SOURCE_FUNCTION : TN_BY_FUNCTION;
 
-    for (guint i = 0; i < lines->len; i++) {
-        const char *file = g_array_index(lines, TnListedLine, i).file;
-
-        if (g_slist_find(named, file) != NULL || !tn_file_is_newer(file, binary))
-            continue;
-        named = g_slist_prepend(named, (void *)file);
-        tn_emit_warning(events,
-                        "%s has changed since %s was built, so its lines may have moved\n"
-                        "The counts are by the old line numbers: check out that version, or build "
-                        "and record again.",
-                        file, binary);
-    }
+    if (source)
+        return tn_view_source(view, overview, grouping, wanted, events, error);
+    if (view->tree->is_job && !folded && (by == NULL || is_by("rank")))
+        tn_view_job(view, by != NULL);
+    if (folded)
+        tn_view_folded(view);
+    else if (is_by("all"))
+        tn_view_all(view, events);
+    else if (is_by("line"))
+        tn_view_lines(view);
+    else if (is_by("library"))
+        tn_view_libraries(view);
+    else if (is_by("thread"))
+        tn_view_threads(view);
+    else if (!is_by("rank"))
+        tn_view_functions(view, grouping, callers);
+    return true;
 }
 
-static json_t *describe_function(GString *text, const TnOverview *overview,
-                                 const TnHotFunction *function, TnEvents *events)
+static bool show(const TnOverview *overview, TnEvents *events, GError **error)
 {
-    g_autofree char *file = g_path_get_basename(function->binary);
-    json_t *result = json_pack("{so so sI sf}", "name", tn_json_text(function->name), "binary",
-                               tn_json_text(function->binary), "samples",
-                               (json_int_t)function->samples, "share", function->share);
+    g_autoptr(TnCallTree) tree = tn_call_tree_new(overview);
+    size_t usual = source            ? FUNCTIONS_WITH_SOURCE
+        : tree->is_job && by == NULL ? ROWS_UNDER_A_JOB
+                                     : ROWS_LISTED;
+    g_auto(TnTimeView) view = tn_view_new(tree,
+                                          top < 0        ? usual
+                                              : top == 0 ? SIZE_MAX
+                                                         : (size_t)top);
 
-    if (!source) {
-        g_string_append_printf(text, "%6.1f%% %9" PRIu64 "  %-20s  %s\n", 100 * function->share,
-                               function->samples, file, function->name);
-        return result;
-    }
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GArray) lines = tn_listing_lines(overview, function, &failure);
-    g_string_append_printf(text, "%s%s in %s: %.1f%% of the samples\n", text->len > 0 ? "\n" : "",
-                           function->name, file, 100 * function->share);
-    if (lines == NULL)
-        tn_emit_warning(events, "%s", failure->message);
-    else
-        warn_of_edits(lines, function->binary, events);
-    json_object_set_new(result, "lines",
-                        lines != NULL ? describe_lines(text, lines, events) : json_array());
-    return result;
-}
-
-/* A C++ name matches with or without its parameters. */
-static bool is_wanted(const TnHotFunction *function)
-{
-    if (wanted == NULL)
-        return true;
-    return strcmp(function->symbol, wanted) == 0
-        || (g_str_has_prefix(function->name, wanted)
-            && (function->name[strlen(wanted)] == '\0' || function->name[strlen(wanted)] == '('));
-}
-
-static bool show_functions(TnContext *context, const TnOverview *overview, GError **error)
-{
-    size_t usual = source ? FUNCTIONS_WITH_SOURCE : FUNCTIONS_LISTED;
-    size_t limit = top < 0 ? usual : top == 0 ? SIZE_MAX : (size_t)top;
-    g_autoptr(GArray) hot = tn_hot_list_top(overview->hot, wanted != NULL ? SIZE_MAX : limit);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(json_t) list = json_array();
-
-    if (!source)
-        g_string_printf(text, "%7s %9s  %-20s  %s\n", "SHARE", "SAMPLES", "BINARY", "FUNCTION");
-    for (guint i = 0; i < hot->len && json_array_size(list) < limit; i++) {
-        const TnHotFunction *function = &g_array_index(hot, TnHotFunction, i);
-
-        if (is_wanted(function))
-            json_array_append_new(list,
-                                  describe_function(text, overview, function, context->events));
-    }
-    if (wanted != NULL && json_array_size(list) == 0)
+    if (is_by("rank") && !tree->is_job)
         return tn_fail(error,
-                       "no sample is in a function called %s\n"
-                       "If it was inlined, its samples are its caller's. --top 0 lists them all.",
-                       wanted);
-    tn_emit_result(context->events,
-                   json_pack("{sI sO}", "samples", (json_int_t)tn_hot_list_total(overview->hot),
-                             "functions", list),
-                   text->str);
+                       "--by rank needs the recording of a job alone\n"
+                       "Make one with `tunan profile record --mpi LAUNCHER`.");
+    if (!add_tables(&view, overview, events, error)
+        || (html != NULL && !write_html(tree, events, error))
+        || (pprof != NULL && !write_pprof(tree, events, error)))
+        return false;
+    if (tn_stack_set_is_flat(overview->samples->stacks)
+        && (callers || html != NULL || is_by("thread")))
+        tn_emit_note(events, "For callers, threads and a timeline, record with --setting profile.");
+    tn_emit_result(events, json_incref(view.json), view.text->str);
     return true;
 }
 
@@ -209,34 +161,27 @@ static bool run_show(TnContext *context, GError **error)
     source |= wanted != NULL;
     if (context->arguments[0] == NULL)
         return tn_fail_as(error, TN_ERROR_USAGE, "name a recording or a perf.data file");
-    if (top < 0 && top != NOT_GIVEN)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--top can't be negative");
-    if (folded && (source || top >= 0))
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "--folded does not go with --top, --source or --function");
-    if (folded)
-        tn_samples_keep_stacks(samples);
+    if (!check_options(error) || !spares_inputs(html, context->arguments, error)
+        || !spares_inputs(pprof, context->arguments, error))
+        return false;
+    tn_samples_keep_stacks(samples);
     for (char **file = context->arguments; *file != NULL; file++)
         if (!tn_samples_load(samples, *file, 1, context->events, error))
             return false;
 
     g_autoptr(TnOverview) overview =
-        tn_overview_new(samples, (const char *const *)binaries, context->events, error);
-    if (overview == NULL)
-        return false;
-    if (!folded)
-        return show_functions(context, overview, error);
-    show_folded(context, overview);
-    return true;
+        tn_overview_new(samples, TN_STRV(binaries), context->events, error);
+    return overview != NULL && show(overview, context->events, error);
 }
 
 const TnCommand tn_command_profile_show = {
     .name = "profile show",
     .usage = "FILE...",
-    .summary = "Show the hottest functions, their source with counts, or folded stacks",
+    .summary = "Show where the time went: by function, line, library, thread or rank",
     .description = "Examples:\n"
-                   "  tunan profile show app.rec\n"
+                   "  tunan profile show app.rec --callers\n"
                    "  tunan profile show app.rec --function parse_line\n"
+                   "  tunan profile show job.rec --html job.html\n"
                    "  tunan profile show perf.data --folded | flamegraph.pl > app.svg",
     .flags = TN_COMMAND_ARGUMENTS,
     .options = options,

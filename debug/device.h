@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "debug/ranks.h"
+#include "base/ranks.h"
 
 typedef enum {
     TN_DEVICE_CUDA,

@@ -1,7 +1,7 @@
 /* Answers from many ranks folded to one entry for each distinct text. */
 #pragma once
 
-#include "debug/ranks.h"
+#include "base/ranks.h"
 
 typedef struct {
     char *text;

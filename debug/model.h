@@ -1,8 +1,8 @@
 /* What a debugger can tell about a stopped program, in terms that no one debugger owns. */
 #pragma once
 
+#include "base/ranks.h"
 #include "debug/device.h"
-#include "debug/ranks.h"
 
 /* One frame of one thread. A lone process is rank 0. */
 typedef struct {

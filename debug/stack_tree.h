@@ -2,8 +2,8 @@
  * Frames are the same when function, file and line are, since addresses differ by process. */
 #pragma once
 
+#include "base/ranks.h"
 #include "debug/model.h"
-#include "debug/ranks.h"
 
 typedef struct TnStackTree TnStackTree;
 struct TnStackTree {

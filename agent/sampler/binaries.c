@@ -75,6 +75,14 @@ static int open_mapped_file(pid_t pid, const char *name)
     return fd >= 0 ? fd : open(name, OPEN_FLAGS);
 }
 
+int tn_binary_open(const TnBinary *binary, pid_t pid)
+{
+    char name[PATH_MAX + sizeof DELETED];
+
+    snprintf(name, sizeof name, "%s%s", binary->path, binary->is_deleted ? DELETED : "");
+    return open_mapped_file(pid, name);
+}
+
 static size_t path_length(const char *name)
 {
     size_t length = strlen(name);
@@ -96,7 +104,9 @@ uint32_t tn_binaries_intern(TnBinaries *binaries, pid_t pid, const char *name, u
             return (uint32_t)i;
     }
 
-    TnBinary binary = {.path = memcpy(tn_allocate(length + 1, 1), name, length), .inode = inode};
+    TnBinary binary = {.path = memcpy(tn_allocate(length + 1, 1), name, length),
+                       .inode = inode,
+                       .is_deleted = name[length] != '\0'};
     int fd = open_mapped_file(pid, name);
     if (fd >= 0) {
         identify(fd, &binary.identity);

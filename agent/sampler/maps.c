@@ -1,10 +1,14 @@
 #include "agent/sampler/maps.h"
 
 #include "agent/sampler/failure.h"
+#include "agent/sampler/target.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A library may be unloaded and another loaded in its place, which nothing tells us. */
+#define LIFETIME (200 * TN_MILLISECOND)
 
 TnMaps *tn_maps_of(TnMapsTable *table, pid_t pid)
 {
@@ -108,6 +112,27 @@ void tn_maps_read(TnMaps *maps, TnBinaries *binaries, pid_t tid)
     }
     free(line);
     fclose(file);
+}
+
+TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnThread *thread,
+                        uint64_t pc)
+{
+    TnMaps *maps = tn_maps_of(table, thread->pid);
+
+    if (maps->layout != thread->layout || tn_now() - maps->read_at > LIFETIME
+        || tn_maps_find(maps, pc) == NULL) {
+        tn_maps_read(maps, binaries, thread->tid);
+        maps->read_at = tn_now();
+        maps->layout = thread->layout;
+    }
+    return maps;
+}
+
+void tn_maps_prune(TnMapsTable *table, const TnThreads *threads)
+{
+    for (size_t i = table->count; i-- > 0;)
+        if (!tn_threads_have_process(threads, table->items[i]->pid))
+            tn_maps_forget(table, table->items[i]->pid);
 }
 
 const TnMapping *tn_maps_find(const TnMaps *maps, uint64_t address)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/sampler/binaries.h"
+#include "agent/sampler/threads.h"
 
 typedef struct {
     uint64_t start;
@@ -41,5 +42,11 @@ void tn_maps_copy(TnMaps *maps, const TnMaps *parent);
 
 /* Replaces the mappings by those that /proc lists for `tid`, unless that thread is gone. */
 void tn_maps_read(TnMaps *maps, TnBinaries *binaries, pid_t tid);
+
+/* For a sampler that is not told of changes: the maps of a thread that is at `pc`, which are read
+ * again if they may be stale; and forgetting those of processes that have ended. */
+TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnThread *thread,
+                        uint64_t pc);
+void tn_maps_prune(TnMapsTable *table, const TnThreads *threads);
 
 const TnMapping *tn_maps_find(const TnMaps *maps, uint64_t address);

@@ -31,8 +31,6 @@ static const Setting production = {100, 500};
 
 /* Ticks pass over a thread that has been idle for this long, until a listing finds it busy. */
 #define IDLE_AFTER TN_SECOND
-/* A library may be unloaded and another loaded in its place, which nothing tells us. */
-#define MAPS_LIFETIME (200 * TN_MILLISECOND)
 
 typedef struct {
     TnSampler base;
@@ -60,9 +58,7 @@ static void list_threads(PtraceSampler *sampler)
         if (thread->busy_at == 0 || began - thread->busy_at >= IDLE_AFTER)
             tn_thread_look(thread, began);
     }
-    for (size_t i = sampler->maps.count; i-- > 0;)
-        if (!tn_threads_have_process(&sampler->threads, sampler->maps.items[i]->pid))
-            tn_maps_forget(&sampler->maps, sampler->maps.items[i]->pid);
+    tn_maps_prune(&sampler->maps, &sampler->threads);
     sampler->next_listing =
         began + SHORTEST_LISTING_REST + sampler->setting.listing_rest * (tn_now() - began);
 }
@@ -88,24 +84,6 @@ static TnThread *pick_thread(PtraceSampler *sampler, unsigned *count)
     /* A stop restarts the timeout of some calls, so it must not find one that is well under way. */
     return picked == NULL || picked == looked_at_last || tn_thread_look(picked, now) ? picked
                                                                                      : NULL;
-}
-
-static void read_maps(TnMaps *maps, TnTally *tally, const TnThread *thread)
-{
-    tn_maps_read(maps, &tally->binaries, thread->tid);
-    maps->read_at = tn_now();
-    maps->layout = thread->layout;
-}
-
-static TnMaps *current_maps(PtraceSampler *sampler, TnTally *tally, const TnThread *thread,
-                            uint64_t pc)
-{
-    TnMaps *maps = tn_maps_of(&sampler->maps, thread->pid);
-
-    if (maps->layout != thread->layout || tn_now() - maps->read_at > MAPS_LIFETIME
-        || tn_maps_find(maps, pc) == NULL)
-        read_maps(maps, tally, thread);
-    return maps;
 }
 
 /* The mean over the whole run sets the pace: if each stop set the next rest, code that is quick to
@@ -144,7 +122,7 @@ static void take_sample(PtraceSampler *sampler, TnTally *tally, TnThread *thread
                         const TnRegisters *registers, uint64_t weight)
 {
     uint64_t pc = tn_registers_pc(registers);
-    TnMaps *maps = current_maps(sampler, tally, thread, pc);
+    TnMaps *maps = tn_maps_current(&sampler->maps, &tally->binaries, thread, pc);
     const TnJump *jumps = NULL;
     size_t count = 0;
 
@@ -158,24 +136,6 @@ static void take_sample(PtraceSampler *sampler, TnTally *tally, TnThread *thread
         maps->read_at = 0;
 }
 
-static void watch(pid_t pid, pid_t tid, void *tracer)
-{
-    tn_tracer_watch(tracer, tid);
-}
-
-/* The kernel drops an ignored signal unless the thread that it is sent to is traced. If that one is
- * stopped, it wakes another in its place. Such signals go to a process's first thread, and SIGCHLD
- * to the child's parent. */
-static void watch_siblings(PtraceSampler *sampler, const TnThread *thread)
-{
-    char children[2];
-
-    if (thread->has_siblings
-        && (thread->tid == thread->pid
-            || tn_thread_read(thread->tid, "children", children, sizeof children)))
-        tn_threads_visit(thread->pid, watch, &sampler->tracer);
-}
-
 static void tick(PtraceSampler *sampler, TnTally *tally)
 {
     TnRegisters registers;
@@ -184,7 +144,7 @@ static void tick(PtraceSampler *sampler, TnTally *tally)
 
     if (thread == NULL)
         return;
-    watch_siblings(sampler, thread);
+    tn_tracer_watch_siblings(&sampler->tracer, thread);
     if (!tn_tracer_stop(&sampler->tracer, thread->tid, &registers))
         return;
 

@@ -56,6 +56,14 @@ typedef enum {
     TN_SECTION_IPS = 3,      /* TnRecordedIp... */
     TN_SECTION_RANGES = 4,   /* TnRecordedRange... */
     TN_SECTION_BRANCHES = 5, /* TnRecordedBranch... */
+
+    /* Call stacks. Labels and frames are numbered from 0 in order, and come before their uses. */
+    TN_SECTION_LABEL = 6,   /* a uint32_t line; then a name, a library and a file, each with NUL */
+    TN_SECTION_FRAMES = 7,  /* TnRecordedFrame... */
+    TN_SECTION_THREAD = 8,  /* TnRecordedThread, its name, NUL */
+    TN_SECTION_WEIGHTS = 9, /* TnRecordedWeight..., of the last thread */
+    TN_SECTION_TIMELINE =
+        10, /* the last thread's frame in each slot, as uint32_t, or TN_NO_FRAME */
 } TnSectionType;
 
 /* Notes are for people, and any may be absent. */
@@ -100,3 +108,51 @@ typedef struct {
     uint64_t to;
     uint64_t count;
 } TnRecordedBranch;
+
+#define TN_NO_FRAME UINT32_MAX
+#define TN_NO_RANK (-1)
+
+/* As a frame's binary: its offset is the number of a label. */
+#define TN_LABELLED (UINT32_MAX - 1)
+
+/* The libraries of labels, which stand for frames that are not code in a file. */
+#define TN_LIBRARY_KERNEL "[kernel]"   /* the name is a system call's, or one of the two below */
+#define TN_LIBRARY_WAITING "[waiting]" /* likewise, but the thread was not running */
+#define TN_LIBRARY_VDSO "[vdso]"
+#define TN_LIBRARY_PYTHON "[python]"
+#define TN_LIBRARY_JAVA "[java]"
+#define TN_LIBRARY_UNKNOWN "[unknown]"
+
+#define TN_LABEL_PAGE_FAULT "page fault"
+#define TN_LABEL_STOPPED "stopped"
+#define TN_LABEL_TRUNCATED "[truncated]" /* stands for the callers that were not found */
+#define TN_LABEL_GENERATED "[generated code]"
+#define TN_LABEL_JAVA "[Java code]"
+
+/* Stacks form a tree, so a frame stands for the whole stack that ends in it. */
+typedef struct {
+    uint32_t caller; /* an earlier frame, or TN_NO_FRAME */
+    uint32_t binary; /* or TN_LABELLED, or TN_NO_BINARY */
+    uint64_t offset; /* of a byte of the sampled instruction, or of the call */
+} TnRecordedFrame;
+
+enum {
+    TN_THREAD_TIMED = 1, /* weights are microseconds, and otherwise samples */
+    TN_THREAD_WALL = 2,  /* it was sampled while it waited too */
+};
+
+/* Slot N of a timeline begins N << slot_shift nanoseconds after 1970, and has the first sample from
+ * then on. So the timelines of all ranks show the same instants. */
+typedef struct {
+    int32_t rank; /* or TN_NO_RANK */
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t flags;
+    uint64_t first_slot;
+    uint64_t slot_shift;
+} TnRecordedThread;
+
+typedef struct {
+    uint64_t frame;
+    uint64_t weight;
+} TnRecordedWeight;

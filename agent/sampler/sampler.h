@@ -8,6 +8,11 @@ typedef struct {
     bool branches;     /* whether samples come with taken branches */
     bool production;   /* whether to stay under 2% of the program's time */
     const char *event; /* a libpfm4 name, or NULL */
+
+    /* For call stacks alone. */
+    bool wall;        /* whether threads that wait are sampled too */
+    int rank, ranks;  /* or TN_NO_RANK */
+    const char *java; /* a folder for what each JVM's own recorder writes, or NULL */
 } TnSampling;
 
 typedef struct TnSampler TnSampler;

@@ -4,6 +4,7 @@
 #include "agent/sampler/maps.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 /* A taken branch, by run-time address. */
 typedef struct {
@@ -23,6 +24,10 @@ typedef struct {
     TnTallied *slots; /* a hash table */
     size_t capacity;
     size_t used;
+
+    /* Optional: writes the sections that follow the counts. */
+    void (*write_more)(FILE *file, void *data);
+    void *data;
 } TnTally;
 
 typedef struct {
@@ -43,5 +48,9 @@ bool tn_tally_can_write(const char *path);
 
 /* `notes` ends with a NULL key. No more can be counted afterwards. */
 bool tn_tally_write(TnTally *tally, const TnNote *notes, const char *path);
+
+/* Writes one section, whose content is `head` and then `rest`. */
+void tn_write_section(FILE *file, uint32_t type, const void *head, size_t head_size,
+                      const void *rest, size_t rest_size);
 
 void tn_tally_clear(TnTally *tally);

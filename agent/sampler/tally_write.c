@@ -19,16 +19,22 @@ static void begin_section(FILE *file, uint32_t type, uint32_t binary, size_t siz
     fwrite(&header, sizeof header, 1, file);
 }
 
+void tn_write_section(FILE *file, uint32_t type, const void *head, size_t head_size,
+                      const void *rest, size_t rest_size)
+{
+    static const char zeros[8];
+
+    begin_section(file, type, 0, head_size + rest_size);
+    fwrite(head, head_size, 1, file);
+    if (rest != NULL)
+        fwrite(rest, rest_size, 1, file);
+    fwrite(zeros, -(head_size + rest_size) % 8, 1, file);
+}
+
 static void write_with_text(FILE *file, uint32_t type, const void *head, size_t head_size,
                             const char *text)
 {
-    static const char zeros[8];
-    size_t size = head_size + strlen(text) + 1;
-
-    begin_section(file, type, 0, size);
-    fwrite(head, head_size, 1, file);
-    fwrite(text, size - head_size, 1, file);
-    fwrite(zeros, -size % 8, 1, file);
+    tn_write_section(file, type, head, head_size, text, strlen(text) + 1);
 }
 
 static uint64_t section_of(const TnTallied *count)
@@ -87,6 +93,8 @@ static void write_recording(FILE *file, TnTally *tally, const TnNote *notes)
                         binary->path);
     }
     write_counts(file, tally);
+    if (tally->write_more != NULL)
+        tally->write_more(file, tally->data);
     begin_section(file, TN_SECTION_END, 0, 0);
 }
 

@@ -12,6 +12,7 @@
 /* The fields of /proc/TID/stat, as proc(5) numbers them. */
 enum {
     STAT_STATE = 3,
+    STAT_MINOR_FAULTS = 10,
     STAT_USER_TIME = 14,
     STAT_SYSTEM_TIME = 15,
     STAT_THREADS = 20,
@@ -62,12 +63,9 @@ typedef struct {
 static void add_thread(pid_t pid, pid_t tid, void *data)
 {
     Listing *listing = data;
-    const TnThreads *known = listing->known;
     TnThreads *found = &listing->found;
     TnThread thread = {.pid = pid, .tid = tid};
-    const TnThread *before = known->count > 0
-        ? bsearch(&thread, known->items, known->count, sizeof thread, by_tid)
-        : NULL;
+    const TnThread *before = tn_threads_find(listing->known, tid);
 
     found->items = tn_make_room(found->items, found->count, sizeof thread);
     found->items[found->count++] = before != NULL && before->pid == pid ? *before : thread;
@@ -133,8 +131,12 @@ bool tn_thread_look(TnThread *thread, uint64_t now)
     char *at = tn_thread_read(thread->tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
 
     thread->running = at != NULL && at[2] == 'R';
+    thread->state = (char)(at != NULL ? at[2] : 'X');
     if (at == NULL)
         return false;
+
+    const char *name = text + strcspn(text, "(") + 1;
+    snprintf(thread->name, sizeof thread->name, "%.*s", (int)(at - name), name);
     at += strlen(") R");
     for (int field = STAT_STATE + 1; field <= STAT_STACK_START; field++)
         fields[field] = strtoull(at, &at, 10);
@@ -143,6 +145,8 @@ bool tn_thread_look(TnThread *thread, uint64_t now)
     if (thread->running || thread->busy_at == 0 || cpu_time != thread->cpu_time)
         thread->busy_at = now;
     thread->cpu_time = cpu_time;
+    thread->kernel_time = fields[STAT_SYSTEM_TIME];
+    thread->faults = fields[STAT_MINOR_FAULTS];
     thread->has_siblings = fields[STAT_THREADS] > 1;
     thread->layout = fields[STAT_START_TIME] + 3 * fields[STAT_CODE_START]
         + 5 * fields[STAT_CODE_END] + 7 * fields[STAT_STACK_START];
@@ -156,12 +160,17 @@ uint64_t tn_thread_run_time(pid_t tid)
     return tn_thread_read(tid, "schedstat", text, sizeof text) ? strtoull(text, NULL, 10) : 0;
 }
 
+TnThread *tn_threads_find(const TnThreads *threads, pid_t tid)
+{
+    TnThread key = {.tid = tid};
+
+    return threads->count > 0 ? bsearch(&key, threads->items, threads->count, sizeof key, by_tid)
+                              : NULL;
+}
+
 bool tn_threads_have_process(const TnThreads *threads, pid_t pid)
 {
-    TnThread leader = {.tid = pid};
-
-    return threads->count > 0
-        && bsearch(&leader, threads->items, threads->count, sizeof leader, by_tid) != NULL;
+    return tn_threads_find(threads, pid) != NULL;
 }
 
 uint64_t tn_thread_status(pid_t tid, const char *field, int base)

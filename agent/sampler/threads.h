@@ -11,12 +11,17 @@ typedef struct {
     pid_t tid;
 
     /* From the last look. */
+    char state; /* as proc(5) has it; 'X' once the thread is gone */
     bool running, has_siblings;
-    uint64_t cpu_time; /* in clock ticks */
-    uint64_t layout;   /* changes when the process execs */
+    uint64_t cpu_time;    /* in clock ticks */
+    uint64_t kernel_time; /* the kernel's part of that */
+    uint64_t faults;
+    char name[16];
+    uint64_t layout; /* changes when the process execs */
 
     uint64_t busy_at;   /* when it was first seen, or last seen to use the CPU */
     uint64_t accounted; /* for the sampler: how much of its run time samples stand for */
+    void *track;        /* likewise: anything else that it keeps */
 } TnThread;
 
 typedef struct {
@@ -37,6 +42,9 @@ bool tn_thread_look(TnThread *thread, uint64_t now);
 /* The nanoseconds that a stopped thread has spent on a CPU; 0 if this kernel does not count them.
  */
 uint64_t tn_thread_run_time(pid_t tid);
+
+/* NULL if it is not listed. */
+TnThread *tn_threads_find(const TnThreads *threads, pid_t tid);
 
 bool tn_threads_have_process(const TnThreads *threads, pid_t pid);
 

@@ -2,7 +2,6 @@
 
 #include "agent/sampler/failure.h"
 #include "agent/sampler/memory.h"
-#include "agent/sampler/threads.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -202,6 +201,14 @@ static bool handle_stop(TnTracer *tracer, TnTracee *tracee, int status)
     return false;
 }
 
+static void show_to_visitor(TnTracer *tracer, pid_t tid)
+{
+    TnRegisters registers;
+
+    if (tracer->visit != NULL && tn_registers_read(tid, &registers))
+        tracer->visit(tid, &registers, tracer->data);
+}
+
 /* Takes all the news there is, but returns true as soon as `wanted` is stopped and ours. */
 static bool take_news(TnTracer *tracer, pid_t wanted)
 {
@@ -214,6 +221,9 @@ static bool take_news(TnTracer *tracer, pid_t wanted)
         }
         /* A thread that execs takes its leader's id, and so may be new to us. */
         TnTracee *tracee = find(tracer, tid) != NULL ? find(tracer, tid) : add(tracer, tid);
+        if (tracee->is_asked)
+            show_to_visitor(tracer, tid);
+        tracee->is_asked = false;
         if (!handle_stop(tracer, tracee, status))
             continue;
         if (tid == wanted)
@@ -243,15 +253,51 @@ static bool interrupt(pid_t tid)
     return tn_ptrace(PTRACE_INTERRUPT, tid, 0, 0);
 }
 
-void tn_tracer_watch(TnTracer *tracer, pid_t tid)
+static void watch(pid_t pid, pid_t tid, void *tracer)
 {
+    (void)pid;
     if (find(tracer, tid) == NULL && tn_ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD))
         add(tracer, tid)->is_watched = true;
 }
 
+/* The kernel drops an ignored signal unless the thread that it is sent to is traced. If that one is
+ * stopped, it wakes another in its place. Such signals go to a process's first thread, and SIGCHLD
+ * to the child's parent. */
+void tn_tracer_watch_siblings(TnTracer *tracer, const TnThread *thread)
+{
+    char children[2];
+
+    if (thread->has_siblings
+        && (thread->tid == thread->pid
+            || tn_thread_read(thread->tid, "children", children, sizeof children)))
+        tn_threads_visit(thread->pid, watch, tracer);
+}
+
+bool tn_tracer_is_transferring(const TnTracer *tracer, pid_t tid)
+{
+    const TnTracee *tracee = find(tracer, tid);
+
+    return tracee != NULL && tracee->transferring;
+}
+
+bool tn_tracer_ask(TnTracer *tracer, const TnThread *thread)
+{
+    watch(thread->pid, thread->tid, tracer);
+
+    TnTracee *tracee = find(tracer, thread->tid);
+    if (tracee == NULL || tracee->in_syscall || tracee->transferring)
+        return false;
+    tracee->is_watched = thread->has_siblings;
+    tracee->is_asked = tracee->is_asked || interrupt(thread->tid);
+    if (tracee->is_asked)
+        return true;
+    forget(tracer, thread->tid);
+    return false;
+}
+
 bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers)
 {
-    tn_tracer_watch(tracer, tid);
+    watch(0, tid, tracer);
 
     TnTracee *tracee = find(tracer, tid);
     if (tracee == NULL || tracee->in_syscall || tracee->transferring)
@@ -289,7 +335,7 @@ void tn_tracer_sleep(TnTracer *tracer, uint64_t deadline)
 static bool any_needs_us(const TnTracer *tracer)
 {
     for (size_t i = 0; i < tracer->count; i++)
-        if (tracer->tracees[i].transferring
+        if (tracer->tracees[i].transferring || tracer->tracees[i].is_asked
             || !(tracer->tracees[i].in_syscall || tracer->tracees[i].is_watched))
             return true;
     return false;

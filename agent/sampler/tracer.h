@@ -6,12 +6,14 @@
 
 #include "agent/sampler/syscalls.h"
 #include "agent/sampler/target.h"
+#include "agent/sampler/threads.h"
 
 typedef struct {
     pid_t tid;
     bool in_syscall; /* it was seen to enter a call, and not yet to leave it */
     bool transferring;
-    bool is_watched; /* and no stop is on its way */
+    bool is_watched; /* it stays attached */
+    bool is_asked;   /* a stop for the visitor is on its way */
     TnTransfer transfer;
 } TnTracee;
 
@@ -21,14 +23,25 @@ typedef struct {
     size_t count;
     uint64_t usual_wait; /* a moving mean of how long a thread takes to stop */
     bool closing;
+
+    /* Gets each thread that stops because it was asked to. */
+    void (*visit)(pid_t tid, const TnRegisters *registers, void *data);
+    void *data;
 } TnTracer;
 
 /* Fails, with a clause in tn_failure(), if the target may not be traced. Does not disturb it. */
 bool tn_tracer_open(TnTracer *tracer, TnTarget *target);
 
-/* Attaches without a stop, which the thread does not notice. If a signal wakes it, we then get to
- * mend its call. It is let go when it is next sampled, or when we exit. */
-void tn_tracer_watch(TnTracer *tracer, pid_t tid);
+/* Comes before a stop. Attaches to the other threads of the process if the stop could wake them,
+ * which they do not notice, so that we get to mend their calls. */
+void tn_tracer_watch_siblings(TnTracer *tracer, const TnThread *thread);
+
+/* Has the thread stop for the visitor, as soon as it gets a CPU, and does not wait for that. If it
+ * has siblings, it stays attached afterwards. False if no stop will come. */
+bool tn_tracer_ask(TnTracer *tracer, const TnThread *thread);
+
+/* Whether the thread is in a transfer that a stop cut short, and that is being finished. */
+bool tn_tracer_is_transferring(const TnTracer *tracer, pid_t tid);
 
 /* After true, from this or the next, the thread is stopped and must be released. */
 bool tn_tracer_stop(TnTracer *tracer, pid_t tid, TnRegisters *registers);

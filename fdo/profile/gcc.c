@@ -259,7 +259,8 @@ static GBytes *assemble(const Writer *writer, guint functions)
 GBytes *tn_gcc_encode(const TnProfile *profile, const TnProfileFormat *format, TnEvents *events)
 {
     TnNameRule rule = format->gcov_version < 3 ? name_before_dot : whole_name;
-    g_autoptr(GPtrArray) functions = tn_profile_select(profile, rule, events);
+    g_autoptr(TnProfile) joined = tn_profile_join_openmp(profile, rule);
+    g_autoptr(GPtrArray) functions = tn_profile_select(joined, rule, events);
     g_autoptr(GByteArray) section = g_byte_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) name_indexes = g_hash_table_new(NULL, NULL);

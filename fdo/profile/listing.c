@@ -79,7 +79,7 @@ static void list_function(const TnSourceFunction *function, void *data)
     g_array_append_vals(lister->lines, lines->data, lines->len);
 }
 
-static GArray *addresses_of(const TnEvidence *evidence, const char *symbol_name)
+static GArray *addresses_of(const TnEvidence *evidence, GPtrArray *symbols)
 {
     GArray *addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     const TnSymbol *previous = NULL;
@@ -88,22 +88,24 @@ static GArray *addresses_of(const TnEvidence *evidence, const char *symbol_name)
         uint64_t address = g_array_index(evidence->ips, TnCount, i).from;
         const TnSymbol *symbol = tn_symbols_at(evidence->symbols, address);
 
-        if (symbol != NULL && symbol != previous && tn_symbol_origin(symbol->name) == symbol_name)
+        if (symbol != NULL && symbol != previous
+            && g_ptr_array_find(symbols, tn_symbol_origin(symbol->name), NULL))
             g_array_append_val(addresses, address);
         previous = symbol;
     }
     return addresses;
 }
 
-static bool list_binary(Lister *lister, const TnHotFunction *function, GError **error)
+static bool list_binary(Lister *lister, GPtrArray *symbols, GError **error)
 {
     const TnEvidence *evidence = lister->evidence;
-    g_autoptr(GArray) addresses = addresses_of(evidence, function->symbol);
+    g_autoptr(GArray) addresses = addresses_of(evidence, symbols);
 
     return tn_evidence_symbolize(evidence, addresses, list_function, lister, error);
 }
 
-GArray *tn_listing_lines(const TnOverview *overview, const TnHotFunction *function, GError **error)
+GArray *tn_listing_lines(const TnOverview *overview, const char *path, GPtrArray *symbols,
+                         GError **error)
 {
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TnListedLine));
     Lister lister = {.lines = lines};
@@ -114,13 +116,10 @@ GArray *tn_listing_lines(const TnOverview *overview, const TnHotFunction *functi
         const TnSampledBinary *sampled = overview->samples->binaries->pdata[i];
 
         lister.evidence = g_hash_table_lookup(overview->evidence, sampled);
-        if (lister.evidence != NULL && strcmp(sampled->path, function->binary) == 0)
-            listed = list_binary(&lister, function, error);
+        if (lister.evidence != NULL && strcmp(sampled->path, path) == 0)
+            listed = list_binary(&lister, symbols, error);
     }
     g_mutex_clear(&lister.lock);
-    if (listed && lines->len == 0)
-        listed = tn_fail(error, "%s in %s has no debug information\nCompile its file with -g.",
-                         function->name, function->binary);
     join_repeats(lines, true);
     return listed ? g_steal_pointer(&lines) : NULL;
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t count;   /* runs of its hottest instruction, in no unit: compare lines by it */
 } TnListedLine;
 
-/* Returns a new array of TnListedLine, by file and line, for one entry of the overview's hot list.
- * Fails if the function has no debug information. */
-GArray *tn_listing_lines(const TnOverview *overview, const TnHotFunction *function, GError **error);
+/* Returns a new array of TnListedLine, by file and line, for the functions in the binary at `path`
+ * whose interned names, with no clone's suffix, are `symbols`. */
+GArray *tn_listing_lines(const TnOverview *overview, const char *path, GPtrArray *symbols,
+                         GError **error);

@@ -24,5 +24,10 @@ typedef const char *(*TnNameRule)(const char *name);
  * none does, since no profile is better than another function's. */
 GPtrArray *tn_profile_select(const TnProfile *profile, TnNameRule rule, TnEvents *events);
 
+/* Where `rule` gives a routine and its OpenMP bodies one name, the compiler reads one profile for
+ * them all, and counts lines from the start of each. Returns a new profile that has their sum, in
+ * which whatever is hot stays hot. */
+TnProfile *tn_profile_join_openmp(const TnProfile *profile, TnNameRule rule);
+
 /* Maps the number that follows TN_UNIQUE_SUFFIX in a name to the path of its unit. */
 GHashTable *tn_profile_units(const TnProfile *profile);

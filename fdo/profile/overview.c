@@ -18,12 +18,6 @@ static void add_recorded(TnOverview *overview, const TnSampledBinary *sampled, T
         tn_error_hint(&failure, "Its functions have no names here. Point --binary at that build.");
         tn_emit_warning(events, "%s", failure->message);
     }
-
-    const TnEvidence *evidence = g_hash_table_lookup(overview->evidence, sampled);
-    if (evidence != NULL)
-        tn_hot_list_add(overview->hot, sampled->path, evidence);
-    else
-        tn_hot_list_add_unknown(overview->hot, sampled->path, sampled->ips.total);
 }
 
 TnOverview *tn_overview_new(const TnSamples *samples, const char *const *binaries, TnEvents *events,
@@ -33,19 +27,16 @@ TnOverview *tn_overview_new(const TnSamples *samples, const char *const *binarie
 
     overview->samples = samples;
     overview->evidence = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tn_evidence_free);
-    overview->hot = tn_hot_list_new();
     for (; binaries != NULL && *binaries != NULL; binaries++)
         if (!add_named(overview, *binaries, error))
             return NULL;
     for (guint i = 0; i < samples->binaries->len; i++)
         add_recorded(overview, samples->binaries->pdata[i], events);
-    tn_hot_list_add_unknown(overview->hot, TN_NO_FILE, samples->unmapped);
     return g_steal_pointer(&overview);
 }
 
 void tn_overview_free(TnOverview *overview)
 {
-    tn_hot_list_free(overview->hot);
     g_hash_table_unref(overview->evidence);
     g_free(overview);
 }

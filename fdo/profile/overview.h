@@ -1,15 +1,11 @@
 /* A recording beside the binaries that it hit, for people to read. */
 #pragma once
 
-#include "fdo/profile/hot.h"
-
-/* Stands for the binary of samples that have none. */
-#define TN_NO_FILE "[kernel or no file]"
+#include "fdo/profile/evidence.h"
 
 typedef struct {
     const TnSamples *samples;
     GHashTable *evidence; /* from TnSampledBinary to TnEvidence, for those that can be read */
-    TnHotList *hot;       /* of every binary */
 } TnOverview;
 
 /* Looks for each binary among the NULL-terminated `binaries` (optional), and then where it was

@@ -279,3 +279,28 @@ GPtrArray *tn_profile_select(const TnProfile *profile, TnNameRule rule, TnEvents
     }
     return selected;
 }
+
+TnProfile *tn_profile_join_openmp(const TnProfile *profile, TnNameRule rule)
+{
+    TnProfile *joined = new_profile();
+    g_autoptr(GList) functions = g_hash_table_get_keys(profile->functions);
+    g_autoptr(GHashTable) routines = g_hash_table_new(NULL, NULL);
+
+    for (const GList *link = functions; link != NULL; link = link->next) {
+        const char *name = ((const TnFunctionProfile *)link->data)->body->name;
+
+        if (rule(name) != name && tn_symbol_routine(name) != NULL)
+            g_hash_table_add(routines, (void *)rule(name));
+    }
+    for (const GList *link = functions; link != NULL; link = link->next) {
+        TnFunctionProfile function = *(const TnFunctionProfile *)link->data;
+        TnBody body = *function.body;
+
+        if (g_hash_table_contains(routines, rule(body.name))) {
+            body.name = rule(body.name);
+            function = (TnFunctionProfile){&body, function.entries, function.file};
+        }
+        tn_profile_add(joined, &function);
+    }
+    return joined;
+}

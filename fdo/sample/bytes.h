@@ -33,3 +33,16 @@ static inline void tn_put_hex(GString *bytes, const char *hex, size_t room)
                1);
     tn_put_zeros(bytes, room);
 }
+
+/* Appends a section of a recording, unless it would be empty. */
+static inline void tn_put_section(GString *bytes, uint32_t type, uint32_t binary, const void *body,
+                                  size_t size)
+{
+    if (size == 0)
+        return;
+    tn_put(bytes, type, 4);
+    tn_put(bytes, binary, 4);
+    tn_put(bytes, size, 8);
+    g_string_append_len(bytes, body, (gssize)size);
+    tn_put_zeros(bytes, -size % 8);
+}

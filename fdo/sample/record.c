@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/secret/secrets.h"
+#include "fdo/sample/record_java.h"
+#include "fdo/sample/record_job.h"
 #include "fdo/sample/record_spe.h"
 
 #include <signal.h>
@@ -37,40 +39,48 @@ bool tn_sampler_parse(const char *name, TnSamplerKind *sampler, GError **error)
 void tn_record_result_clear(TnRecordResult *result)
 {
     g_clear_pointer(&result->reason, g_free);
+    g_clear_pointer(&result->missing, g_free);
 }
 
-static GPtrArray *agent_command(const TnRecordRequest *request, const char *report)
+static void add_target(TnWords *argv, const TnRecordRequest *request)
 {
-    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
-    /* The agent runs in the command's folder. */
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *output = g_path_is_absolute(request->output)
-        ? g_strdup(request->output)
-        : g_build_filename(here, request->output, NULL);
     char duration[G_ASCII_DTOSTR_BUF_SIZE];
 
-    g_ptr_array_add(argv, tn_libexec_path("tunan-sample"));
-    g_ptr_array_add(argv, g_strconcat("--output=", output, NULL));
-    g_ptr_array_add(argv, g_strconcat("--report=", report, NULL));
-    g_ptr_array_add(argv, g_strconcat("--sampler=", tn_sampler_name(request->sampler), NULL));
-    if (request->event != NULL)
-        g_ptr_array_add(argv, g_strconcat("--event=", request->event, NULL));
-    if (request->setting == TN_SETTING_PRODUCTION)
-        g_ptr_array_add(argv, g_strdup("--production"));
     if (request->command == NULL) {
-        g_ascii_dtostr(duration, sizeof duration, request->duration);
-        g_ptr_array_add(argv, g_strdup_printf("--pid=%d", request->pid));
-        g_ptr_array_add(argv, g_strconcat("--duration=", duration, NULL));
-    } else {
-        g_auto(GStrv) redacted = tn_secrets_redact_words(tn_secrets(), request->command->argv);
-        g_autofree char *title = g_strjoinv(" ", redacted);
-
-        g_ptr_array_add(argv, g_strdup_printf("--title=%.*s", LONGEST_TITLE, title));
-        g_ptr_array_add(argv, g_strdup("--"));
-        for (const char *const *word = request->command->argv; *word != NULL; word++)
-            g_ptr_array_add(argv, g_strdup(*word));
+        tn_words_printf(argv, "--pid=%d", request->pid);
+        tn_words_printf(argv, "--duration=%s",
+                        g_ascii_dtostr(duration, sizeof duration, request->duration));
+        return;
     }
-    g_ptr_array_add(argv, NULL);
+
+    g_auto(GStrv) redacted = tn_secrets_redact_words(tn_secrets(), request->command->argv);
+    g_autofree char *title = g_strjoinv(" ", redacted);
+
+    tn_words_printf(argv, "--title=%.*s", LONGEST_TITLE, title);
+    tn_words_add(argv, "--", NULL);
+    tn_words_extend(argv, request->command->argv);
+}
+
+TnWords *tn_record_agent(const TnRecordRequest *request, const char *output, const char *report,
+                         const char *java)
+{
+    g_autofree char *program =
+        tn_libexec_path(request->setting == TN_SETTING_PROFILE ? "tunan-stacks" : "tunan-sample");
+    TnWords *argv = tn_words_new(program, request->mpi != NULL ? "--rank" : NULL, NULL);
+
+    tn_words_printf(argv, "--output=%s", output);
+    tn_words_printf(argv, "--sampler=%s", tn_sampler_name(request->sampler));
+    if (report != NULL)
+        tn_words_printf(argv, "--report=%s", report);
+    if (java != NULL)
+        tn_words_printf(argv, "--java=%s", java);
+    if (request->event != NULL)
+        tn_words_printf(argv, "--event=%s", request->event);
+    if (request->setting == TN_SETTING_PRODUCTION)
+        tn_words_add(argv, "--production", NULL);
+    if (request->wall)
+        tn_words_add(argv, "--wall", NULL);
+    add_target(argv, request);
     return argv;
 }
 
@@ -93,6 +103,8 @@ static bool agent_failed(const TnRecordRequest *request, const char *message, GE
         tn_error_hint(error, "Leave out --event, and tunan takes one that works.");
     else if (unavailable)
         tn_error_hint(error, "Leave out --sampler, and tunan takes the best that works.");
+    else if (none_works && request->setting == TN_SETTING_PROFILE)
+        tn_error_hint(error, "Call stacks need ptrace: in a container, add --cap-add SYS_PTRACE.");
     else if (none_works)
         tn_error_hint(error,
                       "Allow ptrace (in a container, --cap-add SYS_PTRACE), or perf events "
@@ -123,19 +135,25 @@ bool tn_record_read_report(const TnRecordRequest *request, const char *path, con
     return tn_sampler_parse(value_of(lines, "sampler"), &result->sampler, error);
 }
 
-static bool run_agent(const TnRecordRequest *request, TnRecordResult *result, GError **error)
+static bool run_agent(const TnRecordRequest *request, const char *java, TnRecordResult *result,
+                      GError **error)
 {
     g_autofree char *report = tn_make_temporary_file("tunan-report", error);
 
     if (report == NULL)
         return false;
 
-    g_autoptr(GPtrArray) argv = agent_command(request, report);
+    /* The agent runs in the command's folder. */
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *output = g_path_is_absolute(request->output)
+        ? g_strdup(request->output)
+        : g_build_filename(here, request->output, NULL);
+    g_autoptr(TnWords) argv = tn_record_agent(request, output, report, java);
     /* Ctrl-C ends the sampling of a running process early, and keeps the recording. */
     TnSpawn spawn = request->command != NULL ? *request->command : (TnSpawn){.interactive = true};
     TnExit exit;
 
-    spawn.argv = (const char *const *)argv->pdata;
+    spawn.argv = tn_words_argv(argv);
     spawn.death_signal = SIGUSR1;
 
     bool recorded = tn_record_run(request, &spawn, &exit, error)
@@ -144,12 +162,27 @@ static bool run_agent(const TnRecordRequest *request, TnRecordResult *result, GE
     return recorded;
 }
 
+static bool record_stacks(const TnRecordRequest *request, TnRecordResult *result, GError **error)
+{
+    g_autofree char *java = tn_java_folder_new(error);
+
+    if (java == NULL)
+        return false;
+
+    bool recorded = run_agent(request, java, result, error)
+        && tn_java_add_stacks(java, request->output, request->events, error);
+    tn_remove_tree(java, NULL);
+    return recorded;
+}
+
 bool tn_record(const TnRecordRequest *request, TnRecordResult *result, GError **error)
 {
     g_autoptr(GError) failure = NULL;
 
     *result = (TnRecordResult){0};
-    if (run_agent(request, result, &failure))
+    if (request->setting == TN_SETTING_PROFILE)
+        return (request->mpi != NULL ? tn_record_job : record_stacks)(request, result, error);
+    if (run_agent(request, NULL, result, &failure))
         return true;
     /* SPE gives single branches where the software sampler gives runs, so `auto` passes it over. */
     if (request->sampler == TN_SAMPLER_HARDWARE && request->event == NULL

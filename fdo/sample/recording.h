@@ -1,7 +1,6 @@
 /* Reads our own recordings, whose format is in agent/sampler/recording_format.h.
  *
- * Files that tn_samples_save() writes may hold two more kinds of section, for what
- * only perf.data or weighing brings about. */
+ * Merged files may hold two more kinds of section. */
 #pragma once
 
 #include "agent/sampler/recording_format.h"
@@ -11,8 +10,8 @@
 enum {
     /* u64 samples that hit no binary, u64 TN_TOTALS_* flags */
     TN_SECTION_TOTALS = 0x100,
-    /* One call chain: u64 count, then { u64 binary or TN_NO_BINARY, u64 offset }...,
-     * innermost first. A file that has any has them for all its samples. */
+    /* Written by 0.1.0 alone. One call chain: u64 count, then { u64 binary or TN_NO_BINARY, u64
+     * offset }..., innermost first. A file that has any has them for all its samples. */
     TN_SECTION_STACK = 0x101,
 };
 

@@ -1,5 +1,7 @@
 #include "fdo/sample/recording.h"
 
+#include "fdo/sample/stack_sections.h"
+
 typedef struct {
     char *path;
     char *build_id;
@@ -11,6 +13,7 @@ typedef struct {
     TnInput *input;
     TnSamples *samples;
     GArray *binaries; /* of ListedBinary */
+    TnStackReader stacks;
     bool has_totals;
     bool has_stacks;
     bool dangling; /* some count named a binary that is not listed */
@@ -37,6 +40,13 @@ static TnSampledBinary *binary_at(Reader *reader, uint64_t index)
         listed->hit =
             tn_samples_add_binary(reader->samples, listed->path, listed->build_id, listed->machine);
     return listed->hit;
+}
+
+static uint32_t index_of_binary(void *reader, uint32_t number)
+{
+    const TnSampledBinary *binary = binary_at(reader, number);
+
+    return binary != NULL ? binary->index : TN_NO_BINARY;
 }
 
 static bool read_header(Reader *reader, GError **error)
@@ -194,6 +204,29 @@ static bool read_body(Reader *reader, const struct SectionKind *kind, const TnSe
     return true;
 }
 
+/* Entries are many, so they are taken a window at a time. */
+static bool read_stacks(Reader *reader, const TnSectionHeader *header)
+{
+    size_t size = tn_stack_entry_size(header->type) ?: header->size;
+
+    if (size == 0 || size > TN_INPUT_WINDOW || header->size % size != 0)
+        return false;
+    reader->has_stacks |= header->type == TN_SECTION_WEIGHTS;
+    for (uint64_t left = header->size; left > 0;) {
+        size_t wanted = MIN(left, TN_INPUT_WINDOW / size * size);
+        TnCursor entries = tn_input_read(reader->input, wanted);
+
+        left = tn_cursor_left(&entries) == wanted ? left - wanted : 0;
+        while (tn_cursor_left(&entries) >= size) {
+            TnCursor entry = tn_cursor_slice(&entries, size);
+
+            if (!tn_stack_read(&reader->stacks, header->type, &entry))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool read_section(Reader *reader, const TnSectionHeader *header, GError **error)
 {
     uint64_t start = tn_input_offset(reader->input);
@@ -201,6 +234,9 @@ static bool read_section(Reader *reader, const TnSectionHeader *header, GError *
     for (size_t i = 0; i < G_N_ELEMENTS(section_kinds); i++)
         if (section_kinds[i].type == header->type && !read_body(reader, &section_kinds[i], header))
             return tn_input_damaged(error, start, "a section does not fit its size");
+    if (header->type >= TN_SECTION_LABEL && header->type <= TN_SECTION_TIMELINE
+        && reader->stacks.set != NULL && !read_stacks(reader, header))
+        return tn_input_damaged(error, start, "a section of call stacks makes no sense");
     if (reader->dangling)
         return tn_input_damaged(error, start, "counts belong to a binary that is not listed");
     tn_input_skip(reader->input, header->size - (tn_input_offset(reader->input) - start));
@@ -269,6 +305,8 @@ static void complete(const Reader *reader)
         samples->records -= left;
     else if (!reader->has_totals)
         samples->unmapped = left;
+    if (!reader->has_stacks)
+        tn_samples_add_stack(samples, &(TnStackFrame){NULL}, 1, samples->unmapped);
 }
 
 bool tn_recording_read(TnInput *input, TnSamples *samples, GError **error)
@@ -277,8 +315,11 @@ bool tn_recording_read(TnInput *input, TnSamples *samples, GError **error)
     Reader reader = {.input = input, .samples = samples, .binaries = binaries};
 
     g_array_set_clear_func(binaries, listed_binary_clear);
-    if (!read_header(&reader, error) || !read_sections(&reader, error))
-        return false;
-    complete(&reader);
-    return true;
+    reader.stacks = (TnStackReader){samples->stacks, index_of_binary, &reader};
+
+    bool is_read = read_header(&reader, error) && read_sections(&reader, error);
+    tn_stack_reader_clear(&reader.stacks);
+    if (is_read)
+        complete(&reader);
+    return is_read;
 }

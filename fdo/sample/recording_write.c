@@ -2,29 +2,17 @@
 #include "base/secret/secrets.h"
 #include "fdo/sample/bytes.h"
 #include "fdo/sample/recording.h"
+#include "fdo/sample/stack_sections.h"
 
 typedef struct {
     GString *file;
-    GString *body;       /* of the section being built */
-    GHashTable *numbers; /* TnSampledBinary -> its number in the file */
+    GString *body; /* of the section being built */
 } Writer;
 
 static void end_section(Writer *writer, uint32_t type, uint32_t binary)
 {
-    if (writer->body->len == 0 && type != TN_SECTION_END)
-        return;
-    tn_put(writer->file, type, 4);
-    tn_put(writer->file, binary, 4);
-    tn_put(writer->file, writer->body->len, 8);
-    g_string_append_len(writer->file, writer->body->str, (gssize)writer->body->len);
-    tn_put_zeros(writer->file, -writer->body->len % 8);
+    tn_put_section(writer->file, type, binary, writer->body->str, writer->body->len);
     g_string_truncate(writer->body, 0);
-}
-
-static uint32_t number_of(const Writer *writer, const TnSampledBinary *binary)
-{
-    return binary == NULL ? TN_NO_BINARY
-                          : GPOINTER_TO_UINT(g_hash_table_lookup(writer->numbers, binary));
 }
 
 static void write_note(Writer *writer, const char *key, const char *value)
@@ -93,35 +81,17 @@ static void write_counts(Writer *writer, uint32_t type, uint32_t binary, const T
     end_section(writer, type, binary);
 }
 
-static gboolean is_call_chain(void *stack, void *value G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return ((const TnStack *)stack)->depth > 1;
-}
-
-static void write_stack(void *key, void *value G_GNUC_UNUSED, void *data)
-{
-    const TnStack *stack = key;
-    Writer *writer = data;
-
-    tn_put(writer->body, stack->count, 8);
-    for (size_t i = 0; i < stack->depth; i++) {
-        tn_put(writer->body, number_of(writer, stack->frames[i].binary), 8);
-        tn_put(writer->body, stack->frames[i].offset, 8);
-    }
-    end_section(writer, TN_SECTION_STACK, 0);
-}
-
 bool tn_samples_save(const TnSamples *samples, const char *path, GError **error)
 {
     g_autoptr(GString) file = g_string_new(NULL);
     g_autoptr(GString) body = g_string_new(NULL);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *numbers = g_new(uint32_t, samples->binaries->len);
     g_autoptr(GPtrArray) binaries = tn_samples_hottest(samples);
-    Writer writer = {file, body, numbers};
+    Writer writer = {file, body};
 
     write_summary(&writer, samples);
     for (guint i = 0; i < binaries->len; i++) {
-        g_hash_table_insert(numbers, binaries->pdata[i], GUINT_TO_POINTER(i));
+        numbers[((const TnSampledBinary *)binaries->pdata[i])->index] = i;
         write_binary(&writer, binaries->pdata[i]);
     }
     for (guint i = 0; i < binaries->len; i++) {
@@ -131,9 +101,9 @@ bool tn_samples_save(const TnSamples *samples, const char *path, GError **error)
         write_counts(&writer, TN_SECTION_RANGES, i, &binary->ranges);
         write_counts(&writer, TN_SECTION_BRANCHES, i, &binary->branches);
     }
-    /* Stacks of one frame say no more than the IPs do. */
-    if (samples->stacks != NULL && g_hash_table_find(samples->stacks, is_call_chain, NULL) != NULL)
-        g_hash_table_foreach(samples->stacks, write_stack, &writer);
-    end_section(&writer, TN_SECTION_END, 0);
+    if (samples->stacks != NULL && !tn_stack_set_is_flat(samples->stacks))
+        tn_stack_write(file, samples->stacks, numbers);
+    G_STATIC_ASSERT(TN_SECTION_END == 0);
+    tn_put_zeros(file, sizeof(TnSectionHeader));
     return tn_write_file(path, file->str, file->len, error);
 }

@@ -34,7 +34,7 @@ void tn_samples_free(TnSamples *samples)
 {
     if (samples == NULL)
         return;
-    g_clear_pointer(&samples->stacks, g_hash_table_unref);
+    g_clear_pointer(&samples->stacks, tn_stack_set_free);
     g_hash_table_unref(samples->index);
     g_ptr_array_unref(samples->binaries);
     g_free(samples->event);
@@ -127,6 +127,7 @@ TnSampledBinary *tn_samples_add_binary(TnSamples *samples, const char *path, con
         binary = g_new0(TnSampledBinary, 1);
         binary->path = g_strdup(path);
         binary->build_id = g_strdup(build_id);
+        binary->index = samples->binaries->len;
         g_ptr_array_add(samples->binaries, binary);
         g_hash_table_insert(samples->index, binary_key(path, build_id), binary);
     }
@@ -147,74 +148,27 @@ void tn_samples_add_branch(TnSampledBinary *source, uint64_t from, TnSampledBina
         tn_counts_add(&target->branches, TN_OFFSET_OUTSIDE, to, count);
 }
 
-static guint hash_stack(const void *pointer)
-{
-    const TnStack *stack = pointer;
-    uint64_t hash = 0;
-
-    for (size_t i = 0; i < stack->depth; i++)
-        hash = (hash + stack->frames[i].offset) * 0x9e3779b97f4a7c15U;
-    return (guint)(hash >> 32);
-}
-
-static gboolean equal_stacks(const void *left_pointer, const void *right_pointer)
-{
-    const TnStack *left = left_pointer;
-    const TnStack *right = right_pointer;
-
-    if (left->depth != right->depth)
-        return FALSE;
-    for (size_t i = 0; i < left->depth; i++)
-        if (left->frames[i].binary != right->frames[i].binary
-            || left->frames[i].offset != right->frames[i].offset)
-            return FALSE;
-    return TRUE;
-}
-
 void tn_samples_keep_stacks(TnSamples *samples)
 {
     if (samples->stacks == NULL)
-        samples->stacks = g_hash_table_new_full(hash_stack, equal_stacks, g_free, NULL);
+        samples->stacks = tn_stack_set_new();
 }
 
 void tn_samples_add_stack(TnSamples *samples, const TnStackFrame *frames, size_t depth,
                           uint64_t count)
 {
+    uint32_t frame = TN_NO_FRAME;
+
     if (samples->stacks == NULL || depth == 0 || count == 0)
         return;
-
-    g_autofree TnStack *stack = g_malloc(sizeof *stack + depth * sizeof *frames);
-
-    stack->count = count;
-    stack->depth = depth;
-    memcpy(stack->frames, frames, depth * sizeof *frames);
-
-    TnStack *known = g_hash_table_lookup(samples->stacks, stack);
-
-    if (known != NULL)
-        known->count += count;
-    else
-        g_hash_table_add(samples->stacks, g_steal_pointer(&stack));
-}
-
-static void merge_stacks(TnSamples *samples, const TnSamples *other, GHashTable *twins,
-                         double weight)
-{
-    GHashTableIter iterator;
-    void *key = NULL;
-    double carry = 0;
-
-    g_hash_table_iter_init(&iterator, other->stacks);
-    while (g_hash_table_iter_next(&iterator, &key, NULL)) {
-        const TnStack *stack = key;
-        g_autofree TnStackFrame *frames = g_new(TnStackFrame, stack->depth);
-
-        for (size_t i = 0; i < stack->depth; i++)
-            frames[i] = (TnStackFrame){g_hash_table_lookup(twins, stack->frames[i].binary),
-                                       stack->frames[i].offset};
-        tn_samples_add_stack(samples, frames, stack->depth,
-                             tn_count_weigh(stack->count, weight, &carry));
-    }
+    /* A return address is just past its call, and may already be in another inlined function. */
+    for (size_t i = depth; i-- > 0;)
+        frame = tn_stack_set_frame(
+            samples->stacks,
+            frames[i].binary != NULL
+                ? (TnRecordedFrame){frame, frames[i].binary->index, frames[i].offset - (i > 0)}
+                : (TnRecordedFrame){frame, TN_NO_BINARY});
+    tn_stack_set_count(samples->stacks, frame, count);
 }
 
 static void merge_note(char **note, const char *other, bool first)
@@ -253,7 +207,7 @@ static void move_counts(TnCounts *counts, TnCounts *other, double weight)
 
 void tn_samples_merge(TnSamples *samples, TnSamples *other, double weight)
 {
-    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *twins = g_new(uint32_t, other->binaries->len);
 
     merge_summary(samples, other);
     for (guint i = 0; i < other->binaries->len; i++) {
@@ -264,10 +218,10 @@ void tn_samples_merge(TnSamples *samples, TnSamples *other, double weight)
         move_counts(&twin->ips, &source->ips, weight);
         move_counts(&twin->ranges, &source->ranges, weight);
         move_counts(&twin->branches, &source->branches, weight);
-        g_hash_table_insert(twins, source, twin);
+        twins[i] = twin->index;
     }
     if (samples->stacks != NULL && other->stacks != NULL)
-        merge_stacks(samples, other, twins, weight);
+        tn_stack_set_merge(samples->stacks, other->stacks, twins, weight);
 }
 
 static int compare_heat(const void *left_pointer, const void *right_pointer)

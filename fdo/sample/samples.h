@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/events.h"
-#include "fdo/sample/counts.h"
+#include "fdo/sample/stack_set.h"
 
 #include <stdbool.h>
 
@@ -30,6 +30,7 @@ typedef struct {
     char *path;       /* as it was mapped on the machine that recorded it */
     char *build_id;   /* lower-case hex, or NULL where the recording has none */
     uint16_t machine; /* ELF's e_machine, or EM_NONE where unknown */
+    uint32_t index;   /* in TnSamples.binaries */
 
     /* Sampled instructions: `from` and `to` are both the instruction. */
     TnCounts ips;
@@ -49,19 +50,13 @@ typedef struct {
 } TnStackFrame;
 
 typedef struct {
-    uint64_t count;
-    size_t depth;
-    TnStackFrame frames[]; /* the sampled instruction, then return addresses outwards */
-} TnStack;
-
-typedef struct {
     TnSampleKind kind;   /* the best among the files loaded */
     uint64_t records;    /* sample records read, whatever they hit and weigh */
     uint64_t lost;       /* records that the kernel or the sampler dropped */
     uint64_t unmapped;   /* records taken in the kernel or in code with no file */
     bool truncated;      /* some file ended early */
     GPtrArray *binaries; /* of TnSampledBinary; only those that were hit */
-    GHashTable *stacks;  /* a set of TnStack; NULL unless tn_samples_keep_stacks() */
+    TnStackSet *stacks;  /* NULL unless tn_samples_keep_stacks() */
 
     /* For people. Each may be NULL, and is where the files loaded disagree. */
     char *event;   /* what made a sample, such as "cpu-clock" */
@@ -120,7 +115,8 @@ TnSampledBinary *tn_samples_add_binary(TnSamples *samples, const char *path, con
 void tn_samples_add_branch(TnSampledBinary *source, uint64_t from, TnSampledBinary *target,
                            uint64_t to, uint64_t count);
 
-/* Counts a call chain. Does nothing unless stacks are kept. */
+/* Counts a call chain of no known thread: the sampled instruction, then return addresses outwards.
+ * Does nothing unless stacks are kept. */
 void tn_samples_add_stack(TnSamples *samples, const TnStackFrame *frames, size_t depth,
                           uint64_t count);
 

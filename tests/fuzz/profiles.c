@@ -16,11 +16,6 @@ static TnSamples *load(const char *path, double weight)
     return NULL;
 }
 
-static gboolean is_call_chain(void *stack, void *value, void *data)
-{
-    return ((const TnStack *)stack)->depth > 1;
-}
-
 /* Whatever can be read can be saved, and then reads the same. */
 static void fuzz_recording(const char *path)
 {
@@ -36,9 +31,9 @@ static void fuzz_recording(const char *path)
 
     g_assert_true(again != NULL && weighed != NULL);
     /* With no chain among them, stacks are not saved but worked out from the counts. */
-    if (g_hash_table_find(samples->stacks, is_call_chain, NULL) == NULL) {
-        g_clear_pointer(&samples->stacks, g_hash_table_unref);
-        g_clear_pointer(&again->stacks, g_hash_table_unref);
+    if (tn_stack_set_is_flat(samples->stacks)) {
+        g_clear_pointer(&samples->stacks, tn_stack_set_free);
+        g_clear_pointer(&again->stacks, tn_stack_set_free);
     }
 
     g_autofree char *before = describe_samples(samples), *after = describe_samples(again);

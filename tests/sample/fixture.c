@@ -467,19 +467,38 @@ static void describe_counts(GPtrArray *lines, const char *table, const char *pat
     }
 }
 
-static void describe_stack(void *key, void *value, void *lines)
+static void describe_stack(GPtrArray *lines, const TnSamples *samples,
+                           const TnRecordedWeight *stack)
 {
-    const TnStack *stack = key;
     GString *line = g_string_new("stack");
 
-    for (size_t i = 0; i < stack->depth; i++)
-        if (stack->frames[i].binary == NULL)
+    for (uint64_t at = stack->frame; at != TN_NO_FRAME;) {
+        const TnRecordedFrame *frame = tn_stack_set_at(samples->stacks, at);
+
+        if (frame->binary == TN_NO_BINARY)
             g_string_append(line, " -");
+        else if (frame->binary == TN_LABELLED)
+            g_string_append_printf(line, " %s", tn_stack_set_label_of(samples->stacks, at)->name);
         else
-            g_string_append_printf(line, " %s+%" G_GINT64_MODIFIER "x",
-                                   stack->frames[i].binary->path, stack->frames[i].offset);
-    g_string_append_printf(line, " %" G_GUINT64_FORMAT "\n", stack->count);
+            g_string_append_printf(
+                line, " %s+%" G_GINT64_MODIFIER "x",
+                ((TnSampledBinary *)samples->binaries->pdata[frame->binary])->path,
+                frame->offset + (at != stack->frame));
+        at = frame->caller;
+    }
+    g_string_append_printf(line, " %" G_GUINT64_FORMAT "\n", stack->weight);
     g_ptr_array_add(lines, g_string_free(line, FALSE));
+}
+
+static void describe_thread(GPtrArray *lines, const TnSamples *samples,
+                            const TnSampledThread *thread)
+{
+    for (guint i = 0; i < thread->weights->len; i++)
+        describe_stack(lines, samples, &g_array_index(thread->weights, TnRecordedWeight, i));
+    if (thread->id.tid != 0)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("thread %s %u of rank %d, %u slots\n", thread->name,
+                                        thread->id.tid, thread->id.rank, thread->timeline->len));
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -498,8 +517,8 @@ char *describe_samples(const TnSamples *samples)
         describe_counts(lines, "range", binary->path, &binary->ranges);
         describe_counts(lines, "branch", binary->path, &binary->branches);
     }
-    if (samples->stacks != NULL)
-        g_hash_table_foreach(samples->stacks, describe_stack, lines);
+    for (guint i = 0; samples->stacks != NULL && i < samples->stacks->threads->len; i++)
+        describe_thread(lines, samples, samples->stacks->threads->pdata[i]);
     g_ptr_array_sort(lines, compare_lines);
     g_ptr_array_add(lines, NULL);
     return g_strjoinv("", (char **)lines->pdata);

@@ -140,6 +140,14 @@ static TnSamples *made_up(void)
     tn_samples_add_branch(app, 12, library, 0, 5);
     tn_samples_keep_stacks(samples);
     tn_samples_add_stack(samples, (const TnStackFrame[]){{NULL}, {library, 8}, {app, 16}}, 3, 4);
+
+    TnSampledThread *thread =
+        tn_stack_set_add_thread(samples->stacks, (TnRecordedThread){3, 40, 41, 0, 1000, 21}, "io");
+    uint32_t label = tn_stack_set_label(samples->stacks, (TnSampledLabel){"read", "[kernel]", ""});
+    uint32_t frame = tn_stack_set_frame(samples->stacks, (TnRecordedFrame){0, TN_LABELLED, label});
+
+    g_array_append_val(thread->weights, ((TnRecordedWeight){frame, 7}));
+    g_array_append_vals(thread->timeline, ((uint32_t[]){frame, TN_NO_FRAME, 0}), 3);
     return samples;
 }
 

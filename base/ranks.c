@@ -1,4 +1,4 @@
-#include "debug/ranks.h"
+#include "base/ranks.h"
 
 #include "base/error.h"
 

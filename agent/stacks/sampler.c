@@ -1,0 +1,255 @@
+#include "agent/stacks/sampler.h"
+
+#include "agent/sampler/failure.h"
+#include "agent/sampler/tracer.h"
+#include "agent/stacks/capture.h"
+#include "agent/stacks/syscall_names.h"
+#include "agent/stacks/ticks.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Threads are listed when the kernel has given out a new id, and also this often. */
+#define LISTING_INTERVAL (250 * TN_MILLISECOND)
+
+/* /proc/TID/schedstat. All zeros where the kernel does not count. */
+typedef struct {
+    uint64_t running, queued; /* nanoseconds on a CPU, and waiting for one */
+    uint64_t turns;
+} Schedule;
+
+/* What we keep of a thread. */
+typedef struct {
+    TnCallsThread *calls;
+    uint64_t due_from; /* the start of the time that its next sample stands for; 0 if none is due */
+    uint64_t faults;   /* at the last tick */
+    bool has_faulted;  /* since the one before */
+    Schedule schedule; /* at its last sample */
+    uint32_t frame;    /* of that */
+    bool was_waiting;  /* likewise */
+} Track;
+
+typedef struct {
+    TnSampler base;
+    TnSampling sampling;
+    TnTracer tracer;
+    TnTally *tally;
+    TnThreads threads;
+    Track **tracks;
+    size_t track_count;
+    TnCapture capture;
+    TnTicks ticks;
+    uint64_t last_tick, this_tick; /* since 1970 */
+
+    int load_file; /* /proc/loadavg, which ends with the last id given out */
+    long last_id;
+    uint64_t listed_at;
+} StackSampler;
+
+static Schedule read_schedule(pid_t tid)
+{
+    char text[96] = "", *next = text;
+    Schedule schedule;
+
+    tn_thread_read(tid, "schedstat", text, sizeof text);
+    schedule.running = strtoull(next, &next, 10);
+    schedule.queued = strtoull(next, &next, 10);
+    schedule.turns = strtoull(next, &next, 10);
+    return schedule;
+}
+
+static void list_threads(StackSampler *sampler)
+{
+    const TnTarget *target = sampler->tracer.target;
+    char load[128] = "";
+    const char *last =
+        pread(sampler->load_file, load, sizeof load - 1, 0) > 0 ? strrchr(load, ' ') : NULL;
+    long id = last != NULL ? strtol(last, NULL, 10) : 0;
+
+    if (id != 0 && id == sampler->last_id && tn_now() - sampler->listed_at < LISTING_INTERVAL)
+        return;
+    sampler->last_id = id;
+    sampler->listed_at = tn_now();
+    tn_threads_list(&sampler->threads, target->command != NULL ? getpid() : target->pid);
+    tn_maps_prune(&sampler->capture.maps, &sampler->threads);
+}
+
+static Track *track_of(StackSampler *sampler, TnThread *thread)
+{
+    if (thread->track != NULL)
+        return thread->track;
+
+    Track *track = tn_allocate(1, sizeof *track);
+    track->frame = TN_NO_FRAME;
+    track->calls = tn_calls_add_thread(
+        &sampler->capture.calls,
+        (TnRecordedThread){sampler->sampling.rank, (uint32_t)thread->pid, (uint32_t)thread->tid,
+                           TN_THREAD_TIMED | (sampler->sampling.wall ? TN_THREAD_WALL : 0)});
+    sampler->tracks = tn_make_room(sampler->tracks, sampler->track_count, sizeof(Track *));
+    sampler->tracks[sampler->track_count++] = track;
+    return thread->track = track;
+}
+
+/* A thread that is ready to run may have to queue for a CPU, which is wall time but no CPU time. */
+static double share_on_cpu(const Schedule *before, const Schedule *now)
+{
+    uint64_t running = now->running - before->running, queued = now->queued - before->queued;
+
+    return running > 0 && now->running > before->running && now->queued >= before->queued
+        ? (double)running / (double)(running + queued)
+        : 1;
+}
+
+static void count(StackSampler *sampler, Track *track, uint32_t frame, Schedule schedule)
+{
+    double share = sampler->sampling.wall ? 1 : share_on_cpu(&track->schedule, &schedule);
+    double time = (double)(sampler->this_tick - track->due_from) * share;
+
+    tn_calls_count(&sampler->capture.calls, track->calls, frame, track->due_from,
+                   sampler->this_tick, (uint64_t)(time / TN_MICROSECOND));
+    track->due_from = 0;
+    track->schedule = schedule;
+    track->frame = frame;
+}
+
+static const char *kernel_work(const Track *track, pid_t tid, const TnRegisters *registers)
+{
+    TnSyscall call;
+
+    if (tn_registers_in_syscall(tid, registers)) {
+        tn_registers_syscall(tid, registers, &call);
+        return tn_syscall_name(call.number);
+    }
+    return track->has_faulted && tn_machine.has_faulted(registers) ? TN_LABEL_PAGE_FAULT : NULL;
+}
+
+static void take_sample(pid_t tid, const TnRegisters *registers, void *data)
+{
+    StackSampler *sampler = data;
+    TnCapture *capture = &sampler->capture;
+    const TnThread *thread = tn_threads_find(&sampler->threads, tid);
+    Track *track = thread != NULL ? thread->track : NULL;
+    TnFrameState state;
+
+    if (track == NULL || track->due_from == 0)
+        return;
+    tn_machine.load(registers, &state);
+
+    uint32_t frame = tn_capture(capture, thread, &state);
+    const char *work = kernel_work(track, tid, registers);
+    if (work != NULL) {
+        frame = tn_calls_named(&capture->calls, frame, TN_LIBRARY_KERNEL, work);
+        sampler->tally->header.samples++;
+    } else {
+        tn_tally_sample(sampler->tally, capture->unwinder.maps, state.pc, 1);
+    }
+    track->was_waiting = false;
+    count(sampler, track, frame, sampler->sampling.wall ? (Schedule){0} : read_schedule(tid));
+}
+
+/* One that has had no turn on a CPU since its last sample is where it was. */
+static bool sample_waiting(StackSampler *sampler, const TnThread *thread, Track *track)
+{
+    Schedule schedule = read_schedule(thread->tid);
+    bool is_unmoved =
+        track->was_waiting && schedule.turns != 0 && schedule.turns == track->schedule.turns;
+    uint32_t frame = is_unmoved ? track->frame : tn_capture_waiting(&sampler->capture, thread);
+
+    if (frame == TN_NO_FRAME)
+        return false;
+    track->was_waiting = true;
+    sampler->tally->header.samples++;
+    count(sampler, track, frame, schedule);
+    return true;
+}
+
+static void sample_running(StackSampler *sampler, const TnThread *thread, Track *track)
+{
+    tn_tracer_watch_siblings(&sampler->tracer, thread);
+    if (tn_tracer_ask(&sampler->tracer, thread))
+        return;
+    if (!tn_tracer_is_transferring(&sampler->tracer, thread->tid) || track->frame == TN_NO_FRAME) {
+        track->due_from = 0;
+        return;
+    }
+    /* It is still in the call that the last sample found. */
+    sampler->tally->header.samples++;
+    count(sampler, track, track->frame, read_schedule(thread->tid));
+}
+
+static void look_at(StackSampler *sampler, TnThread *thread)
+{
+    bool is_running = tn_thread_look(thread, 0);
+    Track *track = thread->track;
+    /* Our own stop may be what it waits in. */
+    bool is_due = track != NULL && track->due_from != 0 && thread->state == 't';
+
+    if (tn_java_meet(&sampler->capture.java, thread) || thread->state == 'X' || thread->state == 'Z'
+        || is_due || (!is_running && !sampler->sampling.wall))
+        return;
+    track = track_of(sampler, thread);
+    memcpy(track->calls->name, thread->name, sizeof thread->name);
+    track->due_from = track->due_from ?: sampler->last_tick;
+    track->has_faulted = thread->faults != track->faults;
+    track->faults = thread->faults;
+    if (is_running || !sample_waiting(sampler, thread, track))
+        sample_running(sampler, thread, track);
+}
+
+static void run(TnSampler *base, TnTally *tally)
+{
+    StackSampler *sampler = (StackSampler *)base;
+
+    sampler->tally = tally;
+    sampler->capture.unwinder.binaries = &tally->binaries;
+    tally->write_more = tn_calls_write;
+    tally->data = &sampler->capture.calls;
+    tn_ticks_start(&sampler->ticks);
+    sampler->this_tick = sampler->tracer.target->started + sampler->ticks.epoch;
+    for (;;) {
+        tn_tracer_sleep(&sampler->tracer, tn_ticks_next(&sampler->ticks));
+        if (tn_target_finished(sampler->tracer.target))
+            break;
+        sampler->last_tick = sampler->this_tick;
+        sampler->this_tick = tn_now() + sampler->ticks.epoch;
+        list_threads(sampler);
+        for (size_t i = 0; i < sampler->threads.count; i++)
+            look_at(sampler, &sampler->threads.items[i]);
+    }
+    sampler->tracer.visit = NULL;
+    tn_java_finish(&sampler->capture.java, &sampler->tracer);
+}
+
+static void free_sampler(TnSampler *base)
+{
+    StackSampler *sampler = (StackSampler *)base;
+
+    tn_tracer_close(&sampler->tracer);
+    tn_capture_clear(&sampler->capture);
+    for (size_t i = 0; i < sampler->track_count; i++)
+        free(sampler->tracks[i]);
+    if (sampler->load_file >= 0)
+        close(sampler->load_file);
+    free(sampler->tracks);
+    free(sampler->threads.items);
+    free(sampler);
+}
+
+TnSampler *tn_stack_sampler_open(TnTarget *target, const TnSampling *sampling)
+{
+    StackSampler *sampler = tn_allocate(1, sizeof *sampler);
+
+    sampler->base = (TnSampler){"timer", run, free_sampler};
+    sampler->sampling = *sampling;
+    sampler->capture.java.folder = sampling->java;
+    sampler->load_file = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    if (!tn_tracer_open(&sampler->tracer, target)) {
+        free_sampler(&sampler->base);
+        return NULL;
+    }
+    sampler->tracer.visit = take_sample;
+    sampler->tracer.data = sampler;
+    return &sampler->base;
+}
