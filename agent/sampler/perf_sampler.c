@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* Half of what perf_event_mlock_kb grants a user by default, for each CPU. */
@@ -70,12 +69,6 @@ static bool open_event(PerfSampler *sampler, struct perf_event_attr *attributes,
 
 static bool open_events(PerfSampler *sampler, struct perf_event_attr *attributes)
 {
-    struct rlimit files;
-
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
     attributes->enable_on_exec = sampler->target->command != NULL;
     attributes->disabled = attributes->enable_on_exec;
     tn_threads_list(&sampler->threads, sampler->target->pid);

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -104,6 +105,17 @@ static bool exists(pid_t pid)
     return kill(pid, 0) == 0 || errno != ESRCH;
 }
 
+/* Samplers keep a few open for each thread. */
+static void allow_most_files(void)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 bool tn_target_prepare(TnTarget *target)
 {
     sigset_t signals = awaited_signals();
@@ -116,6 +128,7 @@ bool tn_target_prepare(TnTarget *target)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     prctl(PR_SET_TIMERSLACK, 1);
+    allow_most_files();
     return target->command != NULL || step_behind(target, signals);
 }
 

@@ -109,12 +109,18 @@ void tn_threads_list(TnThreads *threads, pid_t root)
     *threads = listing.found;
 }
 
-bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size)
+int tn_thread_open(pid_t tid, const char *name)
 {
     char path[96];
 
     snprintf(path, sizeof path, "/proc/%d/task/%d/%s", tid, tid, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size)
+{
+    int fd = tn_thread_open(tid, name);
+
     if (fd < 0)
         return false;
     ssize_t length = read(fd, text, size - 1);
@@ -125,10 +131,17 @@ bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size)
 
 bool tn_thread_look(TnThread *thread, uint64_t now)
 {
-    char text[1024];
+    char text[1024] = "";
+
+    tn_thread_read(thread->tid, "stat", text, sizeof text);
+    return tn_thread_take_stat(thread, text, now);
+}
+
+bool tn_thread_take_stat(TnThread *thread, const char *text, uint64_t now)
+{
     uint64_t fields[STAT_STACK_START + 1] = {0};
     /* The thread's name comes before, in brackets, and may hold anything. */
-    char *at = tn_thread_read(thread->tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    char *at = strrchr(text, ')');
 
     thread->running = at != NULL && at[2] == 'R';
     thread->state = (char)(at != NULL ? at[2] : 'X');
@@ -145,7 +158,6 @@ bool tn_thread_look(TnThread *thread, uint64_t now)
     if (thread->running || thread->busy_at == 0 || cpu_time != thread->cpu_time)
         thread->busy_at = now;
     thread->cpu_time = cpu_time;
-    thread->kernel_time = fields[STAT_SYSTEM_TIME];
     thread->faults = fields[STAT_MINOR_FAULTS];
     thread->has_siblings = fields[STAT_THREADS] > 1;
     thread->layout = fields[STAT_START_TIME] + 3 * fields[STAT_CODE_START]

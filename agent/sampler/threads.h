@@ -13,8 +13,7 @@ typedef struct {
     /* From the last look. */
     char state; /* as proc(5) has it; 'X' once the thread is gone */
     bool running, has_siblings;
-    uint64_t cpu_time;    /* in clock ticks */
-    uint64_t kernel_time; /* the kernel's part of that */
+    uint64_t cpu_time; /* in clock ticks */
     uint64_t faults;
     char name[16];
     uint64_t layout; /* changes when the process execs */
@@ -38,6 +37,8 @@ void tn_threads_visit(pid_t pid, void (*visit)(pid_t pid, pid_t tid, void *data)
 
 /* Looks at the thread's state, and returns whether it is running. */
 bool tn_thread_look(TnThread *thread, uint64_t now);
+/* Likewise from the text of its file "stat", which is empty if it is gone. */
+bool tn_thread_take_stat(TnThread *thread, const char *text, uint64_t now);
 
 /* The nanoseconds that a stopped thread has spent on a CPU; 0 if this kernel does not count them.
  */
@@ -50,6 +51,9 @@ bool tn_threads_have_process(const TnThreads *threads, pid_t pid);
 
 /* A number from the line of /proc/TID/status that starts with `field`, or 0. */
 uint64_t tn_thread_status(pid_t tid, const char *field, int base);
+
+/* A descriptor for /proc/TID/NAME, or -1. */
+int tn_thread_open(pid_t tid, const char *name);
 
 /* Reads the start of /proc/TID/NAME as a string. */
 bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size);

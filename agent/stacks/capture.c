@@ -31,11 +31,12 @@ static bool is_generated(const TnMaps *maps, const TnMapping *mapping)
 static uint32_t java_frame(TnCapture *capture, pid_t pid)
 {
     TnUnwinder *unwinder = &capture->unwinder;
+    const char *label = tn_java_label(&capture->java, pid);
 
-    for (size_t i = 0; tn_java_records(&capture->java, pid) && i < unwinder->depth; i++) {
+    for (size_t i = 0; label != NULL && i < unwinder->depth; i++) {
         if (is_generated(unwinder->maps, tn_maps_find(unwinder->maps, unwinder->addresses[i]))) {
             unwinder->depth = i;
-            return tn_calls_named(&capture->calls, TN_NO_FRAME, TN_LIBRARY_JAVA, TN_LABEL_JAVA);
+            return tn_calls_named(&capture->calls, TN_NO_FRAME, TN_LIBRARY_JAVA, label);
         }
     }
     return TN_NO_FRAME;

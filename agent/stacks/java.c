@@ -1,6 +1,7 @@
 #include "agent/stacks/java.h"
 
 #include "agent/sampler/failure.h"
+#include "agent/sampler/recording_format.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -86,7 +87,7 @@ bool tn_java_meet(TnJava *java, const TnThread *thread)
     return false;
 }
 
-bool tn_java_records(TnJava *java, pid_t pid)
+const char *tn_java_label(TnJava *java, pid_t pid)
 {
     for (size_t i = 0; i < java->count; i++) {
         TnJvm *jvm = &java->jvms[i];
@@ -95,9 +96,9 @@ bool tn_java_records(TnJava *java, pid_t pid)
             continue;
         if (jvm->starter != 0 && kill(jvm->starter, 0) != 0)
             jvm->starter = 0;
-        return jvm->bin != NULL && jvm->starter == 0;
+        return jvm->starter == 0 ? TN_LABEL_JAVA : "[Java code, before the JVM's recorder began]";
     }
-    return false;
+    return NULL;
 }
 
 /* A JVM can't answer while one of its threads waits for the tracer. */

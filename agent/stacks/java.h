@@ -19,8 +19,9 @@ typedef struct {
  * and so no part of the program. */
 bool tn_java_meet(TnJava *java, const TnThread *thread);
 
-/* Whether the process is a JVM that has been asked to record, and has had the time to begin. */
-bool tn_java_records(TnJava *java, pid_t pid);
+/* What to call the generated code of a JVM, whose recorder takes a while to begin; NULL for any
+ * other process. */
+const char *tn_java_label(TnJava *java, pid_t pid);
 
 /* Stops the recorders of those that still run. */
 void tn_java_finish(TnJava *java, TnTracer *tracer);

@@ -8,6 +8,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#define ENTRY_SIZE 128
+
 struct TnModule {
     Elf *elf;
     void *copy; /* of the vDSO */
@@ -201,6 +203,13 @@ uint64_t tn_module_function(const TnModule *module, uint64_t address)
         }
     }
     return start;
+}
+
+bool tn_module_is_entry(const TnModule *module, uint64_t address)
+{
+    const Elf64_Ehdr *header = elf64_getehdr(module->elf);
+
+    return header != NULL && address - header->e_entry < ENTRY_SIZE;
 }
 
 uint64_t tn_module_symbol(const TnModule *module, const char *name, uint64_t *size)

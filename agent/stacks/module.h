@@ -43,5 +43,8 @@ const TnUnwindRule *tn_module_rule(TnModule *module, uint64_t address);
 /* The start of the function that holds `address`, by .eh_frame_hdr; 0 without that. */
 uint64_t tn_module_function(const TnModule *module, uint64_t address);
 
+/* Whether it is at the start of the program. The dynamic loader has no CFI there. */
+bool tn_module_is_entry(const TnModule *module, uint64_t address);
+
 /* The address of an exported symbol, or 0. `size` is optional. */
 uint64_t tn_module_symbol(const TnModule *module, const char *name, uint64_t *size);

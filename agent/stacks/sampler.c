@@ -5,6 +5,7 @@
 #include "agent/stacks/capture.h"
 #include "agent/stacks/syscall_names.h"
 #include "agent/stacks/ticks.h"
+#include "agent/stacks/track.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -14,30 +15,13 @@
 /* Threads are listed when the kernel has given out a new id, and also this often. */
 #define LISTING_INTERVAL (250 * TN_MILLISECOND)
 
-/* /proc/TID/schedstat. All zeros where the kernel does not count. */
-typedef struct {
-    uint64_t running, queued; /* nanoseconds on a CPU, and waiting for one */
-    uint64_t turns;
-} Schedule;
-
-/* What we keep of a thread. */
-typedef struct {
-    TnCallsThread *calls;
-    uint64_t due_from; /* the start of the time that its next sample stands for; 0 if none is due */
-    uint64_t faults;   /* at the last tick */
-    bool has_faulted;  /* since the one before */
-    Schedule schedule; /* at its last sample */
-    uint32_t frame;    /* of that */
-    bool was_waiting;  /* likewise */
-} Track;
-
 typedef struct {
     TnSampler base;
     TnSampling sampling;
     TnTracer tracer;
     TnTally *tally;
     TnThreads threads;
-    Track **tracks;
+    TnTrack **tracks;
     size_t track_count;
     TnCapture capture;
     TnTicks ticks;
@@ -47,18 +31,6 @@ typedef struct {
     long last_id;
     uint64_t listed_at;
 } StackSampler;
-
-static Schedule read_schedule(pid_t tid)
-{
-    char text[96] = "", *next = text;
-    Schedule schedule;
-
-    tn_thread_read(tid, "schedstat", text, sizeof text);
-    schedule.running = strtoull(next, &next, 10);
-    schedule.queued = strtoull(next, &next, 10);
-    schedule.turns = strtoull(next, &next, 10);
-    return schedule;
-}
 
 static void list_threads(StackSampler *sampler)
 {
@@ -76,45 +48,46 @@ static void list_threads(StackSampler *sampler)
     tn_maps_prune(&sampler->capture.maps, &sampler->threads);
 }
 
-static Track *track_of(StackSampler *sampler, TnThread *thread)
+static TnTrack *track_of(StackSampler *sampler, TnThread *thread)
 {
-    if (thread->track != NULL)
-        return thread->track;
-
-    Track *track = tn_allocate(1, sizeof *track);
-    track->frame = TN_NO_FRAME;
-    track->calls = tn_calls_add_thread(
-        &sampler->capture.calls,
-        (TnRecordedThread){sampler->sampling.rank, (uint32_t)thread->pid, (uint32_t)thread->tid,
-                           TN_THREAD_TIMED | (sampler->sampling.wall ? TN_THREAD_WALL : 0)});
-    sampler->tracks = tn_make_room(sampler->tracks, sampler->track_count, sizeof(Track *));
-    sampler->tracks[sampler->track_count++] = track;
-    return thread->track = track;
+    if (thread->track == NULL) {
+        thread->track = tn_track_new(thread->tid);
+        sampler->tracks = tn_make_room(sampler->tracks, sampler->track_count, sizeof(TnTrack *));
+        sampler->tracks[sampler->track_count++] = thread->track;
+    }
+    return thread->track;
 }
 
-/* A thread that is ready to run may have to queue for a CPU, which is wall time but no CPU time. */
-static double share_on_cpu(const Schedule *before, const Schedule *now)
+static void drop_unseen_tracks(StackSampler *sampler)
 {
-    uint64_t running = now->running - before->running, queued = now->queued - before->queued;
-
-    return running > 0 && now->running > before->running && now->queued >= before->queued
-        ? (double)running / (double)(running + queued)
-        : 1;
+    for (size_t i = sampler->track_count; i-- > 0;) {
+        if (sampler->tracks[i]->seen_at != sampler->this_tick) {
+            tn_track_free(sampler->tracks[i]);
+            sampler->tracks[i] = sampler->tracks[--sampler->track_count];
+        }
+    }
 }
 
-static void count(StackSampler *sampler, Track *track, uint32_t frame, Schedule schedule)
+static void count(StackSampler *sampler, const TnThread *thread, uint32_t frame)
 {
-    double share = sampler->sampling.wall ? 1 : share_on_cpu(&track->schedule, &schedule);
-    double time = (double)(sampler->this_tick - track->due_from) * share;
+    TnTrack *track = thread->track;
+    bool wall = sampler->sampling.wall;
+    double time =
+        (double)(sampler->this_tick - track->due_from) * (wall ? 1 : tn_track_share_on_cpu(track));
 
+    if (track->calls == NULL)
+        track->calls = tn_calls_add_thread(
+            &sampler->capture.calls,
+            (TnRecordedThread){sampler->sampling.rank, (uint32_t)thread->pid, (uint32_t)thread->tid,
+                               TN_THREAD_TIMED | (wall ? TN_THREAD_WALL : 0)});
+    memcpy(track->calls->name, thread->name, sizeof thread->name);
     tn_calls_count(&sampler->capture.calls, track->calls, frame, track->due_from,
                    sampler->this_tick, (uint64_t)(time / TN_MICROSECOND));
     track->due_from = 0;
-    track->schedule = schedule;
     track->frame = frame;
 }
 
-static const char *kernel_work(const Track *track, pid_t tid, const TnRegisters *registers)
+static const char *kernel_work(const TnTrack *track, pid_t tid, const TnRegisters *registers)
 {
     TnSyscall call;
 
@@ -130,7 +103,7 @@ static void take_sample(pid_t tid, const TnRegisters *registers, void *data)
     StackSampler *sampler = data;
     TnCapture *capture = &sampler->capture;
     const TnThread *thread = tn_threads_find(&sampler->threads, tid);
-    Track *track = thread != NULL ? thread->track : NULL;
+    TnTrack *track = thread != NULL ? thread->track : NULL;
     TnFrameState state;
 
     if (track == NULL || track->due_from == 0)
@@ -146,26 +119,24 @@ static void take_sample(pid_t tid, const TnRegisters *registers, void *data)
         tn_tally_sample(sampler->tally, capture->unwinder.maps, state.pc, 1);
     }
     track->was_waiting = false;
-    count(sampler, track, frame, sampler->sampling.wall ? (Schedule){0} : read_schedule(tid));
+    count(sampler, thread, frame);
 }
 
-/* One that has had no turn on a CPU since its last sample is where it was. */
-static bool sample_waiting(StackSampler *sampler, const TnThread *thread, Track *track)
+static bool sample_waiting(StackSampler *sampler, const TnThread *thread, TnTrack *track)
 {
-    Schedule schedule = read_schedule(thread->tid);
-    bool is_unmoved =
-        track->was_waiting && schedule.turns != 0 && schedule.turns == track->schedule.turns;
-    uint32_t frame = is_unmoved ? track->frame : tn_capture_waiting(&sampler->capture, thread);
+    uint32_t frame = track->is_unmoved && track->was_waiting
+        ? track->frame
+        : tn_capture_waiting(&sampler->capture, thread);
 
+    track->was_waiting = frame != TN_NO_FRAME;
     if (frame == TN_NO_FRAME)
         return false;
-    track->was_waiting = true;
     sampler->tally->header.samples++;
-    count(sampler, track, frame, schedule);
+    count(sampler, thread, frame);
     return true;
 }
 
-static void sample_running(StackSampler *sampler, const TnThread *thread, Track *track)
+static void sample_running(StackSampler *sampler, const TnThread *thread, TnTrack *track)
 {
     tn_tracer_watch_siblings(&sampler->tracer, thread);
     if (tn_tracer_ask(&sampler->tracer, thread))
@@ -176,25 +147,22 @@ static void sample_running(StackSampler *sampler, const TnThread *thread, Track 
     }
     /* It is still in the call that the last sample found. */
     sampler->tally->header.samples++;
-    count(sampler, track, track->frame, read_schedule(thread->tid));
+    count(sampler, thread, track->frame);
 }
 
 static void look_at(StackSampler *sampler, TnThread *thread)
 {
-    bool is_running = tn_thread_look(thread, 0);
-    Track *track = thread->track;
-    /* Our own stop may be what it waits in. */
-    bool is_due = track != NULL && track->due_from != 0 && thread->state == 't';
+    TnTrack *track = track_of(sampler, thread);
 
+    track->seen_at = sampler->this_tick;
+    tn_track_look(track, thread);
+
+    bool is_in_our_stop = track->due_from != 0 && thread->state == 't';
     if (tn_java_meet(&sampler->capture.java, thread) || thread->state == 'X' || thread->state == 'Z'
-        || is_due || (!is_running && !sampler->sampling.wall))
+        || is_in_our_stop || (!thread->running && !sampler->sampling.wall))
         return;
-    track = track_of(sampler, thread);
-    memcpy(track->calls->name, thread->name, sizeof thread->name);
     track->due_from = track->due_from ?: sampler->last_tick;
-    track->has_faulted = thread->faults != track->faults;
-    track->faults = thread->faults;
-    if (is_running || !sample_waiting(sampler, thread, track))
+    if (thread->running || !sample_waiting(sampler, thread, track))
         sample_running(sampler, thread, track);
 }
 
@@ -217,6 +185,7 @@ static void run(TnSampler *base, TnTally *tally)
         list_threads(sampler);
         for (size_t i = 0; i < sampler->threads.count; i++)
             look_at(sampler, &sampler->threads.items[i]);
+        drop_unseen_tracks(sampler);
     }
     sampler->tracer.visit = NULL;
     tn_java_finish(&sampler->capture.java, &sampler->tracer);
@@ -229,7 +198,7 @@ static void free_sampler(TnSampler *base)
     tn_tracer_close(&sampler->tracer);
     tn_capture_clear(&sampler->capture);
     for (size_t i = 0; i < sampler->track_count; i++)
-        free(sampler->tracks[i]);
+        tn_track_free(sampler->tracks[i]);
     if (sampler->load_file >= 0)
         close(sampler->load_file);
     free(sampler->tracks);

@@ -130,7 +130,8 @@ static bool walk(TnUnwinder *unwinder, TnFrameState *state, bool is_return)
         Spot spot = locate(unwinder, address);
         const TnUnwindRule *rule =
             spot.module != NULL ? tn_module_rule(spot.module, spot.address) : NULL;
-        if (rule != NULL && rule->is_outermost)
+        if (rule != NULL ? rule->is_outermost
+                         : spot.module != NULL && tn_module_is_entry(spot.module, spot.address))
             return true;
 
         uint64_t cfa = rule != NULL ? find_cfa(unwinder, rule, state) : 0;

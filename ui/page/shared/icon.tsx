@@ -7,6 +7,7 @@ const paths = {
     'M5 6.5h6V11a3 3 0 01-6 0zM6 6.5V5a2 2 0 014 0v1.5M2 9.5h3m6 0h3M2.5 5L5 7m8.5-2L11 7m-8.5 7L5 12m8.5 2L11 12',
   history: 'M8 1.75a6.25 6.25 0 100 12.5 6.25 6.25 0 000-12.5zM8 4.5V8l2.5 1.5',
   compare: 'M2.5 2v12M2.5 4h7v3h-7M2.5 9h11v3h-11',
+  profile: 'M2 2.5h12v3H2zM2 5.5h8v3.5H2zM4 9h4v4H4z',
   play: 'M4.5 2.5v11l8.5-5.5z',
   stop: 'M3.5 3.5h9v9h-9z',
   check: 'M3 8.5l3.25 3.25L13 4.5',

@@ -6,6 +6,7 @@ import { CompareView } from '../compare/view';
 import { DebugView } from '../debug/view';
 import { FdoView } from '../fdo/view';
 import { HistoryView } from '../history/view';
+import { ProfileView } from '../profile/view';
 import { messageOf } from '../shared/api';
 import { useLoading } from '../shared/hooks';
 import { Icon } from '../shared/icon';
@@ -26,6 +27,7 @@ const views = [
   { name: 'debug', title: 'Debug', View: DebugView, commands: ['dap'] },
   { name: 'history', title: 'History', View: HistoryView, commands: [] },
   { name: 'compare', title: 'Compare', View: CompareView, commands: ['compare'] },
+  { name: 'profile', title: 'Profile', View: ProfileView, commands: ['profile'] },
 ] as const;
 
 type View = (typeof views)[number];

@@ -6,6 +6,7 @@ export const t = translator({
   FDO: '反馈优化',
   Debug: '调试',
   History: '历史',
+  Profile: '性能剖析',
   Compare: '对比',
   Views: '视图',
   Language: '语言',
