@@ -198,6 +198,10 @@ static void use_source_names(TnNames *names)
         for (guint i = 0; i < sites->sites->len; i++) {
             GArray *places = g_array_index(sites->sites, Site, i).places;
 
+            /* Clang's bodies have a wrapper, whose one line is the pragma. */
+            if (places->len > 1 && is_body(&g_array_index(places, TnNamedPlace, 0))
+                && is_body(&g_array_index(places, TnNamedPlace, 1)))
+                g_array_remove_index(places, 0);
             for (guint j = 0; j < places->len; j++) {
                 TnNamedPlace *place = &g_array_index(places, TnNamedPlace, j);
 

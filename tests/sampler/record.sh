@@ -115,6 +115,7 @@ test_code_between_system_calls_is_counted() {
 test_signals_blocking_calls_transfers_and_job_control_go_as_they_do_alone() {
     for habit in signals blocking transfers job-control; do
         expect 0 tunan profile record --sampler software -- habits "$habit" 500
+        expect 0 tunan profile record --wall -- habits "$habit" 500
     done
 }
 
@@ -272,6 +273,7 @@ test_no_system_call_comes_back_short_early_or_interrupted_under_any_sampler() {
     expect 0 tunan profile record --setting production -- calls 100
     expect 0 deny perf_event_open -- tunan profile record --sampler ip -- calls 250
     expect 0 tunan profile record --sampler ip -- calls 50
+    expect 0 tunan profile record --wall -- calls 250
     run tunan profile record --sampler hardware -- calls 50
     [[ $status == 0 || $err == *"the hardware sampler cannot work"* ]]
 }
