@@ -4,7 +4,7 @@
 #include "fdo/compare/comparison.h"
 
 static TnFdoOptions workload;
-static char *base, *markdown, *plot, **toolchains, **presets;
+static char *base, *markdown, *plot, *report, **toolchains, **presets;
 static double fail_below;
 static gboolean may_differ;
 
@@ -24,6 +24,8 @@ static const GOptionEntry options[] = {
      "Write the verdict there, for a pull request", "FILE"},
     {"plot", 0, 0, G_OPTION_ARG_FILENAME, &plot, "Write a plot of the rounds there, as SVG",
      "FILE"},
+    {"report", 0, 0, G_OPTION_ARG_FILENAME, &report,
+     "Write each function's time on each side there, as HTML", "FILE"},
     {"bench", 0, 0, G_OPTION_ARG_STRING_ARRAY, &workload.benches, "What to time; may repeat",
      "CMD"},
     TN_WORKLOAD_OPTIONS(workload),
@@ -36,6 +38,9 @@ static bool write_form(const TnComparison *comparison,
 {
     g_autofree char *text = path != NULL ? render(comparison) : NULL;
 
+    if (path != NULL && text == NULL)
+        return tn_fail(error, "cannot write %s, since this installation lacks share/tunan/viewer",
+                       path);
     return path == NULL || tn_rewrite_file(path, text, strlen(text), error);
 }
 
@@ -59,7 +64,7 @@ static bool run_compare(TnContext *context, GError **error)
 
     g_autoptr(TnComparison) comparison =
         tn_compare(&(TnComparisonOptions){&workload, base, context->after_dashes, toolchains,
-                                          presets, may_differ, fail_below},
+                                          presets, may_differ, fail_below, report != NULL},
                    context->events, error);
     if (comparison == NULL)
         return false;
@@ -67,7 +72,8 @@ static bool run_compare(TnContext *context, GError **error)
     g_autofree char *text = tn_comparison_text(comparison);
     g_autoptr(GError) unwritten = NULL;
     if (!write_form(comparison, tn_comparison_markdown, markdown, &unwritten)
-        || !write_form(comparison, tn_comparison_plot, plot, &unwritten))
+        || !write_form(comparison, tn_comparison_plot, plot, &unwritten)
+        || !write_form(comparison, tn_comparison_html, report, &unwritten))
         tn_emit_warning(context->events, "%s", unwritten->message);
     tn_emit_result(context->events, tn_comparison_json(comparison), text);
     context->exit_status = tn_comparison_fails(comparison) || unwritten != NULL;

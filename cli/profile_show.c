@@ -87,7 +87,8 @@ static bool write_html(const TnCallTree *tree, TnEvents *events, GError **error)
 
     tn_view_all(&view, events);
 
-    g_autofree char *page = tn_document_html(view.json, error);
+    g_autofree char *page = tn_document_html(
+        view.json, json_string_value(json_object_get(view.json, "command")) ?: "Profile", error);
     if (page == NULL || !tn_write_file(html, page, strlen(page), error))
         return false;
     tn_emit_note(events, "Wrote %s", html);

@@ -17,6 +17,7 @@ typedef struct {
     unsigned allowed; /* permissions */
     double budget;    /* seconds */
     gint64 deadline;  /* by the monotonic clock */
+    double reserve;   /* the seconds of the budget that lie after that */
 } TnContestSetup;
 
 double tn_seconds_left(const TnContestSetup *setup);

@@ -95,8 +95,8 @@ static bool plan_time(Contest *contest, const GPtrArray *batch, GError **error)
     double timing = seconds_a_run(contest) * typical_runs(watch, count);
     double needed =
         timing + tn_contenders_seconds(setup, batch) * (1 + 2.0 * has_more / MAX(count, 1));
-    g_autofree char *estimate = tn_format_duration(needed);
-    g_autofree char *remaining = tn_format_duration(left);
+    g_autofree char *estimate = tn_format_duration(needed + setup->reserve);
+    g_autofree char *remaining = tn_format_duration(left + setup->reserve);
     g_autofree char *allowed = tn_format_duration(setup->budget);
 
     contest->timing_share = MIN(timing, share_of_entries * left);
@@ -321,6 +321,7 @@ bool tn_contest_run(const TnContestSetup *setup, TnProposer *proposer, bool may_
     finish_report(&contest, winner);
     *result = (TnContestResult){winner != NULL ? winner->trial.build : NULL,
                                 built != NULL ? tn_variant_copy(built, built->name) : NULL,
+                                winner != NULL ? winner->trial.start : NULL,
                                 winner != NULL && winner->candidate->is_previous,
                                 contest.previous != NULL && has_lost(contest.previous)};
     return true;

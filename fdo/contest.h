@@ -7,6 +7,7 @@
 typedef struct {
     const TnBuild *winner; /* or NULL */
     TnVariant *variant;    /* what that was built as; the caller frees it */
+    const TnImage *start;  /* of its timed runs */
     bool winner_is_previous;
     bool previous_has_lost; /* it was shown to be wrong, or no faster than the baseline */
 } TnContestResult;

@@ -1,9 +1,11 @@
 #include "fdo/fdo.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/secret/reference.h"
 #include "fdo/artefact/samples.h"
 #include "fdo/contest.h"
+#include "fdo/explain/explain.h"
 #include "fdo/last_run.h"
 #include "fdo/propose/methods.h"
 #include "fdo/sample/record.h"
@@ -226,6 +228,21 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
                          request->remade};
 }
 
+/* The winner is proved by then, so an interrupt ends only the explanation. */
+static bool explain(const Request *request, const TnContestSetup *setup,
+                    const TnContestResult *result, TnFdoReport *report, GError **error)
+{
+    if (tn_explain(setup, result,
+                   report, error))
+        return true;
+    if (tn_interrupt_signal() == 0 || request->options->all_or_nothing || result->winner == NULL)
+        return false;
+    report->stopped_by = tn_interrupt_signal();
+    tn_clear_interrupt();
+    g_clear_error(error);
+    return true;
+}
+
 /* A recording is read before anything is proposed, since the build that it is of decides flags. */
 static bool compete(const Request *request, TnArtefacts *artefacts, const TnContestSetup *setup,
                     const TnVariant *kept, TnFdoReport *report, GError **error)
@@ -255,7 +272,8 @@ static bool compete(const Request *request, TnArtefacts *artefacts, const TnCont
     report_baseline(report, request->options, setup);
     if (tn_artefacts_sampled(artefacts) != NULL)
         report_samples(report, lab, tn_artefacts_sampled(artefacts));
-    return publish(setup, &result, kept, report, error);
+    return explain(request, setup, &result, report, error)
+        && publish(setup, &result, kept, report, error);
 }
 
 static bool train_and_compete(const Request *request, const TnSubject *subject,
@@ -276,9 +294,11 @@ static bool train_and_compete(const Request *request, const TnSubject *subject,
         tn_artefacts_open(request->state, subject, &training, request->options->retrain, error);
     g_autoptr(TnRounding) rounding =
         artefacts != NULL ? tn_rounding_new(subject, request->options->tolerance > 0, error) : NULL;
-    const TnContestSetup setup = {subject,         artefacts,        reference, rounding,
-                                  request->events, request->allowed, budget,    training.deadline};
+    TnContestSetup setup = {subject,         artefacts,        reference, rounding,
+                            request->events, request->allowed, budget,    training.deadline};
 
+    setup.reserve = tn_explain_reserve(&setup);
+    setup.deadline -= (gint64)(setup.reserve * G_USEC_PER_SEC);
     return rounding != NULL && compete(request, artefacts, &setup, kept, report, error);
 }
 

@@ -1,6 +1,7 @@
 #include "fdo/report.h"
 
 #include "base/process.h"
+#include "fdo/explain/render.h"
 
 #include <inttypes.h>
 
@@ -45,6 +46,7 @@ void tn_fdo_report_free(TnFdoReport *report)
     g_array_unref(report->hottest);
     g_clear_pointer(&report->workloads, g_array_unref);
     json_decref(report->heat);
+    json_decref(report->explanation);
     g_array_unref(report->offers);
     g_array_unref(report->gains);
     g_array_unref(report->caveats);
@@ -365,6 +367,7 @@ json_t *tn_fdo_report_json(const TnFdoReport *report)
     json_object_set_new(result, "carried_over",
                         report->carried > 0 ? json_real(report->carried) : json_null());
     json_object_update(result, report->heat);
+    json_object_set(result, "explanation", report->explanation ?: json_null());
     return result;
 }
 
@@ -430,7 +433,9 @@ char *tn_fdo_report_text(const TnFdoReport *report)
     g_autofree char *verdict = tn_fdo_report_verdict(report);
     g_autoptr(TnWords) notes = tn_fdo_report_notes(report);
 
-    append_hottest(text, report);
+    if (report->explanation == NULL)
+        append_hottest(text, report);
+    tn_explanation_append_text(text, report->explanation, "the baseline", "the winner");
     g_string_append_c(text, '\n');
     append_row(text, "Build", "Speed-up", "95% interval", "Code", "");
     append_row(text, "baseline", "1.000x", "", size,

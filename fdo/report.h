@@ -42,9 +42,10 @@ typedef struct {
     char *compiler;
     const char *sampler; /* NULL where nothing was sampled */
     uint64_t samples;
-    double carried;  /* the share of an older release's samples that was of use; else 0 */
-    GArray *hottest; /* of TnHotSpot */
-    json_t *heat;    /* see fdo/subject/heat.h; NULL where nothing was sampled */
+    double carried;      /* the share of an older release's samples that was of use; else 0 */
+    GArray *hottest;     /* of TnHotSpot */
+    json_t *heat;        /* see fdo/subject/heat.h; NULL where nothing was sampled */
+    json_t *explanation; /* see fdo/explain/; NULL where there is none */
     uint64_t baseline_code_size;
     GPtrArray *candidates;     /* of TnReportRow, in the order they were tried */
     const TnReportRow *winner; /* NULL: the baseline stays */

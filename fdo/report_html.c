@@ -1,19 +1,19 @@
 #include "fdo/report.h"
 
 #include "base/secret/secrets.h"
+#include "fdo/stacks/document.h"
 
 #include <inttypes.h>
 
 static const char head[] =
     "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
     "<meta name=viewport content=\"width=device-width\">\n"
-    "<meta http-equiv=Content-Security-Policy "
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+    "<meta http-equiv=Content-Security-Policy content=\"%s\">\n"
     "<style>\n"
     ":root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }\n"
     "body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }\n"
     "h1 { font-size: 1.35rem } h2 { font-size: 1.1rem; margin-top: 2rem }\n"
-    "table { border-collapse: collapse; width: 100% }\n"
+    "table { border-collapse: collapse; width: 100%% }\n"
     "th, td { text-align: left; padding: .3rem .6rem; border-top: 1px solid #8884 }\n"
     ".number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
     ".kept { font-weight: 600 } .kept svg { color: #1a9850 }\n"
@@ -150,11 +150,15 @@ static void append_hottest(GString *page, const TnFdoReport *report)
 
 char *tn_fdo_report_html(const TnFdoReport *report)
 {
-    g_autoptr(GString) page = g_string_new(head);
+    g_autofree char *policy = NULL;
+    g_autofree char *viewer =
+        report->explanation != NULL ? tn_document_embed(report->explanation, &policy, NULL) : NULL;
+    g_autoptr(GString) page = g_string_new(NULL);
     g_autofree char *verdict = tn_fdo_report_verdict(report);
     g_autofree char *timed = tn_redact(report->timed), *compared = tn_redact(report->compared);
     g_autoptr(TnWords) notes = tn_fdo_report_notes(report);
 
+    g_string_printf(page, head, policy ?: "default-src 'none'; style-src 'unsafe-inline'");
     append(page, "<title>tunan fdo: %s</title>\n<h1>%s</h1>\n", report->project, verdict);
     append(page, "<dl><dt>Project<dd>%s<dt>Compiler<dd>%s<dt>Timed<dd>%s<dt>Compared<dd>%s",
            report->project, report->compiler, timed, compared);
@@ -168,6 +172,7 @@ char *tn_fdo_report_html(const TnFdoReport *report)
     }
     append_figures(page, report);
     append_candidates(page, report);
+    g_string_append(page, viewer ?: "");
     append_hottest(page, report);
     return g_utf8_make_valid(page->str, (gssize)page->len);
 }

@@ -84,8 +84,7 @@ static bool has_sampling_flags(const TnVariant *variant, const TnCompiler *compi
     return true;
 }
 
-/* Those of the build's binaries that the samples are of. */
-static TnWords *list_recorded(const TnSamples *samples, const TnBuild *build)
+TnWords *tn_build_recorded(const TnBuild *build, const TnSamples *samples)
 {
     g_autoptr(TnWords) binaries = tn_build_binaries(build);
     TnWords *recorded = tn_words_new(NULL);
@@ -101,7 +100,7 @@ static TnWords *list_recorded(const TnSamples *samples, const TnBuild *build)
 
 static void take_if_recorded(TnSampled *sampled, const TnBuild *build, bool is_plain)
 {
-    g_autoptr(TnWords) recorded = list_recorded(sampled->samples, build);
+    g_autoptr(TnWords) recorded = tn_build_recorded(build, sampled->samples);
 
     if (sampled->binaries->len > 0 || recorded->len == 0)
         return;
@@ -214,22 +213,16 @@ static const TnArtefactKind samples_kind = {"samples", 2, false, take_samples, l
 static TnVariant *variant_to_sample(const TnSubject *subject)
 {
     g_autoptr(TnVariant) variant = tn_subject_variant(subject, "the program to sample");
-    g_autofree char *real_paths =
-        g_strdup_printf("-fdebug-prefix-map=%1$s=%1$s", tn_lab_project(subject->lab));
     bool baseline_serves = subject->has_debug_info && !subject->lacks_level;
 
-    variant->keep_symbols = true;
     for (const TnCompiler *const *compiler = subject->compilers; *compiler != NULL; compiler++) {
         g_auto(GStrv) flags = tn_profile_sampling_flags(*compiler);
 
         for (char **flag = flags; *flag != NULL; flag++)
             tn_add_flag(variant, *compiler, *flag);
-        if (subject->splits_debug_info)
-            tn_add_flag_if_known(variant, *compiler, "-gno-split-dwarf");
-        if (subject->maps_paths)
-            tn_add_flag(variant, *compiler, real_paths);
         baseline_serves &= tn_family_of(*compiler)->samples_plain_builds;
     }
+    tn_subject_keep_debug_info(subject, variant);
     return baseline_serves ? NULL : g_steal_pointer(&variant);
 }
 

@@ -26,3 +26,6 @@ TnArtefact *tn_want_sample_profile(TnArtefacts *set, const TnCompiler *compiler)
 
 /* The samples, as the counts that an instrumented run of BASE would have left (fdo/gcda). */
 TnArtefact *tn_want_fitted_counts(TnArtefacts *set, const TnVariant *base);
+
+/* The copies of those of the build's binaries that the samples are of. */
+TnWords *tn_build_recorded(const TnBuild *build, const TnSamples *samples);

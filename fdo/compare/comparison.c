@@ -1,8 +1,10 @@
 #include "fdo/compare/comparison.h"
 
+#include "base/interrupt.h"
 #include "build/system.h"
 #include "fdo/compare/revision.h"
 #include "fdo/compare/rounds.h"
+#include "fdo/explain/changes.h"
 
 #include <math.h>
 
@@ -49,6 +51,7 @@ static void clear_side(void *data)
 
     g_clear_pointer(&side->workloads, g_array_unref);
     g_array_unref(side->ratios);
+    json_decref(side->explanation);
     g_free(side->name);
 }
 
@@ -239,6 +242,43 @@ static bool time_sides(const Request *request, GArray *entries, TnComparison *co
                               request->events, error);
 }
 
+static bool is_worth_explaining(const Request *request, const TnWorkload *workload,
+                                const GArray *sides)
+{
+    bool differs = false, is_long = true;
+
+    for (guint i = 0; i < sides->len; i++) {
+        const TnSide *side = &g_array_index(sides, TnSide, i);
+
+        differs |= i > 0 && (side->estimate.low > 1 || side->estimate.high < 1);
+        is_long &= tn_survey_seconds(workload, 0, side->footprint.cpu_seconds, 1) > 0;
+    }
+    return is_long && (differs || request->options->explains);
+}
+
+/* The verdict stands without it. */
+static bool explain_sides(const Request *request, GArray *entries, GArray *sides, GError **error)
+{
+    const Entry *first = &g_array_index(entries, Entry, 0);
+    TnSurveyed surveyed[MOST_SIDES] = {0};
+    g_autoptr(GError) failure = NULL;
+
+    if (!is_worth_explaining(request, first->workload, sides))
+        return true;
+    for (guint i = 0; i < sides->len; i++)
+        surveyed[i] = (TnSurveyed){g_array_index(entries, Entry, i).trial,
+                                   g_array_index(sides, TnSide, i).footprint.cpu_seconds};
+    if (!tn_survey(first->workload, surveyed, sides->len,
+                   tn_reference_behaviour(first->reference)->time_limit, request->events, &failure))
+        tn_emit_note(request->events, "There are no times by function: %s", failure->message);
+    for (guint i = 1; failure == NULL && i < sides->len; i++)
+        g_array_index(sides, TnSide, i).explanation =
+            tn_changes_describe(&surveyed[0], &surveyed[i]);
+    for (guint i = 0; i < sides->len; i++)
+        tn_surveyed_clear(&surveyed[i]);
+    return tn_check_interrupt(error);
+}
+
 static void *compare_in(TnLab *lab, const void *data, GError **error)
 {
     const Request *request = data;
@@ -267,7 +307,10 @@ static void *compare_in(TnLab *lab, const void *data, GError **error)
         if (!enter_side(lab, request, i, baseline, &g_array_index(entries, Entry, i), error))
             return NULL;
     }
-    return time_sides(request, entries, comparison, error) ? g_steal_pointer(&comparison) : NULL;
+    return time_sides(request, entries, comparison, error)
+            && explain_sides(request, entries, comparison->sides, error)
+        ? g_steal_pointer(&comparison)
+        : NULL;
 }
 
 TnComparison *tn_compare(const TnComparisonOptions *options, TnEvents *events, GError **error)

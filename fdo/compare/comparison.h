@@ -12,6 +12,7 @@ typedef struct {
     char **commands, **toolchains, **presets;
     bool may_differ;   /* results are not compared */
     double fail_below; /* 0 for no gate */
+    bool explains;     /* even sides that show no clear difference */
 } TnComparisonOptions;
 
 typedef struct {
@@ -21,8 +22,9 @@ typedef struct {
     GArray *workloads; /* of TnWorkloadFigure; NULL for the first side */
     GArray *ratios;    /* of double: the logarithm of that for each round */
     TnFootprint footprint;
-    bool agrees; /* its results were compared with the first side's, and are the same */
-    bool fails;  /* the gate */
+    json_t *explanation; /* against the first side (fdo/explain/changes.h); or NULL */
+    bool agrees;         /* its results were compared with the first side's, and are the same */
+    bool fails;          /* the gate */
 } TnSide;
 
 typedef struct {
@@ -43,3 +45,4 @@ json_t *tn_comparison_json(const TnComparison *comparison);
 char *tn_comparison_text(const TnComparison *comparison);
 char *tn_comparison_markdown(const TnComparison *comparison);
 char *tn_comparison_plot(const TnComparison *comparison);
+char *tn_comparison_html(const TnComparison *comparison);

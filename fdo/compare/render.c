@@ -2,6 +2,8 @@
 #include "fdo/compare/comparison.h"
 
 #include "base/secret/secrets.h"
+#include "fdo/explain/render.h"
+#include "fdo/stacks/document.h"
 
 #include <math.h>
 
@@ -66,6 +68,7 @@ static json_t *side_json(const TnComparison *comparison, const TnSide *side)
     json_object_set_new(object, "unit", json_string(comparison->unit));
     json_object_set_new(object, "agrees", json_boolean(side->agrees));
     json_object_set_new(object, "workloads", workloads);
+    json_object_set(object, "explanation", side->explanation ?: json_null());
     return object;
 }
 
@@ -134,12 +137,30 @@ static TnWords *list_cells(const TnComparison *comparison)
 char *tn_comparison_text(const TnComparison *comparison)
 {
     g_autoptr(TnWords) cells = list_cells(comparison), verdicts = list_verdicts(comparison);
-    GString *text = g_string_new("\n");
+    GString *text = g_string_new(NULL);
 
-    tn_append_table(text, cells, COLUMNS);
+    for (guint i = 1; i < comparison->sides->len; i++)
+        tn_explanation_append_text(text, side_at(comparison, i)->explanation,
+                                   side_at(comparison, 0)->name, side_at(comparison, i)->name);
+    tn_append_table(g_string_append_c(text, '\n'), cells, COLUMNS);
     for (guint i = 0; i < verdicts->len; i++)
         g_string_append_printf(text, "\n%s", tn_words_argv(verdicts)[i]);
     return g_string_free(g_string_append_c(text, '\n'), false);
+}
+
+char *tn_comparison_html(const TnComparison *comparison)
+{
+    g_autoptr(TnWords) verdicts = list_verdicts(comparison);
+    g_autoptr(json_t) parts = json_array();
+
+    for (guint i = 1; i < comparison->sides->len; i++) {
+        json_t *part = json_copy(side_at(comparison, i)->explanation) ?: json_object();
+        g_autofree char *verdict = tn_redact(tn_words_argv(verdicts)[i - 1]);
+
+        json_object_set_new(part, "verdict", tn_json_text(verdict));
+        json_array_append_new(parts, part);
+    }
+    return tn_document_html(parts, "tunan compare", NULL);
 }
 
 /* Any punctuation may be escaped, and some would otherwise be markup or call on a user. */

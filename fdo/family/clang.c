@@ -153,6 +153,8 @@ const TnFamily tn_family_clang = {
     .name_counts = name_counts,
     .collect_counts = collect_counts,
     .use_counts = use_counts,
+    .remark_flags = (const char *const[]){"-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize",
+                                          "-Rpass-missed=loop-vectorize|inline", NULL},
     .add_lto = add_lto,
     .spell_tuning = spell_tuning,
     .tuning_for_link = tuning_for_link,

@@ -55,6 +55,8 @@ typedef struct {
     char *(*tuning_for_link)(const char *flag, bool for_all);
     const char *bolt_flag; /* leaves code that BOLT can move; or NULL */
 
+    const char *const *remark_flags; /* have it say what it did not vectorise or inline, and why */
+
     const char *const *inlining_hold; /* for a unit's intermediate code; or NULL */
 
     /* The flags that put such a hold on the functions with those symbols, joined by commas. It is

@@ -97,6 +97,13 @@ static bool build_on_host(const Task *task, TnBuildOptions options, GError **err
     return tn_builder_answer(task->file, result, failure, error) && tn_check_interrupt(error);
 }
 
+static void relay(const char *line, int stream, void *data)
+{
+    const Task *task = data;
+
+    tn_builder_relay(line, stream, task->runner.lab->events, task->job->output);
+}
+
 static bool start_builder(Task *task, const TnBuildOptions *options, GError **error)
 {
     const TnLab *lab = task->runner.lab;
@@ -119,8 +126,7 @@ static bool start_builder(Task *task, const TnBuildOptions *options, GError **er
                                baseline != NULL ? task->job->variant->name : lab->options.name ?: "the baseline");
     task->process = tn_process_start(
         &(TnSpawn){TN_STRV(argv), .environment = TN_STRV(environment), .output = {TN_STREAM_LINES},
-                   .errors = {TN_STREAM_LINES}, .on_line = tn_builder_relay, .data = lab->events,
-                   .own_group = true},
+                   .errors = {TN_STREAM_LINES}, .on_line = relay, .data = task, .own_group = true},
         error);
     return task->process != NULL;
 }

@@ -214,18 +214,20 @@ static unsigned count_member(const json_t *event, const char *name)
     return (unsigned)json_integer_value(json_object_get(event, name));
 }
 
-void tn_builder_relay(const char *line, int stream, void *events)
+void tn_builder_relay(const char *line, int stream, TnEvents *events, GString *output)
 {
     g_autoptr(json_t) event = json_loads(line, 0, NULL);
     const char *kind = member(event, "event"), *text = member(event, "text");
 
     if (event == NULL)
         tn_emit_output(line, stream, events);
+    else if (output != NULL && g_str_equal(kind, "output"))
+        g_string_append_printf(output, "%s\n", text);
     else if (g_str_equal(kind, "output"))
         tn_emit_output(
             text, g_str_equal(member(event, "stream"), "stdout") ? STDOUT_FILENO : STDERR_FILENO,
             events);
-    else if (g_str_equal(kind, "diagnostic"))
+    else if (output == NULL && g_str_equal(kind, "diagnostic"))
         tn_emit_diagnostic(events,
                            &(TnDiagnostic){member(event, "file"), count_member(event, "line"),
                                            count_member(event, "column"), member(event, "severity"),

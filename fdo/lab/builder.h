@@ -23,5 +23,5 @@ TnBuildResult *tn_builder_result(const char *file, const char *view, const char 
 bool tn_builder_answer(const char *file, TnBuildResult *result, const GError *failure,
                        GError **error);
 
-/* A TnLineFunc for what it prints, whose data is a TnEvents. */
-void tn_builder_relay(const char *line, int stream, void *events);
+/* Passes on a line that it printed. The build's own output goes to OUTPUT, unless that is NULL. */
+void tn_builder_relay(const char *line, int stream, TnEvents *events, GString *output);

@@ -124,6 +124,7 @@ typedef struct {
     GError *failure;        /* ...or this; or neither, if it was not begun */
     const char *preset;     /* in place of the lab's; or NULL */
     const TnImage *sources; /* to build all of, in place of the baseline's; or NULL */
+    GString *output;        /* gets what the build prints, in place of the log; or NULL */
 } TnBuildJob;
 
 /* Makes each variant the kept one of a workspace, or has none kept for a plain one, and builds it,

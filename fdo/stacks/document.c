@@ -215,8 +215,8 @@ static char *policy_for(const char *script)
 
 char *tn_document_embed(json_t *document, char **policy, GError **error)
 {
-    static const char *const scripts[] = {"parts.js",    "tables.js", "flame.js",     "source.js",
-                                          "timeline.js", "viewer.js", "standalone.js"};
+    static const char *const scripts[] = {"parts.js",  "changes.js",  "tables.js", "flame.js",
+                                          "source.js", "timeline.js", "viewer.js", "standalone.js"};
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GString) markup = g_string_new("<style>\n");
     g_autofree char *data = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(6));
@@ -239,12 +239,11 @@ char *tn_document_embed(json_t *document, char **policy, GError **error)
     return g_string_free(g_steal_pointer(&markup), false);
 }
 
-char *tn_document_html(json_t *document, GError **error)
+char *tn_document_html(json_t *document, const char *title, GError **error)
 {
     g_autofree char *policy = NULL;
     g_autofree char *viewer = tn_document_embed(document, &policy, error);
-    g_autofree char *title = g_markup_escape_text(
-        json_string_value(json_object_get(document, "command")) ?: "Profile", -1);
+    g_autofree char *heading = g_markup_escape_text(title, -1);
 
     if (viewer == NULL)
         return NULL;
@@ -255,5 +254,5 @@ char *tn_document_html(json_t *document, GError **error)
                            "sans-serif } body { max-width: 80rem; margin: 1.5rem auto; padding: 0 "
                            "1rem } h1 { font-size: 1.3rem; overflow-wrap: anywhere }</style>\n"
                            "<title>%s</title>\n<h1>%s</h1>\n%s",
-                           policy, title, title, viewer);
+                           policy, heading, heading, viewer);
 }

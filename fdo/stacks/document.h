@@ -6,9 +6,9 @@
 /* Adds every table, and to the JSON also the tree, the timeline and excerpts of the source. */
 void tn_view_all(TnTimeView *view, TnEvents *events);
 
-/* A new string: markup that draws `document` in an element with the id "profile", and that needs no
+/* A new string: markup that draws `document`, or each of an array of them, and that needs no
  * other file. `policy` becomes a new content security policy that allows it and nothing else. */
 char *tn_document_embed(json_t *document, char **policy, GError **error);
 
 /* Likewise, a whole HTML file. */
-char *tn_document_html(json_t *document, GError **error);
+char *tn_document_html(json_t *document, const char *title, GError **error);

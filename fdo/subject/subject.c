@@ -233,3 +233,17 @@ TnFamilies tn_subject_families(const TnSubject *subject)
 {
     return subject->compilers[1] != NULL ? TN_FOR_ALL : tn_family_of(subject->compilers[0])->flags;
 }
+
+void tn_subject_keep_debug_info(const TnSubject *subject, TnVariant *variant)
+{
+    g_autofree char *real_paths =
+        g_strdup_printf("-fdebug-prefix-map=%1$s=%1$s", tn_lab_project(subject->lab));
+
+    variant->keep_symbols = true;
+    for (const TnCompiler *const *compiler = subject->compilers; *compiler != NULL; compiler++) {
+        if (subject->splits_debug_info)
+            tn_add_flag_if_known(variant, *compiler, "-gno-split-dwarf");
+        if (subject->maps_paths)
+            tn_add_flag(variant, *compiler, real_paths);
+    }
+}

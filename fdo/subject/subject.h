@@ -32,3 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnSubject, tn_subject_free)
 TnVariant *tn_subject_variant(const TnSubject *subject, const char *name);
 
 TnFamilies tn_subject_families(const TnSubject *subject);
+
+/* Undoes what the project does to debug information: stripping, splitting and mapping paths. */
+void tn_subject_keep_debug_info(const TnSubject *subject, TnVariant *variant);

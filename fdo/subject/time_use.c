@@ -154,10 +154,9 @@ double tn_time_use_share(const TnTimeUse *use, const GRegex *pattern)
     return share;
 }
 
-char *tn_time_use_describe(const TnTimeUse *use)
+static GArray *by_library(const TnTimeUse *use)
 {
-    g_autoptr(GArray) libraries = g_array_new(false, false, sizeof(Place));
-    GString *text = g_string_new(NULL);
+    GArray *libraries = g_array_new(false, false, sizeof(Place));
 
     for (guint i = 0; i < use->places->len; i++) {
         const Place *place = &g_array_index(use->places, Place, i);
@@ -166,6 +165,32 @@ char *tn_time_use_describe(const TnTimeUse *use)
         add_share(libraries, i == 0 ? "the kernel" : library, place->share);
     }
     g_array_sort(libraries, larger_first);
+    return libraries;
+}
+
+char *tn_time_use_advise(const TnTimeUse *use)
+{
+    g_autoptr(GArray) libraries = by_library(use);
+    g_autoptr(GRegex) allocator =
+        g_regex_new("^lib(c|stdc\\+\\+)[.-].*:.*(alloc|free|_Znw|_Zdl)", 0, 0, NULL);
+    const Place *largest = &g_array_index(libraries, Place, 0);
+
+    if (tn_time_use_share(use, allocator) >= largest->share / 2)
+        return g_strdup(
+            "Much of that is in malloc, and --allow allocator lets a winner use another.");
+    if (g_regex_match_simple("^(the kernel|ld-|lib(c|m|stdc\\+\\+|[gi]?omp5?)[.-]|libmpi)",
+                             largest->name, 0, 0))
+        return g_strdup(
+            "`tunan profile record --wall` and `show --callers` find the lines that lead there.");
+    return g_strdup_printf("To optimise %s too, build it from its sources as part of this project.",
+                           largest->name);
+}
+
+char *tn_time_use_describe(const TnTimeUse *use)
+{
+    g_autoptr(GArray) libraries = by_library(use);
+    GString *text = g_string_new(NULL);
+
     for (guint i = 0; i < libraries->len; i++) {
         const Place *library = &g_array_index(libraries, Place, i);
 

@@ -19,5 +19,8 @@ void tn_time_use_free(TnTimeUse *use);
 /* The share outside the project's code whose place matches: "kernel", or LIBRARY:SYMBOL. */
 double tn_time_use_share(const TnTimeUse *use, const GRegex *pattern);
 
+/* A sentence on what could help with the largest of those. */
+char *tn_time_use_advise(const TnTimeUse *use);
+
 /* Such as "61% in libc.so.6, 12% in the kernel": the largest shares outside. */
 char *tn_time_use_describe(const TnTimeUse *use);

@@ -5,9 +5,11 @@ import { EstimateCells, EstimateHeads } from '../fdo/estimate';
 import { FigureTable, resourceKinds } from '../fdo/figures';
 import { type OutcomeProps, Staged } from '../fdo/outcome';
 import type { Estimate, Resources, Workload } from '../fdo/result';
+import { ProfileDrawing } from '../profile/drawing';
 import { speedupAxis } from '../shared/axis';
 import { figure, percent, times } from '../shared/format';
 import { Alert, Card } from '../shared/widgets';
+import type { Explanation } from '../viewer/types';
 import { t } from './words';
 
 // What `tunan compare --json` prints; docs/compare.md describes it.
@@ -16,6 +18,7 @@ interface Side extends Estimate, Resources {
   median: number;
   unit: string;
   agrees: boolean;
+  explanation?: Explanation | null;
   workloads: (Workload & { median: number })[];
 }
 
@@ -99,6 +102,14 @@ function Report({ sides }: Comparison) {
         heads={kinds.map(([, name]) => name)}
         rows={sides.map((side) => [side.name, ...kinds.map(([key, , show]) => show(side[key]))])}
       />
+      {others.map(
+        ({ name, explanation }, index) =>
+          explanation && (
+            <Card key={index} title={`${first.name} → ${name}`}>
+              <ProfileDrawing of={explanation} />
+            </Card>
+          ),
+      )}
     </div>
   );
 }

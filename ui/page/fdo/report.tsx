@@ -2,8 +2,9 @@ import './fdo.css';
 
 import { useRef, useState } from 'preact/hooks';
 import { percent, times } from '../shared/format';
+import { ProfileDrawing } from '../profile/drawing';
 import { Icon } from '../shared/icon';
-import { Alert } from '../shared/widgets';
+import { Alert, Card } from '../shared/widgets';
 import { Candidates } from './candidates';
 import { Figures } from './figures';
 import { Flame } from './flame';
@@ -113,6 +114,11 @@ export function Report({ result, run }: { result: FdoResult; run: number }) {
       ))}
       <Candidates result={result} />
       <Figures result={result} />
+      {result.explanation && (
+        <Card title={t('Where the time goes')}>
+          <ProfileDrawing of={result.explanation} />
+        </Card>
+      )}
       {stacks.length > 0 ? (
         <Flame stacks={stacks} samples={samples} onChoose={show} />
       ) : (

@@ -1,4 +1,5 @@
 // What `tunan fdo --json` prints; docs/fdo.md describes it.
+import type { Explanation } from '../viewer/types';
 
 export interface Estimate {
   speedup: number;
@@ -59,6 +60,7 @@ export interface FdoResult {
   compiler: string;
   sampler: string | null;
   samples: number;
+  explanation?: Explanation | null;
   stacks?: InlineStack[];
   heat?: HotLine[];
 }

@@ -1,6 +1,7 @@
 import { translator } from '../shared/language';
 
 export const t = translator({
+  'Where the time goes': '耗时分布',
   FDO: '反馈优化',
   'Profile, rebuild, and keep a build only if it proves faster.':
     '采样、重新构建，只保留实测更快的版本。',

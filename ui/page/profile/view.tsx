@@ -34,7 +34,7 @@ function Shown({ file, edition }: { file: string; edition: string }) {
   return (
     <Card title={file}>
       <div class="fields">
-        <Loaded from={loading}>{(profile) => <ProfileDrawing profile={profile} />}</Loaded>
+        <Loaded from={loading}>{(profile) => <ProfileDrawing of={profile} />}</Loaded>
       </div>
     </Card>
   );

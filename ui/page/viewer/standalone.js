@@ -1,10 +1,19 @@
-// Starts the viewer in an HTML file of its own.
+// Starts the viewer in an HTML file of its own. A comparison has a part for each verdict.
+import { drawExplanation } from './changes.js';
+import { element } from './parts.js';
 import { drawProfile } from './viewer.js';
-/** @import { Profile } from './types' */
+/** @import { Explanation, Profile } from './types' */
+/** @typedef {(Profile | Explanation | object) & { verdict?: string }} Part */
 
-/** @type {(text: string) => Profile} */
-const parseProfile = JSON.parse;
-const holder = document.getElementById('profile');
-const data = document.getElementById('profile-data')?.textContent;
+/** @type {(text: string) => Part | Part[]} */
+const parseParts = JSON.parse;
 
-if (holder && data) drawProfile(holder, parseProfile(data), (phrase) => phrase);
+for (const part of [
+  parseParts(document.getElementById('profile-data')?.textContent ?? '[]'),
+].flat()) {
+  const holder = element('div');
+
+  document.getElementById('profile')?.append(element('p', {}, part.verdict ?? ''), holder);
+  if ('changes' in part) drawExplanation(holder, part, (phrase) => phrase);
+  else if ('functions' in part) drawProfile(holder, part, (phrase) => phrase);
+}

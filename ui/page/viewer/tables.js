@@ -6,7 +6,7 @@ const FIRST_ROWS = 15;
 const LEAST_WAIT = 0.001;
 
 /** @type {(context: Context, headings: Phrase[], numbers: number, rows: Cells[]) => HTMLElement} */
-function table({ t }, headings, numbers, rows) {
+export function table({ t }, headings, numbers, rows) {
   /** @type {(tag: 'th' | 'td', cells: Cells) => HTMLElement} */
   const row = (tag, cells) =>
     element(
@@ -74,7 +74,7 @@ export function jobSections(context, { job, groups = [], waits = [] }) {
 }
 
 /** @type {(context: Context, profile: Profile) => [Phrase, HTMLElement][]} */
-function timeTables(context, { functions = [], lines = [], libraries = [], threads = [] }) {
+function timeTables(context, { functions, lines, libraries, threads }) {
   /** @type {(time: Time) => string[]} */
   const times = ({ share, total }) => [percent(share), percent(total)];
   const byFunction = functions.map((row) => [

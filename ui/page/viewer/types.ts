@@ -50,25 +50,33 @@ export interface Timeline {
   rows: { name: string; cells: number[] }[];
 }
 
-/** A comparison has the tree alone. */
+/** Seconds of processor time in one run. Unless it is `paired`, there was one build. */
+export interface Explanation {
+  paired: boolean;
+  across_inlining: boolean;
+  changes: { name: string; binary: string; before: number; after: number; clear: boolean }[];
+  loops?: (Place & { share: number; remarks: { line: number; text: string }[] })[];
+  tree: Tree;
+}
+
 export interface Profile {
   tree: Tree;
-  samples?: number;
+  samples: number;
   seconds?: number;
   clock?: 'cpu' | 'wall';
   job?: Split & { ranks: number };
   groups?: (Split & { ranks: string })[];
   waits?: (Place & { call: string; share: number; late: (Place & { ranks: string }) | null })[];
-  functions?: (Time & {
+  functions: (Time & {
     name: string;
     binary: string;
     callers: { name: string; total: number }[];
   })[];
-  lines?: (Time & Place & { binary: string })[];
-  libraries?: (Time & { binary: string })[];
-  threads?: (Time & { name: string; tid: number; rank?: number; waiting: number })[];
-  timeline?: Timeline;
-  sources?: Source[];
+  lines: (Time & Place & { binary: string })[];
+  libraries: (Time & { binary: string })[];
+  threads: (Time & { name: string; tid: number; rank?: number; waiting: number })[];
+  timeline: Timeline;
+  sources: Source[];
 }
 
 export type Phrase =
@@ -99,6 +107,14 @@ export type Phrase =
   | 'Called by'
   | 'Find a function'
   | 'Show more'
+  | 'Processor time by function'
+  | 'Inlined code counts in its caller, since a build has no debug information.'
+  | 'Hottest loops'
+  | 'What the compiler says'
+  | 'Before'
+  | 'After'
+  | 'Change'
+  | 'within the noise'
   | 'Faster'
   | 'Slower'
   | 'samples'

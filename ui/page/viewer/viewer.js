@@ -7,7 +7,7 @@ import { timelineSection } from './timeline.js';
 /** @import { Context, Profile } from './types' */
 
 /** @type {(t: Context['t'], profile: Profile) => HTMLElement} */
-function summaryOf(t, { samples = 0, seconds, clock }) {
+function summaryOf(t, { samples, seconds, clock }) {
   const kind = t(clock === 'wall' ? 'of wall time, over all threads' : 'of processor time');
   const time = seconds === undefined ? '' : ` · ${seconds.toFixed(2)} s ${kind}`;
 
@@ -16,7 +16,7 @@ function summaryOf(t, { samples = 0, seconds, clock }) {
 
 /** @type {(root: HTMLElement, profile: Profile, t: Context['t']) => void} */
 export function drawProfile(root, profile, t) {
-  const { tree, timeline, sources = [] } = profile;
+  const { tree, timeline, sources } = profile;
   const { pane, select } = sourcePane(t, sources);
   const files = new Set(sources.map(({ file }) => file));
   /** @type {Context} */
@@ -32,11 +32,11 @@ export function drawProfile(root, profile, t) {
 
   root.classList.add('profile');
   root.replaceChildren(
-    ...(profile.functions ? [summaryOf(t, profile)] : []),
+    summaryOf(t, profile),
     ...jobSections(context, profile),
     flameSection(context, tree),
-    ...(timeline?.rows.length ? [timelineSection(context, tree, timeline)] : []),
-    ...(profile.functions ? [timeSection(context, profile)] : []),
+    ...(timeline.rows.length > 0 ? [timelineSection(context, tree, timeline)] : []),
+    timeSection(context, profile),
     ...(sources.length > 0 ? [pane] : []),
   );
   select(sources[0]?.file ?? '', 0);
