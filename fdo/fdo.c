@@ -232,8 +232,7 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
 static bool explain(const Request *request, const TnContestSetup *setup,
                     const TnContestResult *result, TnFdoReport *report, GError **error)
 {
-    if (tn_explain(setup, result,
-                   report, error))
+    if (tn_explain(setup, result, report, error))
         return true;
     if (tn_interrupt_signal() == 0 || request->options->all_or_nothing || result->winner == NULL)
         return false;

@@ -46,7 +46,7 @@ TnCallsThread *tn_calls_add_thread(TnCalls *calls, TnRecordedThread recorded);
 void tn_calls_count(TnCalls *calls, TnCallsThread *thread, uint32_t frame, uint64_t from,
                     uint64_t to, uint64_t microseconds);
 
-/* `calls` is a TnCalls. */
-void tn_calls_write(FILE *file, void *calls);
+/* `data` is a TnCalls. */
+void tn_calls_write(FILE *file, void *data);
 
 void tn_calls_clear(TnCalls *calls);

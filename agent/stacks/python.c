@@ -94,7 +94,7 @@ static const TnInterpreter *interpreter_in(TnPython *python, TnUnwinder *unwinde
         found->loop = tn_module_symbol(module, "_PyEval_EvalFrameDefault", &found->loop_size);
     }
     found->is_known = true;
-    return found->runtime != 0 ? found : NULL;
+    return found->layout != NULL && found->runtime != 0 ? found : NULL;
 }
 
 static uint64_t member(const Reader *reader, uint64_t object, uint64_t offset)

@@ -174,11 +174,11 @@ static json_t *describe_functions(GArray *functions, const TnSurveyed *before,
         const double *seconds = function->seconds;
 
         if (seconds[0] + seconds[1] >= LEAST_SHARE * (before->cpu_seconds + after->cpu_seconds))
-            json_array_append_new(
-                list,
-                json_pack("{so so sf sf sb}", "name", tn_json_text(function->name), "binary",
-                          tn_json_text(function->library), "before", seconds[0], "after",
-                          seconds[1], "clear", function->is_clear));
+            json_array_append_new(list,
+                                  json_pack("{so so sf sf sb}", "name",
+                                            tn_json_text(function->name), "binary",
+                                            tn_json_text(function->library), "before", seconds[0],
+                                            "after", seconds[1], "clear", function->is_clear));
     }
     return list;
 }

@@ -106,8 +106,8 @@ static bool explain(const TnContestSetup *setup, const TnContestResult *result, 
     return true;
 }
 
-bool tn_explain(const TnContestSetup *setup, const TnContestResult *result,
-                TnFdoReport *report, GError **error)
+bool tn_explain(const TnContestSetup *setup, const TnContestResult *result, TnFdoReport *report,
+                GError **error)
 {
     double left = tn_seconds_left(setup) + setup->reserve;
     double survey = survey_seconds(setup);

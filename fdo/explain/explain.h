@@ -8,5 +8,5 @@ double tn_explain_reserve(const TnContestSetup *setup);
 
 /* Sets the report's explanation, with as much as there is time for. The winner is
  * proved by now, so this fails only if tunan is interrupted or the lab breaks. */
-bool tn_explain(const TnContestSetup *setup, const TnContestResult *result,
-                TnFdoReport *report, GError **error);
+bool tn_explain(const TnContestSetup *setup, const TnContestResult *result, TnFdoReport *report,
+                GError **error);

@@ -59,7 +59,7 @@ static uint32_t add_node(Builder *builder, uint32_t caller, const char *library,
         tn_counts_add(&builder->places, (uintptr_t)node.file, node.line, where);
     }
 
-    uint64_t call = (uint64_t)caller << 32 | node.function;
+    uint64_t call = (uint64_t)node.function << 32 | caller;
     uint64_t number = tn_counts_get(&builder->nodes, call, 2 * where + is_inlined);
     if (number != 0)
         return (uint32_t)number - 1;
@@ -83,14 +83,14 @@ static uint32_t add_label(Builder *builder, uint32_t caller, const TnSampledLabe
 /* A stripped library names only what it exports, and the rest is known by the way in. */
 static uint32_t add_unnamed(Builder *builder, uint32_t caller, const char *library)
 {
-    const TnTreeFunction *calling =
-        caller != TN_NO_NODE ? tn_tree_function_of(builder->tree, caller) : NULL;
-    bool is_within = calling != NULL && calling->library == library;
+    TnTreeFunction calling =
+        caller != TN_NO_NODE ? *tn_tree_function_of(builder->tree, caller) : (TnTreeFunction){""};
+    bool is_within = calling.library == library;
 
-    if (is_within && calling->name[0] == '[')
+    if (is_within && calling.name[0] == '[')
         return caller;
 
-    g_autofree char *name = is_within ? g_strdup_printf("[inside %s]", calling->name) : NULL;
+    g_autofree char *name = is_within ? g_strdup_printf("[inside %s]", calling.name) : NULL;
     return add_node(builder, caller, library, &(TnNamedPlace){g_intern_string(name ?: TN_UNNAMED)},
                     false);
 }

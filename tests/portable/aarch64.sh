@@ -144,6 +144,16 @@ test_fdo_makes_a_profile_that_gcc_uses() {
     assert_equal "$out" "61 steps"
 }
 
+test_stacks_are_whole_while_a_program_runs_and_while_it_waits() {
+    need "${tools[@]}"
+    aarch64-linux-gnu-gcc -O2 -g -fomit-frame-pointer -mbranch-protection=standard \
+        "$TUNAN_SOURCE/tests/profiler/programs/shares.c" -o shares
+    expect 0 guest tunan profile record --wall -- ./shares 30
+    expect 0 guest tunan profile show tunan.rec --json --top 0
+    assert_json '[.functions[] | {(.name): .total}] | add
+        | .main > 0.9 and .compute > 0.25 and .allocate > 0.1 and .read_zeros > 0.03 and .nap > 0.1'
+}
+
 test_a_batch_debugging_run_stops_and_shows_the_stack_and_locals() {
     need "${tools[@]}"
     new_project
@@ -159,11 +169,12 @@ test_it_runs_with_only_glibc_2_28_and_a_shell() {
     expect 0 on_guest guest -l root 'chroot --userspec=1000:1000 /old env HOME=/home/user sh -ec "cd
         /opt/tunan/bin/tunan build -v -- cat /proc/self/maps
         /opt/tunan/bin/tunan profile record -o sh.rec -- sleep 1
+        /opt/tunan/bin/tunan profile record --wall -o sh.rec -- sleep 1
         /opt/tunan/bin/tunan install none@1 --from http://127.0.0.1:8080/none.tar.gz --sha256 $(printf %064d 0) ||
         /opt/tunan/bin/tunan history --json >history"'
     assert_contains "$err" "HTTP status 404"
     expect 0 guest cat /old/home/user/history
-    assert_json 'map(.status) == ["done", "done", "failed"]'
+    assert_json 'map(.status) == ["done", "done", "done", "failed"]'
 }
 
 test_the_x86_64_tarball_brings_this_host_its_agents() {

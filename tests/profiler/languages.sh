@@ -46,6 +46,7 @@ test_a_routine_and_its_openmp_body_are_both_in_the_profile_for_gcc() {
     assert_lacks "$err" "left out"
     gcc -O2 -g -fopenmp -fauto-profile=team.afdo -fdump-tree-optimized=dump -c team.c
     # The most that a block of each has run.
+    # shellcheck disable=SC2016 # for awk
     expect 0 awk '/^;; Function/ { name = $3 } match($0, /\[count: [0-9]+/) {
         if (substr($0, RSTART + 8, RLENGTH - 8) + 0 > 1000) print name }' dump
     assert_contains "$(uniq <<<"$out" | xargs) " "sweep._omp_fn.0 "

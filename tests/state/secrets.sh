@@ -90,13 +90,16 @@ use_the_optimiser() {
     assert_contains "$out" "Kept pgo"
     shown 0 fdo --status
     shown 0 fdo --export
-    shown 0 compare --budget 1 --build 'make REPO_TOKEN=MARK-build' --markdown speed.md --plot speed.svg \
+    shown 0 compare --budget 1 --build 'make REPO_TOKEN=MARK-build' --markdown speed.md --plot speed.svg --report speed.html \
         -- 'API_TOKEN=MARK-first ./app 9' 'API_TOKEN=MARK-second ./app 9'
     shown 0 profile record -o a.rec -- ./app 250000 --secret=MARK-record
     shown 0 profile merge a.rec a.rec -o b.rec
     shown 0 profile info b.rec --json
     assert_contains "$out" './app 250000 --secret=***'
     shown 0 profile show b.rec
+    shown 0 profile record --wall -o c.rec -- ./app 250000 --secret=MARK-stacks
+    shown 0 profile record --mpi 'API_TOKEN=MARK-launcher PMI_RANK=0 PMI_SIZE=1' -o d.rec -- ./app 250000 --key=MARK-rank
+    shown 0 profile show c.rec d.rec --html profile.html --pprof profile.pb
     shown 0 profile diff a.rec b.rec
     shown 0 profile convert b.rec --binary app --toolchain gcc -o app.afdo
 }

@@ -255,7 +255,7 @@ async function shell(page: Page, server: string) {
   await field(page, '语言').selectOption('en');
 
   await page.setViewportSize({ width: 1024, height: 640 });
-  for (const view of ['toolchains', 'build', 'fdo', 'compare']) {
+  for (const view of ['toolchains', 'build', 'fdo', 'compare', 'profile']) {
     await open(page, view);
     await page.locator(`.${view}-view form, .${view}-view table`).first().waitFor();
     assert(await page.locator(`.${view}-view`).evaluate((it) => it.scrollWidth <= it.clientWidth));
