@@ -45,8 +45,7 @@ def tunan_stacks(folder: Path) -> Stacks:
 
 def perf_stacks(folder: Path) -> Stacks:
     samples = shell("perf script -F ip,sym --no-inline", folder).strip().split("\n\n")
-    return [(";".join(line.split(None, 1)[-1] for line in reversed(sample.splitlines())), 1)
-            for sample in samples]
+    return [(";".join(reversed(re.findall(r"(?m)^\s*\w+ (.*)", sample))), 1) for sample in samples]
 
 
 def percentage(stacks: Stacks, pattern: str) -> float:
@@ -93,7 +92,7 @@ def job(arguments: argparse.Namespace, folder: Path) -> None:
     launchers = {"alone": mpirun, "`--mpi`": record_job(cores), "perf": f"{PERF} {mpirun}",
                  "EZTrace": f"{mpirun} eztrace -t openmpi"}
     times = interleave({name: partial(loop_seconds, launcher, folder)
-                        for name, launcher in launchers.items()}, 3 * arguments.rounds)
+                        for name, launcher in launchers.items()}, arguments.rounds)
     print_table(["Profiler", "Wall time of LAMMPS"],
                 [[name, paired_ratio(times[name], times["alone"])] for name in list(times)[1:]])
 
@@ -116,11 +115,11 @@ def shares(_: argparse.Namespace, folder: Path) -> None:
 
 
 def whole_stacks(_: argparse.Namespace, folder: Path) -> None:
-    """The dynamic loader and the program's constructors run before `main`, under `_start`."""
-    start = r"(^|;)(main|_start|_dl_start_user|start_thread)(;|$)"
+    """A stripped program's `main` has no name, and the dynamic loader runs before `main`."""
+    start = r"(^|;)(main|__libc_start_\w+|_start|_dl_start_user|start_thread)(;|$)"
     rows = []
     for program in SUBJECTS:
-        command = f"bash -c {in_folder(program, program.measure)} >/dev/null"
+        command = f"bash -c {in_folder(program, ';'.join([program.measure] * 10))} >/dev/null"
         shell(f"{record('--setting profile')} {command} && {PERF} {command}", folder)
         ours, theirs = tunan_stacks(folder), perf_stacks(folder)
         rows.append([program.name, sum(n for _, n in ours), f"{percentage(ours, start):.1f}%",
@@ -161,7 +160,7 @@ PARTS: dict[str, Callable[[argparse.Namespace, Path], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--rounds", type=int, default=20, help="for each program")
+    parser.add_argument("--rounds", type=int, default=50, help="for each program")
     parser.add_argument("--copies", type=int, default=10000, help="of a rank's recording")
     arguments = parser.parse_args()
     for part in arguments.parts or PARTS:

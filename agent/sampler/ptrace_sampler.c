@@ -15,8 +15,8 @@ typedef struct {
 } Setting;
 
 static const Setting training = {1.25, 20};
-/* A stop also costs the program some of its caches, which is what the rest of the 2% is for. */
-static const Setting production = {100, 500};
+/* A stop also costs the program some of its caches, which is what the rest of the 1% is for. */
+static const Setting production = {300, 1500};
 
 #define SHORTEST_BURST_REST (500 * TN_MICROSECOND)
 #define SHORTEST_IP_REST (150 * TN_MICROSECOND)

@@ -6,7 +6,7 @@
 
 typedef struct {
     bool branches;     /* whether samples come with taken branches */
-    bool production;   /* whether to stay under 2% of the program's time */
+    bool production;   /* whether to cost the program next to nothing */
     const char *event; /* a libpfm4 name, or NULL */
 
     /* For call stacks alone. */

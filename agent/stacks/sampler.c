@@ -174,7 +174,7 @@ static void run(TnSampler *base, TnTally *tally)
     sampler->capture.unwinder.binaries = &tally->binaries;
     tally->write_more = tn_calls_write;
     tally->data = &sampler->capture.calls;
-    tn_ticks_start(&sampler->ticks);
+    tn_ticks_start(&sampler->ticks, sampler->sampling.production);
     sampler->this_tick = sampler->tracer.target->started + sampler->ticks.epoch;
     for (;;) {
         tn_tracer_sleep(&sampler->tracer, tn_ticks_next(&sampler->ticks));

@@ -6,8 +6,9 @@
 
 #define SHORTEST_SHIFT 21
 #define LONGEST_SHIFT 28
-/* A tick may take this part of the time between two. */
-#define COST_SHARE 40
+/* The program loses about twice the time that we see ourselves spend. */
+#define CHEAP_SHARE 80
+#define DENSE_SHARE 10
 #define MEMORY 64
 
 static uint64_t read_clock(clockid_t clock)
@@ -18,10 +19,11 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * TN_SECOND + (uint64_t)now.tv_nsec;
 }
 
-void tn_ticks_start(TnTicks *ticks)
+void tn_ticks_start(TnTicks *ticks, bool is_cheap)
 {
     *ticks = (TnTicks){.epoch = read_clock(CLOCK_REALTIME) - tn_now(),
-                       .shift = SHORTEST_SHIFT,
+                       .shift = SHORTEST_SHIFT + is_cheap,
+                       .share = is_cheap ? CHEAP_SHARE : DENSE_SHARE,
                        .cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID)};
 }
 
@@ -29,7 +31,7 @@ void tn_ticks_start(TnTicks *ticks)
 static void adapt(TnTicks *ticks)
 {
     uint64_t cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t allowed = (UINT64_C(1) << ticks->shift) / COST_SHARE;
+    uint64_t allowed = (UINT64_C(1) << ticks->shift) / ticks->share;
     uint64_t cost = cpu_time - ticks->cpu_time;
 
     ticks->cpu_time = cpu_time;

@@ -268,8 +268,9 @@ static bool explain_sides(const Request *request, GArray *entries, GArray *sides
     for (guint i = 0; i < sides->len; i++)
         surveyed[i] = (TnSurveyed){g_array_index(entries, Entry, i).trial,
                                    g_array_index(sides, TnSide, i).footprint.cpu_seconds};
-    if (!tn_survey(first->workload, surveyed, sides->len,
-                   tn_reference_behaviour(first->reference)->time_limit, request->events, &failure))
+    if (!tn_survey_builds(first->workload, surveyed, sides->len,
+                          tn_reference_behaviour(first->reference)->time_limit, request->events,
+                          &failure))
         tn_emit_note(request->events, "There are no times by function: %s", failure->message);
     for (guint i = 1; failure == NULL && i < sides->len; i++)
         g_array_index(sides, TnSide, i).explanation =

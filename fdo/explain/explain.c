@@ -95,8 +95,9 @@ static bool explain(const TnContestSetup *setup, const TnContestResult *result, 
     g_autoptr(GString) output = g_string_new(NULL);
 
     if ((rebuilds && !rebuild(setup->subject, result->variant, sides, output, error))
-        || !tn_survey(tn_reference_workload(setup->reference), sides, count,
-                      tn_reference_behaviour(setup->reference)->time_limit, setup->events, error))
+        || !tn_survey_builds(tn_reference_workload(setup->reference), sides, count,
+                             tn_reference_behaviour(setup->reference)->time_limit, setup->events,
+                             error))
         return false;
 
     g_autoptr(GArray) remarks = tn_remarks_parse(output->str);

@@ -81,8 +81,8 @@ static bool name_stacks(TnSurveyed *side, GError **error)
             || tn_fail(error, "there are too few samples"));
 }
 
-bool tn_survey(const TnWorkload *workload, TnSurveyed *sides, unsigned count, double time_limit,
-               TnEvents *events, GError **error)
+bool tn_survey_builds(const TnWorkload *workload, TnSurveyed *sides, unsigned count,
+                      double time_limit, TnEvents *events, GError **error)
 {
     g_autoptr(TnStep) step = tn_step_begin(events, "explain", "Sampling where the time goes");
     g_autoptr(GTimer) timer = g_timer_new();

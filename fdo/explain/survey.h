@@ -22,8 +22,8 @@ double tn_survey_seconds(const TnWorkload *workload, double seconds, double cpu_
                          unsigned count);
 
 /* Runs the builds in turn, until each has samples enough. */
-bool tn_survey(const TnWorkload *workload, TnSurveyed *sides, unsigned count, double time_limit,
-               TnEvents *events, GError **error);
+bool tn_survey_builds(const TnWorkload *workload, TnSurveyed *sides, unsigned count,
+                      double time_limit, TnEvents *events, GError **error);
 
 /* The seconds of one run that a weight of its tree stands for. */
 double tn_surveyed_seconds(const TnSurveyed *side, double weight);

@@ -76,7 +76,7 @@ TnWords *tn_record_agent(const TnRecordRequest *request, const char *output, con
         tn_words_printf(argv, "--java=%s", java);
     if (request->event != NULL)
         tn_words_printf(argv, "--event=%s", request->event);
-    if (request->setting == TN_SETTING_PRODUCTION)
+    if (request->setting != TN_SETTING_TRAINING)
         tn_words_add(argv, "--production", NULL);
     if (request->wall)
         tn_words_add(argv, "--wall", NULL);

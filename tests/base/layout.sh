@@ -32,6 +32,11 @@ test_the_agent_needs_no_glib_and_no_database() {
     expect 1 grep -rnE '#include <(glib|sqlite3|jansson)' "$TUNAN_SOURCE/agent"
 }
 
+# The linker takes the first that an archive has, and says nothing.
+test_no_function_is_defined_twice() {
+    assert_equal "$(nm -g --defined-only "$TUNAN_BUILD/libtunan.a" | awk '$2 == "T" { print $3 }' | sort | uniq -d)" ''
+}
+
 test_tunan_itself_loads_no_library_for_fetching_or_serving() {
     expect 0 readelf -d "$TUNAN_BUILD/bin/tunan"
     assert_contains "$out" libglib

@@ -27,7 +27,7 @@ int main(int argc, char **argv)
 
     for (unsigned i = 0; i < LENGTH; i++)
         links[i] = i * 7919;
-    for (int round = 0; round < 20000; round++) {
+    for (int round = 0; round < 50000; round++) {
         at = steady(at);
         for (int part = 0; part < 2 * PARTS; part++)
             shrinking(at);

@@ -41,8 +41,8 @@ test_with_no_winner_the_baselines_loops_have_clangs_remarks() {
 
 test_functions_are_paired_across_inlining_and_link_time_optimisation() {
     new_project
-    expect 0 tunan fdo --try lto --train './app 1000000' --metric 'cost (\d+)' --report report.html \
-        --bench "./app 1000000; if nm app | grep -q steps_to_one; then echo cost 2; else echo cost 1; fi"
+    expect 0 tunan fdo --try lto --train './app 2500000' --metric 'cost (\d+)' --report report.html \
+        --bench "./app 2500000; if nm app | grep -q steps_to_one; then echo cost 2; else echo cost 1; fi"
     assert_contains "$out" "Kept lto"
     assert_contains "$out" "Processor time in one run of"
     assert_contains "$(<report.html)" '"paired":true'

@@ -11,7 +11,8 @@ LDLIBS := $(shell pkg-config --libs $(packages)) -lm
 base = tests/fuzz/interned $(addprefix base/,error events file interrupt process quantity \
 	secret/forms secret/secrets words)
 samples = $(addprefix fdo/sample/,address_space counts input load perf_choice perf_data perf_header \
-	perf_queue perf_record perf_stream perf_tally recording_read recording_write samples spe)
+	perf_queue perf_record perf_stream perf_tally recording_read recording_write samples spe \
+	stack_sections stack_set)
 shim = tests/fuzz/arena $(addprefix agent/shim/,files text tools)
 in_folder = $(patsubst $(top)/%.c,%,$(wildcard $(top)/$1/*.c))
 
@@ -22,7 +23,7 @@ profiles_files = $(samples) tests/sample/fixture fdo/profile/network \
 mi_files = debug/gdb/mi
 dap_files = tests/fuzz/debugger $(call in_folder,debug/dap) \
 	$(call in_folder,debug/console) $(addprefix debug/,buffer channel control device findings fold \
-	inquiry model mpi/hang mpi/waits ranks report/stops session stack_tree stacks)
+	inquiry model mpi/hang mpi/waits report/stops session stack_tree stacks) base/ranks
 depfiles_files = $(shim)
 commands_files = $(shim) agent/shim/command agent/shim/flags
 diagnostics_files = build/output

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What earlier versions wrote. write-fixture makes the archives; schema-1.db has the first three
-# runs of 0.1.0's, in the first schema.
+# runs of 0.1.0's, in the first schema. stacks.rec is 0.1.0's merge of a perf.data with call chains.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -109,6 +109,12 @@ check_winner() {
     assert_built_with -fprofile-use
     expect 0 tunan fdo --reset
     [[ ! -e tunan-fdo ]]
+}
+
+test_call_chains_that_the_first_release_merged_open_and_merge_again() {
+    expect 0 tunan profile merge "$fixtures"/stacks.rec{,} -o twice.rec
+    expect 0 tunan profile show twice.rec --folded
+    assert_equal "${out#*;}" '[app];[libsteps.so] 100'
 }
 
 test_a_releases_recording_and_winner_open_whole() {
