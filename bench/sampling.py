@@ -84,7 +84,7 @@ def time_inside(prefix: str, program: Program, clock: Path, loads: list[float]) 
 
 
 def overhead_rows(programs: list[Program], rounds: int, output: Path) -> list[list[object]]:
-    settings = ("production", "training")
+    settings = ("training",)
     prefixes = {"alone": "", **{setting: recorder(f"--sampler software --setting {setting}", output)
                                 for setting in settings}}
     times: dict[str, list[float]] = {name: [] for name in prefixes}
