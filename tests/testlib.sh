@@ -130,7 +130,7 @@ run_one_test() {
     # shellcheck disable=SC2181 # testing the subshell directly would switch off its `set -e`
     if (($? != 0)); then
         echo "not ok $number - $title"
-        tail -n 200 "$folder.log" | sed 's/^/# /'
+        { tail -n 200 "$folder.log" && grep -m 1 ^FAILED "$folder.log"; } | sed 's/^/# /'
         return 1
     elif [[ -e $folder/skipped ]]; then
         echo "ok $number - $title # SKIP $(<"$folder/skipped")"

@@ -2,6 +2,7 @@
 
 /* Beside recordings that have only counts, a millisecond is taken for a sample. */
 #define MICROSECONDS_PER_SAMPLE 1000.0
+#define LEAST_OF_A_WORKER 0.1
 
 static int by_rank(const void *left, const void *right)
 {
@@ -57,21 +58,31 @@ static TnTreeThread *find_main(const TnCallTree *tree, guint first, guint end)
     return best;
 }
 
-/* Whether some stack of the thread is in OpenMP's runtime, or computes outside system libraries. */
-static bool works(const TnCallTree *tree, const TnSampledThread *thread)
+/* Whether the stack is in OpenMP's runtime, or computes outside system libraries. */
+static bool is_the_programs(const TnCallTree *tree, uint32_t node)
 {
-    for (guint i = 0; i < thread->weights->len; i++) {
-        uint32_t node = tree->leaves[g_array_index(thread->weights, TnRecordedWeight, i).frame];
+    for (; node != TN_NO_NODE; node = tn_tree_node(tree, node)->caller) {
+        TnActivity activity = tn_tree_node(tree, node)->activity;
 
-        for (; node != TN_NO_NODE; node = tn_tree_node(tree, node)->caller) {
-            TnActivity activity = tn_tree_node(tree, node)->activity;
-
-            if (activity <= TN_ACTIVITY_OPENMP && activity != TN_ACTIVITY_MPI
-                && tn_tree_function_of(tree, node)->activity == activity)
-                return true;
-        }
+        if ((activity == TN_ACTIVITY_COMPUTE || activity == TN_ACTIVITY_OPENMP)
+            && tn_tree_function_of(tree, node)->activity == activity)
+            return true;
     }
     return false;
+}
+
+/* One stack proves nothing: a thread that is just being born has none of its own yet. */
+static bool works(const TnCallTree *tree, const TnSampledThread *thread)
+{
+    double own = 0, all = 0;
+
+    for (guint i = 0; i < thread->weights->len; i++) {
+        const TnRecordedWeight *entry = &g_array_index(thread->weights, TnRecordedWeight, i);
+
+        all += (double)entry->weight;
+        own += is_the_programs(tree, tree->leaves[entry->frame]) ? (double)entry->weight : 0;
+    }
+    return own > LEAST_OF_A_WORKER * all;
 }
 
 static void find_roles(const TnCallTree *tree, guint first, guint end)
