@@ -442,6 +442,14 @@ bool tn_file_is_newer(const char *one, const char *other)
                 && first.st_mtim.tv_nsec > second.st_mtim.tv_nsec));
 }
 
+bool tn_file_is_same(const char *one, const char *other)
+{
+    struct stat first, second;
+
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev
+        && first.st_ino == second.st_ino;
+}
+
 bool tn_make_executable(const char *path, GError **error)
 {
     struct stat status;

@@ -39,6 +39,9 @@ bool tn_make_executable(const char *path, GError **error);
 /* Whether ONE is there, and was changed after OTHER or OTHER is not there. */
 bool tn_file_is_newer(const char *one, const char *other);
 
+/* Whether both are there and are one file, by whatever links. */
+bool tn_file_is_same(const char *one, const char *other);
+
 /* Writes aside and renames, so PATH holds its old content or all of the new. */
 bool tn_write_file(const char *path, const void *data, size_t size, GError **error);
 

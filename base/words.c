@@ -75,3 +75,10 @@ void tn_words_sort(TnWords *words)
 {
     g_array_sort(words, tn_compare_strings);
 }
+
+void tn_words_add_launcher(TnWords *words, const char *line)
+{
+    g_autofree char *script = g_strdup_printf("exec env %s \"$@\"", line);
+
+    tn_words_add(words, "/bin/sh", "-c", script, "sh", NULL);
+}

@@ -16,6 +16,10 @@ void tn_words_printf(TnWords *words, const char *format, ...) G_GNUC_PRINTF(2, 3
 /* `more` may be NULL. */
 void tn_words_extend(TnWords *words, const char *const *more);
 
+/* Adds a user's launcher line, such as "mpirun -n 4", to run the words that follow. As in a shell,
+ * it may begin with assignments. */
+void tn_words_add_launcher(TnWords *words, const char *line);
+
 void tn_words_sort(TnWords *words);
 
 const char *const *tn_words_argv(const TnWords *words);

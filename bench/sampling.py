@@ -84,9 +84,7 @@ def time_inside(prefix: str, program: Program, clock: Path, loads: list[float]) 
 
 
 def overhead_rows(programs: list[Program], rounds: int, output: Path) -> list[list[object]]:
-    settings = ("training",)
-    prefixes = {"alone": "", **{setting: recorder(f"--sampler software --setting {setting}", output)
-                                for setting in settings}}
+    prefixes = {"alone": "", "training": recorder("--sampler software --setting training", output)}
     times: dict[str, list[float]] = {name: [] for name in prefixes}
     loads: dict[str, list[float]] = {name: [] for name in prefixes}
 
@@ -95,8 +93,7 @@ def overhead_rows(programs: list[Program], rounds: int, output: Path) -> list[li
                 for name, prefix in prefixes.items()}
         for name, figures in interleave(jobs, rounds).items():
             times[name] += figures
-    return [[setting, *(paired_ratio(each[setting], each["alone"]) for each in (times, loads))]
-            for setting in settings]
+    return [["training", *(paired_ratio(each["training"], each["alone"]) for each in (times, loads))]]
 
 
 def main() -> None:

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/process.h"
 #include "binary/elf.h"
 #include "cli/command.h"
@@ -5,8 +6,6 @@
 #include "fdo/profile/format.h"
 #include "fdo/sample/perf_export.h"
 #include "installer/toolchain.h"
-
-#include <sys/stat.h>
 
 static char **binaries;
 static char *format_name;
@@ -42,11 +41,8 @@ static bool is_for_compiler(void)
 
 static bool check_output_spares(char **inputs, GError **error)
 {
-    struct stat target, input;
-
-    for (; inputs != NULL && *inputs != NULL && stat(output, &target) == 0; inputs++)
-        if (stat(*inputs, &input) == 0 && input.st_dev == target.st_dev
-            && input.st_ino == target.st_ino)
+    for (; inputs != NULL && *inputs != NULL; inputs++)
+        if (tn_file_is_same(output, *inputs))
             return tn_fail_as(error, TN_ERROR_USAGE, "-o %s would overwrite the input %s", output,
                               *inputs);
     return true;

@@ -7,8 +7,6 @@
 #include "fdo/stacks/pprof.h"
 #include "fdo/stacks/source_view.h"
 
-#include <sys/stat.h>
-
 enum {
     NOT_GIVEN = G_MININT,
     ROWS_LISTED = 20,
@@ -71,11 +69,8 @@ static bool check_options(GError **error)
 
 static bool spares_inputs(const char *output, char **inputs, GError **error)
 {
-    struct stat written, input;
-
-    for (; output != NULL && stat(output, &written) == 0 && *inputs != NULL; inputs++)
-        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev
-            && input.st_ino == written.st_ino)
+    for (; output != NULL && *inputs != NULL; inputs++)
+        if (tn_file_is_same(output, *inputs))
             return tn_fail_as(error, TN_ERROR_USAGE,
                               "%s is one of the recordings, so name another file to write", output);
     return true;

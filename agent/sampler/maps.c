@@ -131,7 +131,7 @@ TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnThread
 void tn_maps_prune(TnMapsTable *table, const TnThreads *threads)
 {
     for (size_t i = table->count; i-- > 0;)
-        if (!tn_threads_have_process(threads, table->items[i]->pid))
+        if (tn_threads_find(threads, table->items[i]->pid) == NULL)
             tn_maps_forget(table, table->items[i]->pid);
 }
 

@@ -180,11 +180,6 @@ TnThread *tn_threads_find(const TnThreads *threads, pid_t tid)
                               : NULL;
 }
 
-bool tn_threads_have_process(const TnThreads *threads, pid_t pid)
-{
-    return tn_threads_find(threads, pid) != NULL;
-}
-
 uint64_t tn_thread_status(pid_t tid, const char *field, int base)
 {
     char text[16384];

@@ -47,8 +47,6 @@ uint64_t tn_thread_run_time(pid_t tid);
 /* NULL if it is not listed. */
 TnThread *tn_threads_find(const TnThreads *threads, pid_t tid);
 
-bool tn_threads_have_process(const TnThreads *threads, pid_t pid);
-
 /* A number from the line of /proc/TID/status that starts with `field`, or 0. */
 uint64_t tn_thread_status(pid_t tid, const char *field, int base);
 

@@ -121,16 +121,17 @@ static TnWords *make_command(const TnTarget *target, const char *sanitizer)
 {
     const TnDebugRequest *request = target->request;
     TnWords *argv = tn_words_new(NULL);
-    g_autofree char *launch = g_strdup_printf("exec env %s \"$@\"", request->mpi ?: "");
     g_autofree char *wrapper = tn_libexec_path("tunan-rank");
 
     if (request->host != NULL)
         tn_words_add(argv, "sh", "-c", host_script, "sh", NULL);
-    if (request->mpi != NULL)
-        tn_words_add(argv, "/bin/sh", "-c", launch, "sh", wrapper, "check",
-                     request->all_gpus ? TN_RANK_ALL_GPUS : TN_RANK_ONE_GPU, sanitizer, NULL);
-    else
+    if (request->mpi != NULL) {
+        tn_words_add_launcher(argv, request->mpi);
+        tn_words_add(argv, wrapper, "check", request->all_gpus ? TN_RANK_ALL_GPUS : TN_RANK_ONE_GPU,
+                     sanitizer, NULL);
+    } else {
         tn_words_add(argv, sanitizer, "--prefix", TN_RANK_CHECK " 0/1", NULL);
+    }
     tn_words_add(argv, "--strip-paths", "no", "--leak-check", "full", "--padding", "256",
                  target->remote_program ?: target->program, NULL);
     tn_words_extend(argv, request->command + 1);

@@ -88,13 +88,11 @@ static bool await_relays(Job *job, TnPacketType type, GError **error)
 static bool start_launcher(Job *job, GError **error)
 {
     const TnDebugRequest *request = job->request;
-    /* With env in between, the line may begin with assignments, as it may in a shell. */
-    g_autofree char *script = g_strdup_printf("exec env %s \"$@\"", request->mpi);
     g_autofree char *wrapper = tn_libexec_path("tunan-rank");
     g_autoptr(TnWords) argv = tn_words_new(NULL);
 
-    tn_words_add(argv, "/bin/sh", "-c", script, "sh", wrapper, "wrap", job->name,
-                 job->target->program, NULL);
+    tn_words_add_launcher(argv, request->mpi);
+    tn_words_add(argv, wrapper, "wrap", job->name, job->target->program, NULL);
     tn_words_extend(argv, request->command + 1);
 
     TnSpawn spawn = {.argv = tn_words_argv(argv),

@@ -176,8 +176,8 @@ const TnFamily tn_family_gcc = {
     .add_lto = add_lto,
     .spell_tuning = spell_tuning,
     .tuning_for_link = tuning_for_link,
-    /* BOLT passes over functions that GCC has split. */
     .remark_flags = (const char *const[]){"-fopt-info-vec-inline-missed-optimized", NULL},
+    /* BOLT passes over functions that GCC has split. */
     .bolt_flag = "-fno-reorder-blocks-and-partition",
     /* Inlining goes by the caller's flags. A copy for constant arguments may lose its product. */
     .inlining_hold = (const char *const[]){"-fno-inline-functions", "-fno-inline-small-functions",

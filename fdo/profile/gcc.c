@@ -260,7 +260,7 @@ GBytes *tn_gcc_encode(const TnProfile *profile, const TnProfileFormat *format, T
 {
     TnNameRule rule = format->gcov_version < 3 ? name_before_dot : whole_name;
     g_autoptr(TnProfile) joined = tn_profile_join_openmp(profile, rule);
-    g_autoptr(GPtrArray) functions = tn_profile_select(joined, rule, events);
+    g_autoptr(GPtrArray) functions = tn_profile_select(joined ?: profile, rule, events);
     g_autoptr(GByteArray) section = g_byte_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) name_indexes = g_hash_table_new(NULL, NULL);

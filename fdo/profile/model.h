@@ -26,7 +26,7 @@ GPtrArray *tn_profile_select(const TnProfile *profile, TnNameRule rule, TnEvents
 
 /* Where `rule` gives a routine and its OpenMP bodies one name, the compiler reads one profile for
  * them all, and counts lines from the start of each. Returns a new profile that has their sum, in
- * which whatever is hot stays hot. */
+ * which whatever is hot stays hot; or NULL if there is nothing to join. */
 TnProfile *tn_profile_join_openmp(const TnProfile *profile, TnNameRule rule);
 
 /* Maps the number that follows TN_UNIQUE_SUFFIX in a name to the path of its unit. */

@@ -282,7 +282,6 @@ GPtrArray *tn_profile_select(const TnProfile *profile, TnNameRule rule, TnEvents
 
 TnProfile *tn_profile_join_openmp(const TnProfile *profile, TnNameRule rule)
 {
-    TnProfile *joined = new_profile();
     g_autoptr(GList) functions = g_hash_table_get_keys(profile->functions);
     g_autoptr(GHashTable) routines = g_hash_table_new(NULL, NULL);
 
@@ -292,6 +291,10 @@ TnProfile *tn_profile_join_openmp(const TnProfile *profile, TnNameRule rule)
         if (rule(name) != name && tn_symbol_routine(name) != NULL)
             g_hash_table_add(routines, (void *)rule(name));
     }
+    if (g_hash_table_size(routines) == 0)
+        return NULL;
+
+    TnProfile *joined = new_profile();
     for (const GList *link = functions; link != NULL; link = link->next) {
         TnFunctionProfile function = *(const TnFunctionProfile *)link->data;
         TnBody body = *function.body;

@@ -132,18 +132,18 @@ static void study(TnSearch *search, const TnSamples *samples, const TnWords *bin
     g_clear_pointer(&search->use, tn_time_use_free);
     search->use = tn_time_use_new(samples, tn_words_argv(binaries), tn_lab_compiled_in(lab),
                                   tn_lab_project(lab), search->proposer->wanted.kernel_share);
+    if (!is_first || search->use->own >= own_share_to_mention)
+        return;
 
     g_autofree char *elsewhere = tn_time_use_describe(search->use);
     g_autofree char *advice = tn_time_use_advise(search->use);
-    if (is_first && search->use->own < own_share_to_mention)
-        tn_emit_note(
-            artefacts->training->events,
-            "Only %.0f%% of the training's time is in the project's own code, with %s.%s %s",
-            100 * search->use->own, elsewhere,
-            search->use->own < least_own_share
-                ? " Compiler flags have next to nothing to gain, and are not searched."
-                : "",
-            advice);
+    tn_emit_note(artefacts->training->events,
+                 "Only %.0f%% of the training's time is in the project's own code, with %s.%s %s",
+                 100 * search->use->own, elsewhere,
+                 search->use->own < least_own_share
+                     ? " Compiler flags have next to nothing to gain, and are not searched."
+                     : "",
+                 advice);
 }
 
 /* The opening depends on the time in libraries. Where the samples need a build of their own, a

@@ -24,13 +24,12 @@ static char *make_folder(const char *output, GError **error)
 
 static bool launch(const TnRecordRequest *request, const char *folder, TnExit *exit, GError **error)
 {
-    /* With env in between, the line may begin with assignments, as it may in a shell. */
-    g_autofree char *script = g_strdup_printf("exec env %s \"$@\"", request->mpi);
     g_autofree char *prefix = g_strconcat(folder, "/", NULL);
     g_autoptr(TnWords) agent = tn_record_agent(request, prefix, NULL, NULL);
-    g_autoptr(TnWords) argv = tn_words_new("/bin/sh", "-c", script, "sh", NULL);
+    g_autoptr(TnWords) argv = tn_words_new(NULL);
     TnSpawn spawn = *request->command;
 
+    tn_words_add_launcher(argv, request->mpi);
     tn_words_extend(argv, tn_words_argv(agent));
     spawn.argv = tn_words_argv(argv);
     return tn_record_run(request, &spawn, exit, error);
