@@ -51,7 +51,11 @@ include fdo/profile/local.am
 include fdo/stacks/local.am
 include fdo/gcda/local.am
 include debug/local.am
+include debug/array/local.am
 include debug/cuda/local.am
+include debug/dap/local.am
+include debug/gdb/local.am
+include debug/mpi/local.am
 include debug/opencl/local.am
 include debug/tee/local.am
 include debug/dpu/local.am

@@ -74,6 +74,10 @@ typedef struct {
                            GError **error);
     GPtrArray *(*children)(TnBackend *backend, TnPlace place, const char *handle, int first,
                            int count, GError **error);
+    /* As `inspect`, for what is evaluated at every stop: it refuses to change the program. Where
+     * this is NULL, no expression can. */
+    TnVariable *(*observe)(TnBackend *backend, TnPlace place, const char *expression,
+                           GError **error);
     /* Returns the new value. */
     char *(*assign)(TnBackend *backend, TnPlace place, const char *handle, const char *value,
                     GError **error);
@@ -83,6 +87,11 @@ typedef struct {
     /* As many of COUNT bytes as can be read, from the address that an expression gives. */
     GByteArray *(*read_memory)(TnBackend *backend, TnPlace place, const char *address, size_t count,
                                GError **error);
+    /* Fails with TN_ERROR_USAGE if the expression is neither a number nor an array of them. */
+    TnArray *(*array)(TnBackend *backend, TnPlace place, const char *expression, GError **error);
+    /* All of COUNT bytes of such an array, however many. */
+    GBytes *(*read_array)(TnBackend *backend, TnPlace place, guint64 address, size_t count,
+                          GError **error);
     /* Of TnInstruction, from the address START up to END. */
     GPtrArray *(*disassemble)(TnBackend *backend, TnPlace place, guint64 start, guint64 end,
                               GError **error);

@@ -142,6 +142,15 @@ void tn_variable_free(TnVariable *variable)
     g_free(variable);
 }
 
+void tn_array_free(TnArray *array)
+{
+    if (array == NULL)
+        return;
+    g_clear_pointer(&array->contents, g_bytes_unref);
+    g_free(array->type);
+    g_free(array);
+}
+
 void tn_scope_free(TnScope *scope)
 {
     g_free(scope->name);

@@ -37,6 +37,29 @@ typedef struct {
     bool indexed; /* the children are an array's elements */
 } TnVariable;
 
+enum {
+    TN_DIMENSIONS_MAX = 15 /* as in Fortran */
+};
+
+typedef struct {
+    gint64 lower; /* the first index */
+    guint64 count;
+    gint64 stride; /* in bytes */
+} TnDimension;
+
+/* Where the elements of an array of numbers are. A lone number has no dimensions. */
+typedef struct {
+    char *type; /* of one element, as the source spells it */
+    TnElementKind kind;
+    int size;        /* of one element, in bytes */
+    bool is_complex; /* each element is two floating-point numbers */
+    bool is_fortran;
+    int dimensions;
+    TnDimension dimension[TN_DIMENSIONS_MAX]; /* in the order in which indices are written */
+    guint64 address;                          /* of the first element */
+    GBytes *contents; /* if set, `address` is an offset into this, and no memory is read */
+} TnArray;
+
 /* Variables that are not a frame's own: a block's shared memory, or a region of spram. */
 typedef struct {
     char *name;     /* a word to type: "shared" */
@@ -113,11 +136,13 @@ char *tn_breakpoint_format(const TnBreakpoint *breakpoint);
 void tn_frame_free(TnFrame *frame);
 void tn_thread_free(TnThread *thread);
 void tn_variable_free(TnVariable *variable);
+void tn_array_free(TnArray *array);
 void tn_scope_free(TnScope *scope);
 void tn_instruction_free(TnInstruction *instruction);
 void tn_breakpoint_free(TnBreakpoint *breakpoint);
 void tn_stop_free(TnStop *stop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnVariable, tn_variable_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnArray, tn_array_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnBreakpoint, tn_breakpoint_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnStop, tn_stop_free)
 
