@@ -1,3 +1,4 @@
+#include "base/home.h"
 #include "debug/gdb/private.h"
 
 static void free_inferior(TnInferior *inferior)
@@ -165,6 +166,15 @@ static void connect_all(TnGdbBackend *backend, const TnGdbTarget *targets, int c
         connect_target(add_inferior(backend, &targets[i]), &targets[i]);
     if (hidden)
         tn_gdb_reveal_loader(backend);
+}
+
+void tn_gdb_argv_add_bounds(TnWords *argv)
+{
+    g_autofree char *script = tn_share_path("gdb/tunan_load.py");
+
+    /* Or a call that is cancelled, or crashes, would leave its frames on the program's stack. */
+    tn_words_add(argv, "-iex", "set unwindonsignal on", "-iex", NULL);
+    tn_words_printf(argv, "source %s", script);
 }
 
 TnBackend *tn_gdb_backend_new(const TnGdbOptions *options, const TnGdbTarget *targets, int count,

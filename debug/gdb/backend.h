@@ -1,6 +1,7 @@
 /* The backend for gdb and its kin: gdb-multiarch, cuda-gdb and vendors' builds. */
 #pragma once
 
+#include "base/words.h"
 #include "debug/backend.h"
 #include "debug/gdb/driver.h"
 
@@ -13,6 +14,10 @@ typedef struct {
     pid_t interrupt_by_signal; /* a stub that ignores gdb's interrupt, and wants SIGINT */
     bool attached;             /* with no `connect`: it is a live process, and not a core dump */
 } TnGdbTarget;
+
+/* Adds the arguments that keep a gdb from hanging on garbage or in a call. A gdb without Python,
+ * or on a machine without tunan at this path, does without. */
+void tn_gdb_argv_add_bounds(TnWords *argv);
 
 /* Starts gdb with OPTIONS, whose callbacks are left out, and connects it to each of TARGETS
  * without waiting. Where there are several, each must be a gdbserver on

@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#define VERDICT "tunan: "
+
 enum {
     LONGEST_LINE = 256 << 20,
     MESSAGES_KEPT = 4096,
@@ -35,6 +37,7 @@ struct TnGdb {
     guint watchdog;
     GString *console;  /* since the last reply */
     GString *messages; /* the end of its log and standard error, to explain its death */
+    char *verdict;     /* why one of our scripts has cut the present command short */
     GError *failure;
     struct {
         TnMiRecord *record;
@@ -84,6 +87,16 @@ static bool check_reply(const TnMiRecord *reply, GError **error)
         || tn_fail(error, "%s", message != NULL ? message : "the debugger gave no reason");
 }
 
+/* Some commands, such as -var-create, succeed whatever has become of their expression. */
+static void overrule(TnMiRecord **reply, const char *verdict)
+{
+    g_autofree char *quoted = tn_mi_quote(verdict);
+    g_autofree char *line = g_strconcat("^error,msg=", quoted, NULL);
+
+    tn_mi_record_free(*reply);
+    *reply = tn_mi_parse(line);
+}
+
 static void take_reply(TnGdb *gdb, TnMiRecord **reply)
 {
     Command *command = g_queue_peek_head(&gdb->commands);
@@ -93,6 +106,9 @@ static void take_reply(TnGdb *gdb, TnMiRecord **reply)
     if (command == NULL || command->token != (*reply)->token)
         return;
     g_queue_pop_head(&gdb->commands);
+    if (gdb->verdict != NULL)
+        overrule(reply, gdb->verdict);
+    g_clear_pointer(&gdb->verdict, g_free);
     check_reply(*reply, &error);
 
     bool awaited = command->awaited;
@@ -107,7 +123,10 @@ static void take_reply(TnGdb *gdb, TnMiRecord **reply)
 
 static void take_news(TnGdb *gdb, const TnMiRecord *record, bool owed)
 {
-    if (record->kind == TN_MI_CONSOLE && owed)
+    if (record->kind == TN_MI_LOG && owed && gdb->verdict == NULL
+        && g_str_has_prefix(record->text, VERDICT))
+        gdb->verdict = g_strchomp(g_strdup(record->text + strlen(VERDICT)));
+    else if (record->kind == TN_MI_CONSOLE && owed)
         g_string_append(gdb->console, record->text);
     else if (record->kind == TN_MI_LOG)
         keep_message(gdb, record->text);
@@ -258,6 +277,7 @@ void tn_gdb_free(TnGdb *gdb)
     g_string_free(gdb->console, TRUE);
     g_string_free(gdb->messages, TRUE);
     g_free(gdb->awaited.console);
+    g_free(gdb->verdict);
     g_clear_error(&gdb->failure);
     g_free(gdb->name);
     g_free(gdb);

@@ -32,6 +32,7 @@ TnWords *tn_target_driven_argv(const TnTarget *target, const char *const *furthe
     TnWords *argv = tn_target_debugger_argv(target);
 
     tn_words_add(argv, "-nx", "--interpreter=mi", "-iex", "set debuginfod enabled off", NULL);
+    tn_gdb_argv_add_bounds(argv);
     /* This cannot be set once cuda-gdb has attached, which it does before it reads a command. */
     if (target->kind == TN_DEBUGGER_CUDA_GDB)
         tn_words_add(argv, "-iex", "set mi-async on", NULL);
