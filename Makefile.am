@@ -56,6 +56,7 @@ include debug/cuda/local.am
 include debug/dap/local.am
 include debug/gdb/local.am
 include debug/mpi/local.am
+include debug/values/local.am
 include debug/opencl/local.am
 include debug/tee/local.am
 include debug/dpu/local.am

@@ -20,7 +20,7 @@ static TnDebugRequest given;
 static TnBatchOptions batch_options;
 static char *host, *toolchain, *html;
 static char **breaks, **setup;
-static gboolean batch, cuda, no_cuda, memcheck, all_gpus, opencl, tee_task, outside, forget;
+static gboolean batch, prompt, cuda, no_cuda, memcheck, all_gpus, opencl, tee_task, outside, forget;
 
 static const GOptionEntry project_options[] = {
     {"break", 'b', 0, G_OPTION_ARG_STRING_ARRAY, &breaks,
@@ -58,6 +58,8 @@ static const GOptionEntry project_options[] = {
      "With --batch: report a hang after this long", "DURATION"},
     {"max-hits", 0, 0, G_OPTION_ARG_INT, &batch_options.max_hits,
      "With --batch: report a breakpoint this often for each rank (100)", "N"},
+    {"max-frames", 0, 0, G_OPTION_ARG_INT, &given.max_frames,
+     "With --batch: report this many frames of each stop (256)", "N"},
     {"remote-shell", 0, 0, G_OPTION_ARG_STRING, &given.remote_shell,
      "Reach a job's nodes with this, not with srun or ssh", "COMMAND"},
     {"ranks-per-debugger", 0, 0, G_OPTION_ARG_INT, &given.ranks_per_debugger,
@@ -74,6 +76,8 @@ static const GOptionEntry options[] = {
     {"core", 0, 0, G_OPTION_ARG_FILENAME, &given.core, "Open a core dump of the program", "FILE"},
     {"batch", 0, 0, G_OPTION_ARG_NONE, &batch,
      "Run unattended, and report breakpoints, crashes and hangs", NULL},
+    {"prompt", 0, 0, G_OPTION_ARG_NONE, &prompt,
+     "Give one process tunan's prompt, which has stats and export, and not gdb's", NULL},
     {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "With --batch: write the report as a web page too",
      "FILE"},
     {"forget", 0, 0, G_OPTION_ARG_NONE, &forget, "Drop the breakpoints remembered for the program",
@@ -142,6 +146,10 @@ static bool check_options(const TnContext *context, GError **error)
     else if (!batch && tee_task && given.debugger != NULL && has_own_breaks(context))
         fault = "--break is for tunan's prompt\nLeave out --debugger, or pass jdb's or pdb's own "
                 "command with --setup.";
+    else if (batch && prompt)
+        fault = "--prompt is for when somebody is there to type\nLeave out --batch and --memcheck.";
+    else if (given.max_frames < 0 || given.max_frames > TN_STACK_DEPTH_MAX)
+        fault = "--max-frames takes a number from 1 to 1000000";
     else if (cuda && no_cuda)
         fault = "--cuda and --no-cuda exclude each other";
     else if (!(batch_options.timeout >= 0) || batch_options.max_hits < 0)
@@ -281,7 +289,7 @@ static bool debug(TnContext *context, const TnDebugRequest *request, GError **er
 {
     if (!batch && request->tee && request->debugger != NULL)
         return tn_tee_hand_off(request, context->events, &context->exit_status, error);
-    if (batch || tn_target_kind(request).open != NULL)
+    if (batch || prompt || tn_target_kind(request).open != NULL)
         return drive(context, tn_session_open(request, context->events, error), error);
 
     g_autoptr(TnTarget) target = tn_target_new(request, NULL, context->events, error);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "debug/fold.h"
 #include "debug/model.h"
 
 typedef enum {
@@ -40,6 +41,8 @@ typedef struct {
 
 /* The connection to the process ended before the process was seen to. */
 #define TN_STATUS_LOST (-1)
+
+#define TN_WHOLE_ELEMENTS_MAX 1000000
 
 /* Arrays own their elements, and belong to the caller. Those from `inspect_locals` on may be NULL,
  * and the user is then told that this debugger cannot do that. */
@@ -92,6 +95,10 @@ typedef struct {
     /* All of COUNT bytes of such an array, however many. */
     GBytes *(*read_array)(TnBackend *backend, TnPlace place, guint64 address, size_t count,
                           GError **error);
+    /* As `evaluate`, but with up to TN_WHOLE_ELEMENTS_MAX elements of each array, each with its
+     * index. It refuses to change the program. */
+    char *(*evaluate_whole)(TnBackend *backend, TnPlace place, const char *expression,
+                            GError **error);
     /* Of TnInstruction, from the address START up to END. */
     GPtrArray *(*disassemble)(TnBackend *backend, TnPlace place, guint64 start, guint64 end,
                               GError **error);
@@ -117,6 +124,12 @@ typedef struct {
     /* Of TnBuffer: those of the kernel in focus, and none if there is no such kernel. Sampled
      * ones have LENGTH elements, and on the host are those of the last kernel that was stopped. */
     GPtrArray *(*buffers)(TnBackend *backend, TnPlace place, size_t length, GError **error);
+
+    /* For a backend that answers a survey (survey.h) by itself. The first returns at once, and the
+     * second when REPLIES has been added to and PLACES, of TnPlace, have been moved. */
+    void (*begin_survey)(TnBackend *backend, const char *question, GPtrArray *places,
+                         const json_t *arguments, TnFold *replies);
+    void (*end_survey)(TnBackend *backend);
 } TnBackendOps;
 
 struct TnBackend {

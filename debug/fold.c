@@ -25,7 +25,7 @@ void tn_fold_free(TnFold *fold)
     g_free(fold);
 }
 
-void tn_fold_add(TnFold *fold, int rank, const char *text)
+static TnRanks *ranks_of(TnFold *fold, const char *text)
 {
     TnAnswer *answer = g_hash_table_lookup(fold->by_text, text);
 
@@ -36,7 +36,17 @@ void tn_fold_add(TnFold *fold, int rank, const char *text)
         g_ptr_array_add(fold->answers, answer);
         g_hash_table_insert(fold->by_text, answer->text, answer);
     }
-    tn_ranks_add(answer->ranks, rank);
+    return answer->ranks;
+}
+
+void tn_fold_add(TnFold *fold, int rank, const char *text)
+{
+    tn_ranks_add(ranks_of(fold, text), rank);
+}
+
+void tn_fold_add_all(TnFold *fold, const TnRanks *ranks, const char *text)
+{
+    tn_ranks_add_all(ranks_of(fold, text), ranks);
 }
 
 static int by_first_rank(gconstpointer left, gconstpointer right)

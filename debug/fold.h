@@ -18,6 +18,7 @@ void tn_fold_free(TnFold *fold);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnFold, tn_fold_free)
 
 void tn_fold_add(TnFold *fold, int rank, const char *text);
+void tn_fold_add_all(TnFold *fold, const TnRanks *ranks, const char *text);
 
 /* Orders the answers by their lowest rank, whatever order they came in. */
 void tn_fold_sort(TnFold *fold);

@@ -6,10 +6,11 @@
 void tn_session_refuse(const char *request, GError **error)
 {
     static const char *const deeds[][2] = {
-        {"assign", "set variables"},          {"registers", "show registers"},
-        {"read_memory", "read memory"},       {"disassemble", "disassemble"},
-        {"command", "take that command"},     {"kernels", "see kernels"},
-        {"items", "list a kernel's threads"}, {"focus", "see kernels"},
+        {"assign", "set variables"},      {"registers", "show registers"},
+        {"read_memory", "read memory"},   {"disassemble", "disassemble"},
+        {"command", "take that command"}, {"kernels", "see kernels"},
+        {"array", "read arrays"},         {"items", "list a kernel's threads"},
+        {"focus", "see kernels"},
     };
     const char *deed = "show that";
 

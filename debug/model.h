@@ -19,6 +19,7 @@ typedef struct {
     int line;
     char *library; /* the shared object, for a frame without debug information */
     guint64 address;
+    bool cut; /* it is the last that was read, but has callers */
 } TnFrame;
 
 typedef struct {

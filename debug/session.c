@@ -146,6 +146,7 @@ TnSession *tn_session_new(TnEvents *events)
                      tn_session_add_finding, tn_session_add_launch},
         .kind = "process",
         .array_length = TN_ARRAY_LENGTH_DEFAULT,
+        .max_frames = TN_STACK_DEPTH,
         .further = json_object(),
         .findings = json_array(),
         .launches = json_array(),

@@ -7,7 +7,10 @@
 
 enum {
     TN_ARRAY_LENGTH_DEFAULT = 16,
-    TN_ARRAY_LENGTH_MAX = 65536
+    TN_ARRAY_LENGTH_MAX = 65536,
+    /* Frames beyond this many are left out, unless more are asked for. */
+    TN_STACK_DEPTH = 256,
+    TN_STACK_DEPTH_MAX = 1000000
 };
 
 typedef enum {
@@ -78,6 +81,7 @@ typedef struct {
     const char *undebuggable;
 
     int array_length;   /* how many elements of an array or a buffer are shown */
+    int max_frames;     /* how many frames a stop is reported with */
     int focus_moves;    /* how often tn_session_focus() has succeeded */
     json_t *findings;   /* see findings.h */
     json_t *launches;   /* likewise */

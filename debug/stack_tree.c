@@ -14,7 +14,7 @@ static gboolean same_frame(gconstpointer left, gconstpointer right)
     const TnFrame *a = left;
     const TnFrame *b = right;
 
-    return a->line == b->line && strcmp(a->function, b->function) == 0
+    return a->line == b->line && a->cut == b->cut && strcmp(a->function, b->function) == 0
         && g_strcmp0(a->file, b->file) == 0 && g_strcmp0(a->library, b->library) == 0;
 }
 
@@ -81,6 +81,8 @@ static void format_line(const TnStackTree *node, bool with_ranks, const char *le
     g_autofree char *ranks = tn_ranks_format(node->ranks);
     g_autofree char *frame = tn_frame_describe(node->frame);
 
+    if (node->frame->cut)
+        g_string_append(text, "... outer frames are left out: `backtrace -N` shows the last N\n");
     g_string_append(text, lead);
     if (with_ranks)
         g_string_append_printf(text, "[%s] ", ranks);

@@ -54,30 +54,66 @@ char *tn_mpi_call_name(const TnFrame *frame)
     return call;
 }
 
-/* STOP is NULL for a thread that was merely stopped along with another. */
-static GPtrArray *read_stack(TnSession *session, TnPlace place, TnStop *stop, GError **error)
+static const TnFrame *outermost(const GPtrArray *frames, guint skipped)
 {
-    GPtrArray *frames = TN_ASK(session, stack, place, TN_STACK_DEPTH, true, error);
+    return frames->pdata[frames->len - 1 - skipped];
+}
 
-    if (frames == NULL || frames->len == 0 || !session->is_job)
+/* gdb ends a stack at the main program in some of its processes, and goes on to _start in others.
+ * gfortran's `main` only calls the main program. */
+static void drop_startup(GPtrArray *frames)
+{
+    guint startup = 0;
+
+    while (startup + 1 < frames->len
+           && (strcmp(outermost(frames, startup)->function, "_start") == 0
+               || g_str_has_prefix(outermost(frames, startup)->function, "__libc_start_")))
+        startup++;
+    if (frames->len == 0 || strcmp(outermost(frames, startup)->function, "main") != 0)
+        return;
+    if (startup + 1 < frames->len
+        && g_regex_match_simple("\\.f(or|tn|pp|\\d\\d)?$", outermost(frames, startup)->file ?: "",
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        startup++;
+    g_ptr_array_remove_range(frames, frames->len - startup, startup);
+}
+
+/* STOP is NULL for a thread that was merely stopped along with another. */
+static GPtrArray *read_stack(TnSession *session, TnPlace place, TnStop *stop, int depth,
+                             GError **error)
+{
+    GPtrArray *frames = TN_ASK(session, stack, place, depth + 1, true, error);
+
+    if (frames == NULL || frames->len == 0)
         return frames;
-
-    tn_mpi_tidy_stack(session, place, stop, frames);
+    drop_startup(frames);
+    if ((int)frames->len > depth) {
+        g_ptr_array_set_size(frames, depth);
+        ((TnFrame *)frames->pdata[depth - 1])->cut = true;
+    }
+    if (session->is_job)
+        tn_mpi_tidy_stack(session, place, stop, frames);
     return frames;
 }
 
-GPtrArray *tn_session_stack(TnSession *session, int rank, int thread, GError **error)
+GPtrArray *tn_session_stack_to(TnSession *session, int rank, int thread, int depth, GError **error)
 {
     const TnStop *last = tn_session_debuggee(session, rank)->stop;
     g_autoptr(TnStop) stop = last != NULL && last->thread == thread ? tn_stop_copy(last) : NULL;
 
-    return read_stack(session, (TnPlace){rank, thread, 0}, stop, error);
+    return read_stack(session, (TnPlace){rank, thread, 0}, stop, depth, error);
+}
+
+GPtrArray *tn_session_stack(TnSession *session, int rank, int thread, GError **error)
+{
+    return tn_session_stack_to(session, rank, thread, TN_STACK_DEPTH, error);
 }
 
 GPtrArray *tn_session_examine_stop(TnSession *session, TnStop *stop, GError **error)
 {
     TnPlace *place = &tn_session_debuggee(session, stop->rank)->place;
-    GPtrArray *frames = read_stack(session, (TnPlace){stop->rank, stop->thread, 0}, stop, error);
+    GPtrArray *frames = read_stack(session, (TnPlace){stop->rank, stop->thread, 0}, stop,
+                                   session->max_frames, error);
 
     if (frames != NULL && frames->len > 0 && place->thread == stop->thread
         && stop->reason != TN_STOP_STEP)

@@ -23,6 +23,17 @@ typedef bool (*TnArrayVisitor)(const guint8 *elements, guint64 first, size_t cou
 bool tn_array_visit(TnSession *session, TnPlace place, const TnArray *array, TnArrayVisitor visit,
                     void *data, GError **error);
 
+/* The same for COUNT of them, from the one numbered FIRST on. */
+bool tn_array_visit_some(TnSession *session, TnPlace place, const TnArray *array, guint64 first,
+                         guint64 count, TnArrayVisitor visit, void *data, GError **error);
+
+/* Those elements, packed. */
+GBytes *tn_array_read(TnSession *session, TnPlace place, const TnArray *array, guint64 first,
+                      guint64 count, GError **error);
+
+/* "double[3][4]" or "real(kind=8)(0:9,20)". */
+char *tn_array_describe(const TnArray *array);
+
 /* The value of one element; the magnitude, if it is complex. */
 double tn_array_number(const TnArray *array, const guint8 *element);
 

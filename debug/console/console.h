@@ -2,7 +2,7 @@
  * The prompt and an editor's debug console both speak it. */
 #pragma once
 
-#include "debug/session.h"
+#include "debug/survey.h"
 
 typedef struct {
     TnSession *session;
@@ -27,3 +27,6 @@ char *tn_stop_describe(const TnStop *stop, const TnFrame *frame);
 
 /* Appends each command's usage and summary. */
 void tn_console_help(GString *answer);
+
+/* Takes {line}, one of the debugger's own. */
+extern const TnQuestion tn_question_command;

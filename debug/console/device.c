@@ -237,5 +237,11 @@ bool tn_console_array_length(const TnCall *call, GError **error)
     if (!g_ascii_string_to_unsigned(call->argument, 10, 1, TN_ARRAY_LENGTH_MAX, &length, NULL))
         return tn_fail(error, "the array length is a number from 1 to %d", TN_ARRAY_LENGTH_MAX);
     call->session->array_length = (int)length;
-    return true;
+
+    /* A device's backend goes by the session's length. */
+    g_autofree char *line = g_strdup_printf("set print elements %d", (int)length);
+    TnCall setting = {call->console, call->session, line, "", .answer = call->answer};
+
+    return TN_CAN(call->session, kernels, 0) || !TN_CAN(call->session, array, 0)
+        || tn_console_pass_on(&setting, error);
 }

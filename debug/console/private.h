@@ -14,10 +14,13 @@ typedef struct {
 } TnCall;
 
 /* One stopped rank's answer. */
-typedef char *(*TnQuestion)(const TnCall *call, TnPlace *place, GError **error);
+typedef char *(*TnConsoleQuestion)(const TnCall *call, TnPlace *place, GError **error);
+
+/* Fails if every rank in focus has exited, and says which are running. */
+bool tn_console_check_focus(const TnCall *call, GError **error);
 
 /* Puts QUESTION to each stopped rank in focus. A rank's refusal is its answer. */
-bool tn_console_ask_all(const TnCall *call, TnQuestion question, GError **error);
+bool tn_console_ask_all(const TnCall *call, TnConsoleQuestion question, GError **error);
 
 /* With its ranks in front of each answer, if the session is a job. */
 void tn_console_append_fold(const TnSession *session, TnFold *fold, GString *answer);
@@ -33,6 +36,8 @@ bool tn_console_stacks(const TnCall *call, GError **error);
 bool tn_console_waits(const TnCall *call, GError **error);
 bool tn_console_print(const TnCall *call, GError **error);
 bool tn_console_locals(const TnCall *call, GError **error);
+bool tn_console_stats(const TnCall *call, GError **error);
+bool tn_console_export(const TnCall *call, GError **error);
 bool tn_console_frame(const TnCall *call, GError **error);
 bool tn_console_thread(const TnCall *call, GError **error);
 bool tn_console_list(const TnCall *call, GError **error);

@@ -2,6 +2,7 @@
 #include "debug/console/private.h"
 #include "debug/mpi/hang.h"
 #include "debug/stacks.h"
+#include "debug/values/printed.h"
 
 #include <string.h>
 
@@ -9,18 +10,28 @@ enum {
     LIST_CONTEXT = 5
 };
 
-bool tn_console_ask_all(const TnCall *call, TnQuestion question, GError **error)
+bool tn_console_check_focus(const TnCall *call, GError **error)
 {
-    g_autoptr(TnRanks) stopped =
-        tn_session_ranks(call->session, call->console->focus, TN_DEBUGGEE_STOPPED);
     g_autoptr(TnRanks) running =
         tn_session_ranks(call->session, call->console->focus, TN_DEBUGGEE_RUNNING);
     g_autoptr(TnFold) fold = tn_fold_new();
 
-    if (tn_ranks_first(stopped) < 0 && tn_ranks_first(running) < 0)
-        return tn_fail(error, "every rank in focus has exited");
-    TN_RANKS_FOREACH(rank, running)
-        tn_fold_add(fold, rank, "still running: `interrupt` stops it");
+    if (tn_ranks_first(running) < 0)
+        return tn_session_any(call->session, call->console->focus, TN_DEBUGGEE_STOPPED)
+            || tn_fail(error, "every rank in focus has exited");
+    tn_fold_add_all(fold, running, "still running: `interrupt` stops it");
+    tn_console_append_fold(call->session, fold, call->answer);
+    return true;
+}
+
+bool tn_console_ask_all(const TnCall *call, TnConsoleQuestion question, GError **error)
+{
+    g_autoptr(TnRanks) stopped =
+        tn_session_ranks(call->session, call->console->focus, TN_DEBUGGEE_STOPPED);
+    g_autoptr(TnFold) fold = tn_fold_new();
+
+    if (!tn_console_check_focus(call, error))
+        return false;
     TN_RANKS_FOREACH(rank, stopped) {
         g_autoptr(GError) refusal = NULL;
         g_autofree char *text =
@@ -31,58 +42,6 @@ bool tn_console_ask_all(const TnCall *call, TnQuestion question, GError **error)
         tn_fold_add(fold, rank, refusal != NULL ? refusal->message : text);
     }
     tn_console_append_fold(call->session, fold, call->answer);
-    return true;
-}
-
-static char *ask_value(const TnCall *call, TnPlace *place, GError **error)
-{
-    g_autofree char *formatted = g_strconcat("output", call->argument, NULL);
-    bool has_format = *call->argument == '/';
-    const char *expression =
-        has_format ? call->argument + strcspn(call->argument, " \t") : call->argument;
-    g_autofree char *value = has_format
-        ? TN_ASK(call->session, command, *place, formatted, error)
-        : TN_ASK(call->session, evaluate, *place, expression, error);
-
-    return value != NULL ? g_strdup_printf("%s = %s", expression + strspn(expression, " \t"), value)
-                         : NULL;
-}
-
-bool tn_console_print(const TnCall *call, GError **error)
-{
-    if (*call->argument == '\0')
-        return tn_fail(error, "print what? Give an expression.");
-    return tn_console_ask_all(call, ask_value, error);
-}
-
-bool tn_console_locals(const TnCall *call, GError **error)
-{
-    g_autoptr(TnRanks) stopped =
-        tn_session_ranks(call->session, call->console->focus, TN_DEBUGGEE_STOPPED);
-    g_autoptr(GPtrArray) folds = TN_ARRAY_OF(tn_fold_free);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    TN_RANKS_FOREACH(rank, stopped) {
-        g_autoptr(GPtrArray) locals =
-            TN_ASK(call->session, locals, tn_session_debuggee(call->session, rank)->place, error);
-
-        if (locals == NULL)
-            return false;
-        for (guint i = 0; i < locals->len; i++) {
-            const TnVariable *local = locals->pdata[i];
-            g_autofree char *text = g_strdup_printf("%s = %s", local->name, local->value);
-
-            if (!g_hash_table_contains(by_name, local->name)) {
-                g_ptr_array_add(folds, tn_fold_new());
-                g_hash_table_insert(by_name, g_strdup(local->name), folds->pdata[folds->len - 1]);
-            }
-            tn_fold_add(g_hash_table_lookup(by_name, local->name), rank, text);
-        }
-    }
-    for (guint i = 0; i < folds->len; i++)
-        tn_console_append_fold(call->session, folds->pdata[i], call->answer);
-    if (folds->len == 0)
-        g_string_append(call->answer, "No locals.\n");
     return true;
 }
 
@@ -143,17 +102,21 @@ static char *show_indexed(const GPtrArray *frames, gint64 index, TnPlace *place,
 
 static char *choose_frame(const TnCall *call, TnPlace *place, GError **error)
 {
-    g_autoptr(GPtrArray) frames =
-        tn_session_stack(call->session, place->rank, place->thread, error);
     gint64 number = 1;
+
+    if (*call->argument != '\0'
+        && !g_ascii_string_to_signed(call->argument, 10, 0, TN_STACK_DEPTH_MAX, &number, NULL)) {
+        tn_fail(error, "'%s' is not a whole number from 0 to %d", call->argument,
+                TN_STACK_DEPTH_MAX);
+        return NULL;
+    }
+
+    g_autoptr(GPtrArray) frames =
+        tn_session_stack_to(call->session, place->rank, place->thread,
+                            TN_STACK_DEPTH + place->frame + (int)number, error);
 
     if (frames == NULL)
         return NULL;
-    if (*call->argument != '\0'
-        && !g_ascii_string_to_signed(call->argument, 10, 0, G_MAXINT, &number, NULL)) {
-        tn_fail(error, "'%s' is not a whole number from 0", call->argument);
-        return NULL;
-    }
     if (call->variant == 0 && *call->argument != '\0')
         return show_indexed(frames, number, place, error);
     return show_indexed(frames, index_of(frames, place->frame) + call->variant * number, place,
@@ -231,24 +194,64 @@ bool tn_console_list(const TnCall *call, GError **error)
                                    : tn_console_ask_all(call, list_source, error);
 }
 
-static char *ask_debugger(const TnCall *call, TnPlace *place, GError **error)
+/* gcore would write every rank's dump to the one file. */
+static char *line_for_rank(const TnSession *session, const char *line, int rank)
 {
-    return TN_ASK(call->session, command, *place, call->line, error);
+    g_auto(GStrv) dump =
+        g_regex_split_simple("^(?:gcore|generate-core-file)(?:\\s+(.+))?$", line, 0, 0);
+    guint count = g_strv_length(dump);
+
+    if (count < 2 || !session->is_job)
+        return g_strdup(line);
+    return g_strdup_printf("gcore %s.%d", count > 2 ? dump[1] : "core", rank);
 }
 
-/* One gdb holds many ranks, and would set a catchpoint again for each. */
-static char *ask_each_debugger_once(const TnCall *call, TnPlace *place, GError **error)
+/* Answers with [TEXT], or [TEXT, RANK] if others' may only begin alike. */
+static json_t *ask_debugger(TnSession *session, TnPlace *place, const json_t *arguments,
+                            GError **error)
 {
-    const TnBackend *backend = tn_session_debuggee(call->session, place->rank)->backend;
+    g_autofree char *line =
+        line_for_rank(session, json_string_value(json_object_get(arguments, "line")), place->rank);
+    g_autofree char *text = TN_ASK(session, command, *place, line, error);
 
-    for (int rank = 0; rank < place->rank; rank++) {
-        const TnDebuggee *earlier = tn_session_debuggee(call->session, rank);
+    return text != NULL
+        ? json_pack(tn_printed_is_cut(text) ? "[oi]" : "[o]", tn_json_text(text), place->rank)
+        : NULL;
+}
 
-        if (earlier->backend == backend && earlier->state == TN_DEBUGGEE_STOPPED
-            && (call->console->focus == NULL || tn_ranks_contains(call->console->focus, rank)))
-            return g_strdup("");
+const TnQuestion tn_question_command = {"command", ask_debugger};
+
+/* One gdb holds many ranks, and would set a catchpoint again for each. */
+static TnRanks *one_for_each_debugger(const TnCall *call)
+{
+    g_autoptr(TnRanks) stopped =
+        tn_session_ranks(call->session, call->console->focus, TN_DEBUGGEE_STOPPED);
+    g_autoptr(GHashTable) backends = g_hash_table_new(NULL, NULL);
+    TnRanks *chosen = tn_ranks_new();
+
+    TN_RANKS_FOREACH(rank, stopped) {
+        if (g_hash_table_add(backends, tn_session_debuggee(call->session, rank)->backend))
+            tn_ranks_add(chosen, rank);
     }
-    return ask_debugger(call, place, error);
+    return chosen;
+}
+
+static bool relay_line(const TnCall *call, const TnRanks *ranks, GError **error)
+{
+    g_autoptr(GPtrArray) replies = tn_console_check_focus(call, error)
+        ? tn_survey(call->session, ranks, &tn_question_command,
+                    json_pack("{so}", "line", tn_json_text(call->line)), error)
+        : NULL;
+
+    for (guint i = 0; replies != NULL && i < replies->len; i++) {
+        const TnReply *reply = replies->pdata[i];
+        g_autoptr(TnFold) fold = tn_fold_new();
+
+        tn_fold_add_all(fold, reply->ranks,
+                        reply->refusal ?: json_string_value(json_array_get(reply->answer, 0)));
+        tn_console_append_fold(call->session, fold, call->answer);
+    }
+    return replies != NULL;
 }
 
 bool tn_console_pass_on(const TnCall *call, GError **error)
@@ -271,6 +274,9 @@ bool tn_console_pass_on(const TnCall *call, GError **error)
         return tn_fail(error,
                        "each gdb of the job numbers its breakpoints differently\n`delete` the "
                        "breakpoint, and set it again.");
-    return tn_console_ask_all(
-        call, g_strv_contains(for_debugger, word) ? ask_each_debugger_once : ask_debugger, error);
+
+    g_autoptr(TnRanks) few =
+        g_strv_contains(for_debugger, word) ? one_for_each_debugger(call) : NULL;
+
+    return relay_line(call, few ?: call->console->focus, error);
 }

@@ -39,6 +39,9 @@ static const TnBackendOps gdb_ops = {
     .assign = tn_gdb_assign,
     .registers = tn_gdb_registers,
     .read_memory = tn_gdb_read_memory,
+    .array = tn_gdb_array,
+    .read_array = tn_gdb_read_array,
+    .evaluate_whole = tn_gdb_evaluate_whole,
     .disassemble = tn_gdb_disassemble,
     .command = tn_gdb_command,
 };
@@ -145,7 +148,7 @@ static void connect_target(TnInferior *inferior, const TnGdbTarget *target)
         tn_gdb_send(backend->gdb, tn_gdb_on_attached, inferior, "-gdb-show confirm");
     else
         tn_gdb_send(backend->gdb, tn_gdb_on_core_signal, inferior,
-                    "-data-evaluate-expression $_siginfo.si_signo");
+                    "-data-evaluate-expression --language c $_siginfo.si_signo");
 }
 
 static void connect_all(TnGdbBackend *backend, const TnGdbTarget *targets, int count)
@@ -187,6 +190,7 @@ TnBackend *tn_gdb_backend_new(const TnGdbOptions *options, const TnGdbTarget *ta
         .base = {&gdb_ops},
         .listener = *listener,
         .non_stop = count > 1,
+        .is_here = options->socket == NULL && !options->is_elsewhere,
         .inferiors = TN_ARRAY_OF(free_inferior),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .breakpoints = g_hash_table_new(NULL, NULL),

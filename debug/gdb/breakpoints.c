@@ -64,15 +64,15 @@ static char *quote_condition(const TnGdbBackend *backend, const TnBreakpoint *br
     g_autoptr(GString) text = g_string_new(breakpoint->condition);
     g_autoptr(GString) others = g_string_new(NULL);
 
-    /* Products mean "and" in both C and Fortran, whose words for it differ. */
+    /* C and Fortran have == and + in common, but not "and", "or" or "not equal". */
     for (guint i = 0; breakpoint->ranks != NULL && i < backend->inferiors->len; i++) {
         const TnInferior *inferior = backend->inferiors->pdata[i];
 
         if (!tn_ranks_contains(breakpoint->ranks, inferior->rank))
-            g_string_append_printf(others, "*($_inferior!=%d)", inferior->number);
+            g_string_append_printf(others, "+($_inferior==%d)", inferior->number);
     }
     if (others->len > 0)
-        g_string_printf(text, "((%s)!=0)%s",
+        g_string_printf(text, "0+((%s)==0)%s==0",
                         breakpoint->condition != NULL ? breakpoint->condition : "1", others->str);
     return text->len > 0 ? tn_mi_quote(text->str) : NULL;
 }

@@ -14,8 +14,9 @@ typedef struct {
     const char *name;   /* for messages; NULL: that of ARGV's program */
     const char *const *environment;
     const char *folder;
-    bool pass_input; /* our standard input becomes gdb's descriptor 3, for its program */
-    double timeout;  /* seconds */
+    bool pass_input;   /* our standard input becomes gdb's descriptor 3, for its program */
+    bool is_elsewhere; /* ARGV starts it on another host */
+    double timeout;    /* seconds */
     void (*on_record)(const TnMiRecord *record, void *data); /* each `*`, `=`, `~` and `&` */
     void (*on_failure)(const GError *error, void *data);
     void *data;

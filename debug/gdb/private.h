@@ -51,6 +51,7 @@ struct TnGdbBackend {
     TnGdb *gdb;
     TnBackendListener listener;
     bool non_stop; /* gdb stops threads one by one, as it must to hold independent processes */
+    bool is_here;  /* gdb sees this machine's files */
     GPtrArray *inferiors;
     GHashTable *threads;     /* id -> TnGdbThread */
     GHashTable *breakpoints; /* gdb's number -> TnBreakpoint */
@@ -109,6 +110,19 @@ GByteArray *tn_gdb_read_memory(TnBackend *base, TnPlace place, const char *addre
 GPtrArray *tn_gdb_disassemble(TnBackend *base, TnPlace place, guint64 start, guint64 end,
                               GError **error);
 char *tn_gdb_command(TnBackend *base, TnPlace place, const char *line, GError **error);
+
+/* settings.c */
+typedef struct TnGdbSettings TnGdbSettings;
+/* Each is "NAME VALUE". One that this gdb lacks is passed over. */
+TnGdbSettings *tn_gdb_set_for_now(TnBackend *base, const char *const *settings);
+void tn_gdb_settings_restore(TnGdbSettings *changed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnGdbSettings, tn_gdb_settings_restore)
+
+/* arrays.c */
+TnArray *tn_gdb_array(TnBackend *base, TnPlace place, const char *expression, GError **error);
+GBytes *tn_gdb_read_array(TnBackend *base, TnPlace place, guint64 address, size_t count,
+                          GError **error);
+char *tn_gdb_evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error);
 
 /* variables.c */
 GPtrArray *tn_gdb_locals(TnBackend *base, TnPlace place, GError **error);

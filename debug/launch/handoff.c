@@ -19,9 +19,12 @@ static void read_saved_breakpoints(const char *script, GPtrArray *breakpoints)
     g_ptr_array_set_size(breakpoints, 0);
     for (char **line = lines; *line != NULL; line++) {
         char **last = in_ours ? (char **)&breakpoints->pdata[breakpoints->len - 1] : NULL;
+        /* From gdb 18 on, "with breakpoint pending on -- " comes first. */
+        const char *setting = g_str_has_prefix(*line, "with ") ? strstr(*line, " -- ") : NULL;
+        const char *command = setting != NULL ? setting + strlen(" -- ") : *line;
 
-        if (g_str_has_prefix(*line, "break ") && (*line)[strlen("break ")] != '*') {
-            g_ptr_array_add(breakpoints, g_strdup(*line + strlen("break ")));
+        if (g_str_has_prefix(command, "break ") && command[strlen("break ")] != '*') {
+            g_ptr_array_add(breakpoints, g_strdup(command + strlen("break ")));
             in_ours = true;
         } else if (in_ours && g_str_has_prefix(*line, "  condition $bpnum ")) {
             g_autofree char *location = *last;
@@ -36,13 +39,14 @@ static void read_saved_breakpoints(const char *script, GPtrArray *breakpoints)
     }
 }
 
-/* With nothing to save gdb writes no file, so the hook first makes an empty one. */
+/* With nothing to save gdb writes no file, so the hook first makes an empty one. It is read in
+ * the language of the frame, and Fortran has no `!`. */
 static bool save_breakpoints_at_quit(const TnTarget *target, TnWords *argv, GError **error)
 {
     g_autofree char *path = tn_scratch_path(target->scratch, ".hook");
     g_autofree char *saved = tn_scratch_path(target->scratch, ".breakpoints");
     g_autofree char *hook = g_strdup_printf("define hook-quit\n"
-                                            "if !$_isvoid($bpnum)\n"
+                                            "if $_isvoid($bpnum)\nelse\n"
                                             "shell touch %s\n"
                                             "save breakpoints %s\n"
                                             "end\nend\n",

@@ -94,6 +94,7 @@ bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char
         .argv = ssh != NULL ? (const char *const *)ssh : argv,
         .environment = (const char *const *)environment,
         .folder = request->folder,
+        .is_elsewhere = ssh != NULL,
         .pass_input =
             request->pass_input && target->connect == NULL && ssh == NULL && !session->is_job,
     };
@@ -241,6 +242,7 @@ static TnSession *session_for(const TnDebugRequest *request, TnEvents *events)
 
     session->kind = tn_target_kind(request).name;
     session->array_length = request->array_length;
+    session->max_frames = request->max_frames ?: TN_STACK_DEPTH;
     session->is_job = request->mpi != NULL || request->job != NULL;
     session->attached = request->pid != 0 || request->job != NULL;
     session->is_core = request->core != NULL;

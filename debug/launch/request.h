@@ -36,6 +36,7 @@ typedef struct {
     bool outside;          /* with tee: outside the TEE, under its language's debugger */
     const char *dpu;       /* the name or path of a profile */
     int array_length;      /* elements shown of an array whose length is unknown, or of a buffer */
+    int max_frames;        /* reported of each stop; 0: the default */
     const char *const *setup; /* commands for the debugger to run first; may be NULL */
 
     const char *remote_shell; /* what reaches a job's other nodes; NULL: srun or ssh */

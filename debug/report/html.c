@@ -61,6 +61,8 @@ static void put_frames(GString *page, const json_t *stop)
             frame);
     }
     g_string_append(page, "</ol>\n");
+    if (json_is_true(json_object_get(stop, "cut")))
+        put(page, "<p>%s</p>\n", TN_REPORT_STACK_CUT);
 }
 
 static void put_source(GString *page, const json_t *source, int current)
@@ -93,7 +95,10 @@ static void put_locals(GString *page, const json_t *locals, bool mpi)
         put(page, "<tr><td>%s</td>", tn_report_field(local, "name"));
         if (mpi)
             put(page, "<td>%s</td>", tn_report_field(local, "ranks"));
-        put(page, "<td>%s</td></tr>\n", tn_report_field(local, "value"));
+        put(page, "<td>%s", tn_report_field(local, "value"));
+        if (tn_report_field(local, "difference") != NULL)
+            put(page, "<br><i>%s</i>", tn_report_field(local, "difference"));
+        g_string_append(page, "</td></tr>\n");
     }
     g_string_append(page, "</table>\n");
 }

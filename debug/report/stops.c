@@ -1,7 +1,7 @@
 #include "debug/report/stops.h"
 
-#include "debug/fold.h"
 #include "debug/stacks.h"
+#include "debug/values/compare.h"
 
 enum {
     SOURCE_CONTEXT = 3
@@ -10,18 +10,13 @@ enum {
 struct TnCapture {
     int rank;
     json_t *shared; /* all that equal stops have in common */
-    GPtrArray *locals;
+    json_t *locals;
 };
-
-typedef struct {
-    char *name;
-    TnFold *values;
-} Local;
 
 typedef struct {
     json_t *shared;
     TnRanks *ranks;
-    GPtrArray *locals;
+    TnLocals *locals;
 } Entry;
 
 struct TnStopLog {
@@ -54,6 +49,7 @@ json_t *tn_stack_tree_to_json(const TnStackTree *tree, bool with_paths)
         json_t *callee = frame_to_json(node->frame);
 
         json_object_set_new(callee, "ranks", tn_ranks_to_json(node->ranks));
+        json_object_set_new(callee, "cut", json_boolean(node->frame->cut));
         json_object_set_new(callee, "threads", json_integer(node->threads));
         json_object_set_new(callee, "callees", tn_stack_tree_to_json(node, with_paths));
         if (with_paths && tn_frame_is_own(node->frame))
@@ -88,9 +84,10 @@ static json_t *describe_stop(const TnSession *session, const TnStop *stop, const
 
     for (guint i = 0; i < frames->len; i++)
         json_array_append_new(stack, frame_to_json(frames->pdata[i]));
-    return json_pack("{ss so so so so si so}", "reason", reason, "signal",
+    return json_pack("{ss so so so so sb si so}", "reason", reason, "signal",
                      tn_json_text(stop->signal), "detail", tn_json_text(stop->detail), "breakpoint",
-                     tn_json_text(location), "frames", stack, "frame", (int)own, "source",
+                     tn_json_text(location), "frames", stack, "cut", tn_frames_are_cut(frames),
+                     "frame", (int)own, "source",
                      source_around(frames->len > 0 ? frames->pdata[own] : NULL));
 }
 
@@ -172,7 +169,7 @@ TnCapture *tn_capture_new(TnSession *session, TnStop *stop, const char *reason, 
     if (frames->len > 0)
         place.frame = ((const TnFrame *)frames->pdata[tn_frames_find_own(frames)])->level;
     *capture = (TnCapture){stop->rank, describe_stop(session, stop, reason, frames),
-                           TN_ASK(session, locals, place, NULL)};
+                           tn_question_locals.ask(session, &place, NULL, NULL)};
     add_scopes(session, place, capture->shared);
     if (stop->kernel != NULL)
         add_kernel(session, place, stop->kernel, capture->shared);
@@ -186,22 +183,15 @@ void tn_capture_free(TnCapture *capture)
     if (capture == NULL)
         return;
     json_decref(capture->shared);
-    g_clear_pointer(&capture->locals, g_ptr_array_unref);
+    json_decref(capture->locals);
     g_free(capture);
-}
-
-static void free_local(Local *local)
-{
-    g_free(local->name);
-    tn_fold_free(local->values);
-    g_free(local);
 }
 
 static void free_entry(Entry *entry)
 {
     json_decref(entry->shared);
     tn_ranks_free(entry->ranks);
-    g_ptr_array_unref(entry->locals);
+    tn_locals_free(entry->locals);
     g_free(entry);
 }
 
@@ -238,59 +228,19 @@ static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
 
     Entry *entry = g_new(Entry, 1);
 
-    *entry = (Entry){json_incref(capture->shared), tn_ranks_new(), TN_ARRAY_OF(free_local)};
+    *entry = (Entry){json_incref(capture->shared), tn_ranks_new(), tn_locals_new()};
     g_ptr_array_add(repeats, entry);
     g_ptr_array_add(log->entries, entry);
     return entry;
 }
 
-/* One name may be there twice, from nested blocks; the search starts where it is likeliest. */
-static Local *local_for(Entry *entry, guint index, const char *name)
-{
-    for (guint i = index; i < entry->locals->len; i++) {
-        if (g_strcmp0(((Local *)entry->locals->pdata[i])->name, name) == 0)
-            return entry->locals->pdata[i];
-    }
-
-    Local *local = g_new(Local, 1);
-
-    *local = (Local){g_strdup(name), tn_fold_new()};
-    g_ptr_array_add(entry->locals, local);
-    return local;
-}
-
 void tn_stop_log_add(TnStopLog *log, const TnCapture *capture)
 {
     Entry *entry = entry_for(log, capture);
+    g_autoptr(TnRanks) ranks = tn_ranks_new_range(capture->rank, capture->rank);
 
-    tn_ranks_add(entry->ranks, capture->rank);
-    for (guint i = 0; capture->locals != NULL && i < capture->locals->len; i++) {
-        const TnVariable *variable = capture->locals->pdata[i];
-
-        if (variable->name != NULL && variable->value != NULL)
-            tn_fold_add(local_for(entry, i, variable->name)->values, capture->rank,
-                        variable->value);
-    }
-}
-
-static json_t *locals_to_json(const Entry *entry)
-{
-    json_t *locals = json_array();
-
-    for (guint i = 0; i < entry->locals->len; i++) {
-        const Local *local = entry->locals->pdata[i];
-
-        tn_fold_sort(local->values);
-        for (guint j = 0; j < local->values->answers->len; j++) {
-            const TnAnswer *answer = local->values->answers->pdata[j];
-
-            json_array_append_new(locals,
-                                  json_pack("{so so so}", "name", tn_json_text(local->name),
-                                            "value", tn_json_text(answer->text), "ranks",
-                                            tn_ranks_to_json(answer->ranks)));
-        }
-    }
-    return locals;
+    tn_ranks_add_all(entry->ranks, ranks);
+    tn_locals_add(entry->locals, ranks, capture->locals);
 }
 
 json_t *tn_stop_log_to_json(const TnStopLog *log)
@@ -302,7 +252,7 @@ json_t *tn_stop_log_to_json(const TnStopLog *log)
         json_t *stop = json_pack("{so}", "ranks", tn_ranks_to_json(entry->ranks));
 
         json_object_update(stop, entry->shared);
-        json_object_set_new(stop, "locals", locals_to_json(entry));
+        json_object_set_new(stop, "locals", tn_locals_to_json(entry->locals, NULL));
         json_array_append_new(stops, stop);
     }
     return stops;

@@ -185,6 +185,8 @@ static void format_frames(const json_t *stop, GString *text)
         g_string_append_printf(text, last > index ? " (%zu times)\n" : "\n", last - index + 1);
         index = last;
     }
+    if (json_is_true(json_object_get(stop, "cut")))
+        g_string_append(text, "  " TN_REPORT_STACK_CUT "\n");
     json_array_foreach(json_object_get(stop, "source"), index, entry) {
         int line = tn_report_number(entry, "line");
 
@@ -211,6 +213,8 @@ static void format_stop(const json_t *stop, bool mpi, GString *text)
             g_string_append_printf(text, "[%s] ", tn_report_field(local, "ranks"));
         g_string_append_printf(text, "%s = %s\n", tn_report_field(local, "name"),
                                tn_report_field(local, "value"));
+        if (tn_report_field(local, "difference") != NULL)
+            g_string_append_printf(text, "    %s\n", tn_report_field(local, "difference"));
     }
     g_string_append_printf(text, "%s\n", memory);
 }

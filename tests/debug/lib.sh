@@ -95,6 +95,14 @@ use_mpi() {
     cp "$shared/job-$1" job
 }
 
+# The same, and builds solver.f90 as ./solver. MPICH's wrapper would optimise it.
+use_fortran() {
+    use_mpi "$1"
+    need "mpif90.$1"
+    [[ -x $shared/solver-$1 ]] || "mpif90.$1" -g -O0 -fopenmp "$programs/solver.f90" -o "$shared/solver-$1"
+    cp "$shared/solver-$1" solver
+}
+
 # Builds single.c as ./app for the other processor, and sets $qemu to its emulator's name.
 use_cross_compiler() {
     local other=aarch64
