@@ -55,6 +55,7 @@ include debug/array/local.am
 include debug/cuda/local.am
 include debug/dap/local.am
 include debug/gdb/local.am
+include debug/memcheck/local.am
 include debug/mpi/local.am
 include debug/values/local.am
 include debug/opencl/local.am

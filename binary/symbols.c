@@ -134,6 +134,23 @@ static TnCursor value_of(Elf *elf, const GElf_Sym *symbol)
     return tn_cursor_slice(&content, symbol->st_size);
 }
 
+bool tn_symbols_mention(const TnElf *elf, const char *prefix)
+{
+    static const GElf_Word types[] = {SHT_DYNSYM, SHT_SYMTAB};
+    Elf *file = tn_elf_descriptor(elf);
+
+    for (size_t type = 0; type < G_N_ELEMENTS(types); type++) {
+        GElf_Shdr header = {0};
+        Elf_Data *table = elf_getdata(find_table(file, types[type], &header), NULL);
+        GElf_Sym symbol;
+
+        for (int i = 0; table != NULL && gelf_getsym(table, i, &symbol) != NULL; i++)
+            if (g_str_has_prefix(elf_strptr(file, header.sh_link, symbol.st_name) ?: "", prefix))
+                return true;
+    }
+    return false;
+}
+
 void tn_variables_visit(const TnElf *elf, const char *prefix,
                         void (*visit)(const char *name, TnCursor value, size_t pointer_size,
                                       void *data),

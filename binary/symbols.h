@@ -27,6 +27,9 @@ const TnSymbol *tn_symbols_find(const TnSymbols *symbols, const char *name);
 /* A new sorted array of uint64_t, with the address of each function. */
 GArray *tn_symbols_addresses(const TnSymbols *symbols);
 
+/* Whether it defines or needs any symbol whose name has that prefix. */
+bool tn_symbols_mention(const TnElf *elf, const char *prefix);
+
 /* Calls `visit` with the first value of each initialised variable whose name has that prefix. */
 void tn_variables_visit(const TnElf *elf, const char *prefix,
                         void (*visit)(const char *name, TnCursor value, size_t pointer_size,

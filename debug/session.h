@@ -69,6 +69,7 @@ typedef struct {
     bool is_job;   /* of MPI, even if of one rank */
     bool attached; /* to what was running before, and will go on running */
     bool is_core;
+    bool sanitizer_recovers; /* the program goes on after an error of ASan's */
 
     /* A launcher may set these. */
     const char *kind;  /* "process", "mpi", "cuda", "opencl", "tee" or "dpu" */

@@ -1,6 +1,7 @@
 #include "debug/stacks.h"
 
 #include "base/file.h"
+#include "debug/memcheck/stops.h"
 #include "debug/mpi/frames.h"
 
 #include <string.h>
@@ -17,7 +18,9 @@ bool tn_frame_is_own(const TnFrame *frame)
 
     /* The paths of Debian's libraries are relative, and stay so since their sources are absent. */
     if (frame->path == NULL || !g_path_is_absolute(frame->path)
-        || strstr(frame->path, "/include/c++/") != NULL)
+        || strstr(frame->path, "/include/c++/") != NULL
+        || strstr(frame->path, "/libsanitizer/") != NULL
+        || strstr(frame->path, "/compiler-rt/") != NULL)
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(system_folders); i++) {
         if (g_str_has_prefix(frame->path, system_folders[i]))
@@ -87,6 +90,7 @@ static GPtrArray *read_stack(TnSession *session, TnPlace place, TnStop *stop, in
     if (frames == NULL || frames->len == 0)
         return frames;
     drop_startup(frames);
+    tn_sanitizer_tidy_stack(frames);
     if ((int)frames->len > depth) {
         g_ptr_array_set_size(frames, depth);
         ((TnFrame *)frames->pdata[depth - 1])->cut = true;
@@ -111,6 +115,8 @@ GPtrArray *tn_session_stack(TnSession *session, int rank, int thread, GError **e
 
 GPtrArray *tn_session_examine_stop(TnSession *session, TnStop *stop, GError **error)
 {
+    tn_sanitizer_explain_stop(session, stop);
+
     TnPlace *place = &tn_session_debuggee(session, stop->rank)->place;
     GPtrArray *frames = read_stack(session, (TnPlace){stop->rank, stop->thread, 0}, stop,
                                    session->max_frames, error);

@@ -4,6 +4,7 @@
 #include "agent/rank/link.h"
 #include "agent/rank/mpi_state.h"
 #include "agent/rank/procfs.h"
+#include "agent/rank/sanitizers.h"
 #include "agent/rank/traps.h"
 
 #include <errno.h>
@@ -344,6 +345,19 @@ static void preload_shim(void)
     free(shim);
 }
 
+static void set_sanitizer_options(void)
+{
+    static const char *const options[][2] = TN_DEBUGGED_SANITIZER_OPTIONS;
+
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        char *value = NULL;
+
+        if (asprintf(&value, "%s:%s", getenv(options[i][0]) ?: "", options[i][1]) > 0)
+            setenv(options[i][0], value, 1);
+        free(value);
+    }
+}
+
 /* The choice of GPU, and what cuda-gdb tells the driver, came after the wrapper's own start. */
 static void keep_cuda_variables(char **variables)
 {
@@ -370,6 +384,7 @@ int tn_wrapper_become_program(char **arguments)
         close(fd);
     }
     preload_shim();
+    set_sanitizer_options();
     execv(command[WRAP_ARGUMENTS], command + WRAP_ARGUMENTS);
     tn_rank_die(command[WRAP_ARGUMENTS]);
 }

@@ -2,6 +2,8 @@
  * out of many is made to stop as a whole here, by stopping its other threads after the first. */
 #include "debug/gdb/private.h"
 
+#include "debug/memcheck/stops.h"
+
 #include <signal.h>
 #include <string.h>
 
@@ -117,7 +119,10 @@ static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const 
     if (strcmp(reason, "signal-received") == 0) {
         explain_signal(inferior, thread, results);
     } else if (strcmp(reason, "breakpoint-hit") == 0) {
-        stop = hold_stop(inferior, thread, TN_STOP_BREAKPOINT);
+        const char *function = tn_mi_text(tn_mi_get(results, "frame"), "func");
+        bool reports = g_str_has_prefix(function ?: "", TN_SANITIZER_HOOK);
+
+        stop = hold_stop(inferior, thread, reports ? TN_STOP_FINDING : TN_STOP_BREAKPOINT);
     } else if (g_str_has_suffix(reason, "watchpoint-trigger")) {
         stop = hold_stop(inferior, thread, TN_STOP_WATCHPOINT);
         stop->detail = describe_change(results);

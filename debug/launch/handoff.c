@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "debug/launch/emulator.h"
 #include "debug/launch/remote.h"
+#include "debug/memcheck/stops.h"
 #include "debug/model.h"
 
 #include <string.h>
@@ -18,6 +19,11 @@ static void read_saved_breakpoints(const char *script, GPtrArray *breakpoints)
 
     g_ptr_array_set_size(breakpoints, 0);
     for (char **line = lines; *line != NULL; line++) {
+        if (strstr(*line, TN_SANITIZER_HOOK) != NULL) {
+            in_ours = false;
+            continue;
+        }
+
         char **last = in_ours ? (char **)&breakpoints->pdata[breakpoints->len - 1] : NULL;
         /* From gdb 18 on, "with breakpoint pending on -- " comes first. */
         const char *setting = g_str_has_prefix(*line, "with ") ? strstr(*line, " -- ") : NULL;
@@ -128,6 +134,8 @@ bool tn_hand_off(TnTarget *target, GPtrArray *breakpoints, int *status, GError *
     TnExit exit = {0};
 
     if (!lldb && !save_breakpoints_at_quit(target, argv, error))
+        return false;
+    if (!lldb && !tn_sanitizer_add_prompt_script(argv, target, error))
         return false;
     if (target->connect != NULL)
         tn_words_add(argv, lldb ? "-o" : "-ex", target->connect, NULL);

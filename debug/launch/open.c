@@ -6,6 +6,7 @@
 #include "debug/launch/emulator.h"
 #include "debug/launch/kinds.h"
 #include "debug/launch/remote.h"
+#include "debug/memcheck/stops.h"
 
 #include <fcntl.h>
 #include <termios.h>
@@ -246,6 +247,7 @@ static TnSession *session_for(const TnDebugRequest *request, TnEvents *events)
     session->is_job = request->mpi != NULL || request->job != NULL;
     session->attached = request->pid != 0 || request->job != NULL;
     session->is_core = request->core != NULL;
+    session->sanitizer_recovers = tn_sanitizer_is_told_to_recover(request);
     return session;
 }
 

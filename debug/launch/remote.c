@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "debug/channel.h"
+#include "debug/memcheck/stops.h"
 
 #include <glib-unix.h>
 #include <string.h>
@@ -191,6 +192,7 @@ static bool start_server(Remote *remote, const TnTarget *target, GError **error)
     TnSpawn spawn = {.input = {TN_STREAM_FD},
                      .errors = {TN_STREAM_CAPTURE, .buffer = remote->messages}};
 
+    tn_sanitizer_add_launcher(words, target);
     tn_words_add(words, "sh", "-c",
                  tn_target_is_debugged_there(target) ? waiting_script : stub_script, "sh",
                  target->remote_program, NULL);

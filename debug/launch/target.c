@@ -4,6 +4,7 @@
 #include "debug/launch/access.h"
 #include "debug/launch/debugger.h"
 #include "debug/launch/remote.h"
+#include "debug/memcheck/stops.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -107,6 +108,7 @@ static bool examine(TnTarget *target, GError **error)
     target->foreign = strcmp(target->architecture, machine.machine) != 0
         && strcmp(target->architecture, "unknown") != 0;
     target->has_device_code = tn_elf_has_section(elf, ".nv_fatbin");
+    target->sanitizer = tn_sanitizer_of(elf, target->environment);
     if (!tn_elf_has_debug_info(elf))
         tn_emit_warning(
             target->events,
@@ -152,6 +154,7 @@ TnTarget *tn_target_new(const TnDebugRequest *request, const char *program, TnEv
         || !examine(target, error) || !tn_debugger_choose(target, error))
         return NULL;
     tn_debugger_set_up(target);
+    tn_sanitizer_set_up(target);
     return g_steal_pointer(&target);
 }
 

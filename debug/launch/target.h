@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/words.h"
 #include "debug/launch/request.h"
+#include "debug/memcheck/runtime.h"
 #include "debug/scratch.h"
 
 typedef enum {
@@ -34,6 +35,8 @@ typedef struct {
     char *interpreter; /* its dynamic loader, or NULL */
     bool foreign;      /* it is not for this machine's processor */
     bool has_device_code;
+    const TnSanitizer *sanitizer; /* may be NULL */
+
     bool host_has_stub; /* there is a gdbserver on the request's host */
 
     char *debugger;

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "debug/channel.h"
+#include "debug/memcheck/stops.h"
 #include "debug/mpi/hang.h"
 #include "debug/report/stops.h"
 #include "debug/stacks.h"
@@ -73,6 +74,7 @@ static bool count_hit(Batch *batch, TnStop *stop, GError **error)
 
 static bool on_stop(Batch *batch, TnStop *stop, GError **error)
 {
+    tn_sanitizer_explain_stop(batch->session, stop);
     if (stop->reason == TN_STOP_BREAKPOINT || stop->reason == TN_STOP_WATCHPOINT)
         return count_hit(batch, stop, error);
     if (stop->reason == TN_STOP_CRASH) {
