@@ -57,6 +57,7 @@ include debug/dap/local.am
 include debug/gdb/local.am
 include debug/memcheck/local.am
 include debug/mpi/local.am
+include debug/node/local.am
 include debug/values/local.am
 include debug/opencl/local.am
 include debug/tee/local.am

@@ -318,6 +318,7 @@ static bool run_debug(TnContext *context, GError **error)
     outside = outside || (tee_task && (given.debugger != NULL || has_own_breaks(context)));
     given.outside = outside;
     batch = batch || memcheck;
+    given.timeout = batch && !tee_task ? batch_options.timeout : 0;
     given.pass_input = batch && !isatty(STDIN_FILENO);
     if (batch_options.max_hits == 0)
         batch_options.max_hits = DEFAULT_MAX_HITS;

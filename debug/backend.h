@@ -130,6 +130,9 @@ typedef struct {
     void (*begin_survey)(TnBackend *backend, const char *question, GPtrArray *places,
                          const json_t *arguments, TnFold *replies);
     void (*end_survey)(TnBackend *backend);
+    /* These begin what `add_breakpoint` and `destroy` then wait for, so that all work at once. */
+    void (*begin_breakpoint)(TnBackend *backend, const TnBreakpoint *breakpoint, TnPlace place);
+    void (*begin_destroy)(TnBackend *backend);
 } TnBackendOps;
 
 struct TnBackend {

@@ -1,6 +1,6 @@
 /* Running, stopping and breakpoints, for a whole session. */
 #include "debug/channel.h"
-#include "debug/session.h"
+#include "debug/survey.h"
 
 enum {
     HALT_SECONDS = 30
@@ -13,30 +13,29 @@ GPtrArray *tn_session_threads(TnSession *session, int rank, GError **error)
     return backend != NULL ? backend->ops->threads(backend, rank, error) : g_ptr_array_new();
 }
 
+static json_t *ask_to_resume(TnSession *session, TnPlace *place, const json_t *how, GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+
+    if (TN_ASK(session, resume, *place, (TnResume)json_integer_value(how), &refusal)
+        || tn_session_debuggee(session, place->rank)->state == TN_DEBUGGEE_EXITED)
+        return json_null();
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return NULL;
+}
+
+const TnQuestion tn_question_resume = {"resume", ask_to_resume};
+
+/* One rank that can't take the step does not hold the others back. */
 bool tn_session_resume(TnSession *session, const TnRanks *ranks, TnResume how, GError **error)
 {
-    g_autoptr(TnRanks) stopped = tn_session_ranks(session, ranks, TN_DEBUGGEE_STOPPED);
-    g_autoptr(GError) first = NULL;
-
     if (session->is_core)
         return tn_fail(error, "a core dump cannot run");
-    /* One rank that can't take the step does not hold the others back. */
-    TN_RANKS_FOREACH(rank, stopped) {
-        const TnDebuggee *debuggee = tn_session_debuggee(session, rank);
-        g_autoptr(GError) refusal = NULL;
 
-        if (debuggee->state != TN_DEBUGGEE_STOPPED
-            || TN_ASK(session, resume, debuggee->place, how, &refusal)
-            || debuggee->state == TN_DEBUGGEE_EXITED || first != NULL)
-            continue;
-        first = g_steal_pointer(&refusal);
-        if (session->is_job)
-            tn_error_prefix(&first, "rank %d", rank);
-    }
-    if (first == NULL)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&first));
-    return false;
+    g_autoptr(GPtrArray) replies =
+        tn_survey(session, ranks, &tn_question_resume, json_integer(how), error);
+
+    return tn_survey_check(session, replies, error);
 }
 
 void tn_session_interrupt(TnSession *session, const TnRanks *ranks)
@@ -89,14 +88,37 @@ static TnPlace place_for(const TnSession *session, const TnBackend *backend, con
     return place;
 }
 
+/* The ranks may run different programs, and it is pending only if none of them has its code. */
 static bool set_in_code(TnSession *session, TnBreakpoint *breakpoint, GError **error)
 {
+    g_autofree TnPlace *places = g_new(TnPlace, session->backends->len);
+    g_autofree char *path = NULL;
+    int line = -1;
+
     for (guint i = 0; i < session->backends->len; i++) {
         TnBackend *backend = session->backends->pdata[i];
-        TnPlace place = place_for(session, backend, breakpoint->ranks);
 
-        if (place.rank >= 0 && !backend->ops->add_breakpoint(backend, breakpoint, place, error))
+        places[i] = place_for(session, backend, breakpoint->ranks);
+        if (places[i].rank >= 0 && backend->ops->begin_breakpoint != NULL)
+            backend->ops->begin_breakpoint(backend, breakpoint, places[i]);
+    }
+    for (guint i = 0; i < session->backends->len; i++) {
+        TnBackend *backend = session->backends->pdata[i];
+
+        if (places[i].rank < 0)
+            continue;
+        if (!backend->ops->add_breakpoint(backend, breakpoint, places[i], error))
             return false;
+        if (!breakpoint->pending && line < 0) {
+            path = g_strdup(breakpoint->path);
+            line = breakpoint->line;
+        }
+    }
+    if (breakpoint->pending && line >= 0) {
+        g_free(breakpoint->path);
+        breakpoint->path = g_steal_pointer(&path);
+        breakpoint->line = line;
+        breakpoint->pending = false;
     }
     return true;
 }
@@ -198,6 +220,7 @@ bool tn_session_run_to_main(TnSession *session, GError **error)
     bool found = session->attached || session->at_main || session->undebuggable != NULL;
 
     /* gfortran's name for the main program, which its `main` only calls. */
-    return (found || tn_session_run_to(session, "MAIN__", &found, error))
+    return (found || session->has_many_programs
+            || tn_session_run_to(session, "MAIN__", &found, error))
         && (found || tn_session_run_to(session, "main", &found, error));
 }

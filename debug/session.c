@@ -73,6 +73,7 @@ static void on_stopped(void *data, TnStop *stop)
     }
     debuggee->state = TN_DEBUGGEE_STOPPED;
     debuggee->stop_count++;
+    ((TnSession *)data)->progress++;
     flush_output(data, stop->rank);
     post(data, (TnHappening){TN_HAPPENING_STOPPED, stop->rank, stop, 0});
 }
@@ -164,6 +165,12 @@ void tn_session_free(TnSession *session)
     for (guint i = 0; i < session->backends->len; i++) {
         TnBackend *backend = session->backends->pdata[i];
 
+        if (backend->ops->begin_destroy != NULL)
+            backend->ops->begin_destroy(backend);
+    }
+    for (guint i = 0; i < session->backends->len; i++) {
+        TnBackend *backend = session->backends->pdata[i];
+
         backend->ops->destroy(backend);
     }
     if (session->launcher != NULL) {
@@ -196,11 +203,18 @@ void tn_session_set_size(TnSession *session, int size)
     }
 }
 
-void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count)
+void tn_session_add_backend_of(TnSession *session, TnBackend *backend, const TnRanks *ranks)
 {
     g_ptr_array_add(session->backends, backend);
-    for (int rank = first; rank < first + count; rank++)
+    TN_RANKS_FOREACH(rank, ranks)
         tn_session_debuggee(session, rank)->backend = backend;
+}
+
+void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count)
+{
+    g_autoptr(TnRanks) ranks = tn_ranks_new_range(first, first + count - 1);
+
+    tn_session_add_backend_of(session, backend, ranks);
 }
 
 static bool matches(const TnSession *session, int rank, const TnRanks *among, TnDebuggeeState state)

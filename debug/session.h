@@ -70,6 +70,8 @@ typedef struct {
     bool attached; /* to what was running before, and will go on running */
     bool is_core;
     bool sanitizer_recovers; /* the program goes on after an error of ASan's */
+    bool has_many_programs;
+    int progress; /* counts what shows that a launch is getting on */
 
     /* A launcher may set these. */
     const char *kind;  /* "process", "mpi", "cuda", "opencl", "tee" or "dpu" */
@@ -100,6 +102,7 @@ void tn_session_set_size(TnSession *session, int size);
 
 /* Takes over BACKEND, which holds COUNT ranks from FIRST on. */
 void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count);
+void tn_session_add_backend_of(TnSession *session, TnBackend *backend, const TnRanks *ranks);
 
 /* Emits what a rank wrote as output events, a line at a time. */
 void tn_session_output(TnSession *session, int rank, int stream, const char *bytes, size_t length);

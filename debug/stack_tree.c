@@ -61,18 +61,19 @@ static TnStackTree *add_callee(TnStackTree *node, const TnFrame *frame)
     return callee;
 }
 
-void tn_stack_tree_add(TnStackTree *tree, int rank, const GPtrArray *frames)
+void tn_stack_tree_add(TnStackTree *tree, const TnRanks *ranks, const GPtrArray *frames)
 {
+    int threads = tn_ranks_count(ranks);
     TnStackTree *node = tree;
 
-    tn_ranks_add(node->ranks, rank);
-    node->threads++;
+    tn_ranks_add_all(node->ranks, ranks);
+    node->threads += threads;
     for (guint i = frames->len; i-- > 0;) {
         TnStackTree *callee = find_callee(node, frames->pdata[i]);
 
         node = callee != NULL ? callee : add_callee(node, frames->pdata[i]);
-        tn_ranks_add(node->ranks, rank);
-        node->threads++;
+        tn_ranks_add_all(node->ranks, ranks);
+        node->threads += threads;
     }
 }
 

@@ -18,8 +18,8 @@ TnStackTree *tn_stack_tree_new(void);
 void tn_stack_tree_free(TnStackTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnStackTree, tn_stack_tree_free)
 
-/* Adds one thread's TnFrames, innermost first. Ascending ranks are the fast order. */
-void tn_stack_tree_add(TnStackTree *tree, int rank, const GPtrArray *frames);
+/* Adds TnFrames, innermost first, as those of one thread in each of RANKS. */
+void tn_stack_tree_add(TnStackTree *tree, const TnRanks *ranks, const GPtrArray *frames);
 
 /* Draws the tree, outermost frame first, indenting only where ranks part ways. */
 void tn_stack_tree_format(const TnStackTree *tree, bool with_ranks, GString *text);

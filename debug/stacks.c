@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "debug/memcheck/stops.h"
+#include "debug/model_json.h"
 #include "debug/mpi/frames.h"
 
 #include <string.h>
@@ -85,8 +86,12 @@ static void drop_startup(GPtrArray *frames)
 static GPtrArray *read_stack(TnSession *session, TnPlace place, TnStop *stop, int depth,
                              GError **error)
 {
-    GPtrArray *frames = TN_ASK(session, stack, place, depth + 1, true, error);
+    GPtrArray *frames = TN_ASK(session, stack, place, depth, true, error);
 
+    if (frames != NULL && (int)frames->len >= depth) {
+        g_ptr_array_unref(frames);
+        frames = TN_ASK(session, stack, place, depth + 1, true, error);
+    }
     if (frames == NULL || frames->len == 0)
         return frames;
     drop_startup(frames);
@@ -144,41 +149,63 @@ static bool seems_a_helper(TnSession *session, int rank, int thread)
         && !tn_frame_is_own(frames->pdata[tn_frames_find_own(frames)]);
 }
 
-static bool merge_rank(TnSession *session, int rank, bool all_threads, TnStackTree *tree,
-                       GError **error)
+json_t *tn_frames_to_json(GPtrArray *frames)
 {
-    g_autoptr(GPtrArray) threads = tn_session_threads(session, rank, error);
+    for (guint i = 0; i < frames->len; i++)
+        ((TnFrame *)frames->pdata[i])->address = 0;
+    return tn_models_to_json(&tn_model_frame, frames);
+}
+
+/* Takes whether all threads are wanted, and answers with a list of stacks. */
+static json_t *ask_stacks(TnSession *session, TnPlace *place, const json_t *arguments,
+                          GError **error)
+{
+    bool all_threads = json_is_true(arguments);
+    g_autoptr(GPtrArray) threads = tn_session_threads(session, place->rank, error);
+    json_t *stacks = threads != NULL ? json_array() : NULL;
 
     for (guint i = 0; threads != NULL && i < threads->len; i++) {
         const TnThread *thread = threads->pdata[i];
 
-        if (!all_threads && i > 0 && seems_a_helper(session, rank, thread->id))
+        if (!all_threads && i > 0 && seems_a_helper(session, place->rank, thread->id))
             continue;
 
-        g_autoptr(GPtrArray) frames = tn_session_stack(session, rank, thread->id, NULL);
-
         /* A thread may have ended in the very moment that the others were stopped. */
-        if (frames == NULL && !tn_session_check(session, error))
-            return false;
+        g_autoptr(GPtrArray) frames = tn_session_stack(session, place->rank, thread->id, NULL);
+
         if (frames != NULL && frames->len > 0
             && (all_threads || i == 0
                 || tn_frame_is_own(frames->pdata[tn_frames_find_own(frames)])))
-            tn_stack_tree_add(tree, rank, frames);
+            json_array_append_new(stacks, tn_frames_to_json(frames));
     }
-    return threads != NULL;
+    return stacks;
 }
+
+const TnQuestion tn_question_stacks = {"stacks", ask_stacks};
 
 TnStackTree *tn_session_merge_stacks(TnSession *session, const TnRanks *ranks, bool all_threads,
                                      GError **error)
 {
-    g_autoptr(TnRanks) stopped = tn_session_ranks(session, ranks, TN_DEBUGGEE_STOPPED);
-    g_autoptr(TnStackTree) tree = tn_stack_tree_new();
+    g_autoptr(GPtrArray) replies =
+        tn_survey(session, ranks, &tn_question_stacks,
+                  json_boolean(all_threads || session->bare_metal), error);
 
-    TN_RANKS_FOREACH(rank, stopped) {
-        if (!merge_rank(session, rank, all_threads || session->bare_metal, tree, error))
-            return NULL;
+    if (!tn_survey_check(session, replies, error))
+        return NULL;
+
+    TnStackTree *tree = tn_stack_tree_new();
+
+    for (guint i = 0; i < replies->len; i++) {
+        const TnReply *reply = replies->pdata[i];
+
+        for (size_t j = 0; j < json_array_size(reply->answer); j++) {
+            g_autoptr(GPtrArray) frames =
+                tn_models_from_json(&tn_model_frame, json_array_get(reply->answer, j));
+
+            tn_stack_tree_add(tree, reply->ranks, frames);
+        }
     }
-    return g_steal_pointer(&tree);
+    return tree;
 }
 
 char **tn_frame_source(const TnFrame *frame, int first, int count)

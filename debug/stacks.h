@@ -1,8 +1,8 @@
 /* Stacks as a user wants to read them: their own code in front, and an MPI call as one frame. */
 #pragma once
 
-#include "debug/session.h"
 #include "debug/stack_tree.h"
+#include "debug/survey.h"
 
 /* Whether the frame's source is the program's, and not the system's or a compiler's. */
 bool tn_frame_is_own(const TnFrame *frame);
@@ -33,6 +33,11 @@ GPtrArray *tn_session_examine_stop(TnSession *session, TnStop *stop, GError **er
  * that are in none of the program's own code, such as a library's helpers, are left out. */
 TnStackTree *tn_session_merge_stacks(TnSession *session, const TnRanks *ranks, bool all_threads,
                                      GError **error);
+
+extern const TnQuestion tn_question_stacks;
+
+/* For a survey's answer. It clears their addresses, which would keep equal stacks apart. */
+json_t *tn_frames_to_json(GPtrArray *frames);
 
 /* Up to COUNT lines of the frame's source, from line FIRST on. NULL if there are none. */
 char **tn_frame_source(const TnFrame *frame, int first, int count);

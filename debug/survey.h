@@ -10,7 +10,7 @@
 typedef json_t *TnQuestionFunc(TnSession *session, TnPlace *place, const json_t *arguments,
                                GError **error);
 
-/* debug/node/server.c lists them all, to find each by its name. */
+/* debug/node/answers.c lists them all, to find each by its name. */
 typedef struct {
     const char *name;
     TnQuestionFunc *ask;
@@ -35,3 +35,6 @@ void tn_survey_ask_here(TnSession *session, int rank, const TnQuestion *question
 
 /* Fails with the refusal of the lowest rank that has one. */
 bool tn_survey_check(const TnSession *session, const GPtrArray *replies, GError **error);
+
+/* Takes a TnResume. */
+extern const TnQuestion tn_question_resume;

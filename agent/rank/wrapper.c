@@ -2,6 +2,7 @@
 
 #include "agent/rank/gpu.h"
 #include "agent/rank/link.h"
+#include "agent/rank/memory.h"
 #include "agent/rank/mpi_state.h"
 #include "agent/rank/procfs.h"
 #include "agent/rank/sanitizers.h"
@@ -43,6 +44,7 @@ typedef struct {
     pid_t attached;
     pid_t stub;
     bool has_debugger; /* in the stub's place */
+    bool has_spoken;   /* the stub */
     struct pollfd watched[WATCHED];
     char messages[512]; /* the last that the stub said */
 } Wrapper;
@@ -196,12 +198,15 @@ static void forward(Wrapper *wrapper, int source)
     if (length > 0 && source == MESSAGES) {
         keep_messages(wrapper, bytes, (size_t)length);
     } else if (length > 0) {
+        wrapper->has_spoken = wrapper->has_spoken || source == STUB;
         tn_link_write(relay, types[source], wrapper->rank, bytes, (size_t)length);
     } else {
         close(wrapper->watched[source].fd);
         wrapper->watched[source].fd = -1;
+        if (source == STUB && !wrapper->has_spoken)
+            tn_link_printf(relay, TN_PACKET_STUB_FAILED, wrapper->rank, "%s", wrapper->messages);
         if (source == STUB)
-            tn_link_printf(relay, TN_PACKET_STUB_ENDED, wrapper->rank, "%s", wrapper->messages);
+            tn_link_write(relay, TN_PACKET_STUB_ENDED, wrapper->rank, "", 0);
     }
 }
 
@@ -220,6 +225,8 @@ static int obey(Wrapper *wrapper)
         return 1;
     if (packet.header.type == TN_PACKET_EXIT)
         return (int)(strtol(packet.payload, NULL, 10) & 0xff);
+    if (packet.header.type == TN_PACKET_READ)
+        tn_memory_send(wrapper->watched[RELAY].fd, wrapper->rank, packet.payload);
     if (packet.header.type == TN_PACKET_GPU)
         tn_link_printf(wrapper->watched[RELAY].fd, TN_PACKET_GPU, wrapper->rank, "%s",
                        tn_gpu_choose(packet.payload));

@@ -1,4 +1,5 @@
 #include "debug/console/private.h"
+#include "debug/examine.h"
 #include "debug/stacks.h"
 
 char *tn_console_show_frame(const TnFrame *frame, const char *heading)
@@ -28,12 +29,9 @@ char *tn_stop_describe(const TnStop *stop, const TnFrame *frame)
     return g_string_free(text, FALSE);
 }
 
-static char *describe_stop(TnSession *session, TnStop *stop)
+static char *describe_stop(const TnStop *stop, const GPtrArray *frames)
 {
-    bool stopped = tn_session_debuggee(session, stop->rank)->state == TN_DEBUGGEE_STOPPED;
-    g_autoptr(GPtrArray) frames = stopped ? tn_session_examine_stop(session, stop, NULL) : NULL;
-
-    if (frames == NULL || frames->len == 0)
+    if (frames->len == 0)
         return tn_stop_describe(stop, NULL);
 
     const TnFrame *frame =
@@ -53,25 +51,41 @@ static char *describe_exit(const TnSession *session, const TnDebuggee *debuggee)
     return g_strdup_printf("exited with status %d", debuggee->status);
 }
 
+static void take_happenings(TnSession *session, GPtrArray *stops, TnFold *exits)
+{
+    for (TnHappening *next; (next = tn_session_take(session)) != NULL;) {
+        g_autoptr(TnHappening) happening = next;
+        g_autofree char *text = happening->kind == TN_HAPPENING_EXITED
+            ? describe_exit(session, tn_session_debuggee(session, happening->rank))
+            : NULL;
+
+        if (text != NULL)
+            tn_fold_add(exits, happening->rank, text);
+        if (happening->stop != NULL)
+            g_ptr_array_add(stops, g_steal_pointer(&happening->stop));
+    }
+}
+
 bool tn_console_announce(TnConsole *console, GString *answer, GError **error)
 {
     TnSession *session = console->session;
     g_autoptr(TnFold) crashes = tn_fold_new();
     g_autoptr(TnFold) others = tn_fold_new();
 
-    for (TnHappening *next; (next = tn_session_take(session)) != NULL;) {
-        g_autoptr(TnHappening) happening = next;
-        TnStop *stop = happening->stop;
+    while (!g_queue_is_empty(&session->happenings)) {
+        g_autoptr(GPtrArray) stops = TN_ARRAY_OF(tn_stop_free);
 
-        if (happening->kind == TN_HAPPENING_BREAKPOINT_CHANGED)
-            continue;
+        take_happenings(session, stops, others);
 
-        g_autofree char *text = stop != NULL
-            ? describe_stop(session, stop)
-            : describe_exit(session, tn_session_debuggee(session, happening->rank));
+        g_autoptr(GPtrArray) examined = tn_examine_stops(session, stops, false, NULL);
 
-        tn_fold_add(stop != NULL && stop->reason == TN_STOP_CRASH ? crashes : others,
-                    happening->rank, text);
+        for (guint i = 0; examined != NULL && i < stops->len; i++) {
+            const TnStop *stop = stops->pdata[i];
+            g_autofree char *text =
+                describe_stop(stop, ((const TnExamined *)examined->pdata[i])->frames);
+
+            tn_fold_add(stop->reason == TN_STOP_CRASH ? crashes : others, stop->rank, text);
+        }
     }
     tn_console_append_fold(session, crashes, answer);
     tn_console_append_fold(session, others, answer);

@@ -366,6 +366,10 @@ static GBytes *dump(TnBackend *base, TnPlace place, guint64 address, size_t coun
 static GBytes *read_some(TnBackend *base, TnPlace place, guint64 address, size_t count,
                          GError **error)
 {
+    const TnInferior *inferior = tn_gdb_inferior(tn_gdb_backend(base), place.rank);
+
+    if (inferior->memory.read != NULL)
+        return inferior->memory.read(inferior->memory.data, inferior->pid, address, count);
     if (count > SMALL_READ && tn_gdb_backend(base)->is_here)
         return dump(base, place, address, count, error);
 

@@ -97,18 +97,6 @@ static void on_required(const TnMiRecord *reply, const GError *error, void *back
         on_failure(error, backend);
 }
 
-static void on_inferior_added(const TnMiRecord *reply, const GError *error, void *backend)
-{
-    g_autoptr(GError) explained = error != NULL ? g_error_copy(error) : NULL;
-
-    if (explained == NULL)
-        return;
-    tn_error_hint(&explained,
-                  "A gdb before version 10 holds one rank only: pass "
-                  "--ranks-per-debugger 1.");
-    on_failure(explained, backend);
-}
-
 static TnInferior *add_inferior(TnGdbBackend *backend, const TnGdbTarget *target)
 {
     TnInferior *inferior = g_new(TnInferior, 1);
@@ -119,6 +107,7 @@ static TnInferior *add_inferior(TnGdbBackend *backend, const TnGdbTarget *target
         .rank = target->rank,
         .number = (int)backend->inferiors->len + (backend->non_stop ? 2 : 1),
         .interrupt_by_signal = target->interrupt_by_signal,
+        .memory = target->memory,
         .threads = g_ptr_array_new(),
         .stops = TN_ARRAY_OF(tn_stop_free),
         .handles = TN_ARRAY_OF(g_free),
@@ -136,7 +125,7 @@ static void connect_target(TnInferior *inferior, const TnGdbTarget *target)
     g_autofree char *command = target->connect != NULL ? tn_mi_quote(target->connect) : NULL;
 
     if (backend->non_stop) {
-        tn_gdb_send(backend->gdb, on_inferior_added, backend, "add-inferior -no-connection");
+        tn_gdb_send(backend->gdb, on_required, backend, "add-inferior -no-connection");
         tn_gdb_send(backend->gdb, on_required, backend, "inferior %d", inferior->number);
     }
     if (program != NULL)

@@ -5,6 +5,12 @@
 #include "debug/backend.h"
 #include "debug/gdb/driver.h"
 
+/* A quicker way to a process's memory than gdb's. It gives as many of COUNT bytes as it can. */
+typedef struct {
+    GBytes *(*read)(void *data, int pid, guint64 address, size_t count);
+    void *data;
+} TnMemoryReader;
+
 /* How to reach one process. */
 typedef struct {
     int rank;
@@ -13,6 +19,7 @@ typedef struct {
     bool just_launched;  /* it is at its first instruction, with no library loaded */
     pid_t interrupt_by_signal; /* a stub that ignores gdb's interrupt, and wants SIGINT */
     bool attached;             /* with no `connect`: it is a live process, and not a core dump */
+    TnMemoryReader memory;     /* may be empty */
 } TnGdbTarget;
 
 /* Adds the arguments that keep a gdb from hanging on garbage or in a call. A gdb without Python,

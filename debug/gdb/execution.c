@@ -240,6 +240,14 @@ static void publish_exit(const TnMiRecord *reply, const GError *error, void *dat
         listener->exited(listener->data, inferior->rank, inferior->status, inferior->signal);
 }
 
+static void on_group_started(TnGdbBackend *backend, const TnMiValue *results)
+{
+    TnInferior *inferior = find_group(backend, tn_mi_text(results, "id"));
+
+    if (inferior != NULL)
+        inferior->pid = (pid_t)tn_mi_number(results, "pid", 0);
+}
+
 static void on_group_exited(TnGdbBackend *backend, const TnMiValue *results)
 {
     TnInferior *inferior = find_group(backend, tn_mi_text(results, "id"));
@@ -263,6 +271,7 @@ void tn_gdb_on_record(const TnMiRecord *record, void *backend)
         {"running", on_running},
         {"thread-created", on_thread_created},
         {"thread-exited", on_thread_exited},
+        {"thread-group-started", on_group_started},
         {"thread-group-exited", on_group_exited},
         {"breakpoint-modified", tn_gdb_on_breakpoint_modified},
     };

@@ -10,7 +10,9 @@ typedef struct {
     TnGdbBackend *backend;
     int rank;
     int number;
+    pid_t pid; /* where it runs */
     pid_t interrupt_by_signal;
+    TnMemoryReader memory;
     GPtrArray *threads; /* of TnGdbThread, oldest first */
     int threads_born;
     GPtrArray *stops; /* held back until every thread has stopped */

@@ -12,6 +12,10 @@
 #include <termios.h>
 #include <unistd.h>
 
+enum {
+    LAUNCH_SECONDS = 30
+};
+
 /* One of the program's two output streams. It is a terminal so that the program writes each
  * line at once, and none is lost in a buffer when it crashes. */
 typedef struct {
@@ -57,9 +61,12 @@ static bool add_backend(TnSession *session, const TnTarget *target, TnGdbOptions
     TnBackend *backend = target->kind == TN_DEBUGGER_CUDA_GDB
         ? tn_cuda_backend_new(&options, ranks, &cuda, &session->listener, error)
         : tn_gdb_backend_new(&options, ranks, count, &session->listener, error);
+    g_autoptr(TnRanks) held = tn_ranks_new();
 
+    for (int i = 0; i < count; i++)
+        tn_ranks_add(held, ranks[i].rank);
     if (backend != NULL)
-        tn_session_add_backend(session, backend, ranks->rank, count);
+        tn_session_add_backend_of(session, backend, held);
     if (target->gpus != NULL && session->description == NULL)
         session->description = g_strdup(target->gpus);
     return backend != NULL;
@@ -79,6 +86,13 @@ static char **command_on_host(const TnDebugRequest *request, const char *const *
     tn_words_add(variables, "SHELL=/bin/sh", NULL);
     return tn_host_command(request->host, argv, request->host_folder, tn_words_argv(variables),
                            TN_HOST_STREAMS);
+}
+
+bool tn_fail_lldb(GError **error)
+{
+    return tn_fail(error,
+                   "lldb serves only for one process at its own prompt\n"
+                   "Leave out --debugger: --batch, --mpi, --job and editors drive gdb.");
 }
 
 bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char *const *further,
@@ -101,9 +115,7 @@ bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char
     };
 
     if (target->kind == TN_DEBUGGER_LLDB)
-        return tn_fail(error,
-                       "lldb serves only for one process at its own prompt\n"
-                       "Leave out --debugger: --batch, --mpi, --job and editors drive gdb.");
+        return tn_fail_lldb(error);
     return add_backend(session, target, options, ranks, count, error);
 }
 
@@ -258,17 +270,47 @@ TnSession *tn_session_open_target(TnTarget *target, GError **error)
     return tn_session_launch(session, target, error) ? g_steal_pointer(&session) : NULL;
 }
 
+typedef struct {
+    TnSession *session;
+    double timeout;
+    int progress;
+    gint64 since;
+} Launch;
+
+/* A short timeout is for the program, and must not end a large job that is slow to start. */
+static gboolean check_launch(void *data)
+{
+    Launch *launch = data;
+    double limit = MAX(launch->timeout, LAUNCH_SECONDS) + tn_session_size(launch->session) / 4.0;
+    g_autoptr(GError) error = NULL;
+
+    if (launch->progress != launch->session->progress)
+        launch->since = g_get_monotonic_time();
+    launch->progress = launch->session->progress;
+    if ((double)(g_get_monotonic_time() - launch->since) < limit * G_USEC_PER_SEC)
+        return G_SOURCE_CONTINUE;
+    tn_fail(&error,
+            "the program has not started, and has come no further in %.0f s\n"
+            "It may be in a queue, or hang as its libraries load. Raise --timeout to wait longer.",
+            limit);
+    tn_session_fail(launch->session, error);
+    return G_SOURCE_CONTINUE;
+}
+
+static bool open_one(TnSession *session, const TnDebugRequest *request, GError **error)
+{
+    TnTarget *target = tn_target_new(request, NULL, session->events, error);
+
+    return target != NULL && tn_session_launch(session, target, error);
+}
+
 TnSession *tn_session_open(const TnDebugRequest *request, TnEvents *events, GError **error)
 {
-    TnOpenFunc launcher = tn_target_kind(request).open;
-
-    if (launcher == NULL) {
-        TnTarget *target = tn_target_new(request, NULL, events, error);
-
-        return target != NULL ? tn_session_open_target(target, error) : NULL;
-    }
-
     g_autoptr(TnSession) session = session_for(request, events);
+    Launch launch = {session, request->timeout, .since = g_get_monotonic_time()};
+    guint watch = request->timeout > 0 ? g_timeout_add_seconds(1, check_launch, &launch) : 0;
+    bool opened = (tn_target_kind(request).open ?: open_one)(session, request, error);
 
-    return launcher(session, request, error) ? g_steal_pointer(&session) : NULL;
+    g_clear_handle_id(&watch, g_source_remove);
+    return opened ? g_steal_pointer(&session) : NULL;
 }

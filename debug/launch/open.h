@@ -16,9 +16,12 @@ TnSession *tn_session_open_target(TnTarget *target, GError **error);
 bool tn_session_launch(TnSession *session, TnTarget *target, GError **error);
 
 /* For launchers: starts the target's gdb, with FURTHER arguments (may be NULL), and gives it to
- * the session as the backend of COUNT consecutive ranks. */
+ * the session as the backend of COUNT ranks. */
 bool tn_session_start_gdb(TnSession *session, const TnTarget *target, const char *const *further,
                           const TnGdbTarget *ranks, int count, GError **error);
+
+/* Says that a driven session needs gdb. */
+bool tn_fail_lldb(GError **error);
 
 /* For launchers: the command line of such a gdb, in an array that owns its strings. */
 TnWords *tn_target_driven_argv(const TnTarget *target, const char *const *further);

@@ -41,6 +41,7 @@ typedef struct {
 
     const char *remote_shell; /* what reaches a job's other nodes; NULL: srun or ssh */
     int ranks_per_debugger;   /* 0: the default */
+    double timeout;           /* seconds that a launch may make no progress; 0: no limit */
     double debugger_timeout;  /* seconds; 0: the default */
     const char *terminal;     /* for one local program's three streams; may be NULL */
     bool pass_input;          /* a driven program reads our standard input */

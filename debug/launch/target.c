@@ -41,8 +41,7 @@ bool tn_target_is_debugged_there(const TnTarget *target)
     return target->request->host != NULL && target->kind == TN_DEBUGGER_CUDA_GDB;
 }
 
-/* As debuggers do, this looks in the program's folder before PATH. */
-static char *find_program(const TnTarget *target, const char *name, GError **error)
+char *tn_target_find_program(const TnTarget *target, const char *name, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(name, target->request->folder);
     const char *search = g_environ_getenv(target->environment, "PATH");
@@ -88,7 +87,7 @@ static bool locate(TnTarget *target, const char *program, GError **error)
         target->program = program_of_process(request->pid);
     else
         target->program =
-            find_program(target, program != NULL ? program : request->command[0], error);
+            tn_target_find_program(target, program != NULL ? program : request->command[0], error);
     return target->program != NULL;
 }
 

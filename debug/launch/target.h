@@ -55,6 +55,9 @@ TnTarget *tn_target_new(const TnDebugRequest *request, const char *program, TnEv
 void tn_target_free(TnTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnTarget, tn_target_free)
 
+/* As debuggers do, this looks in the program's folder before PATH. */
+char *tn_target_find_program(const TnTarget *target, const char *name, GError **error);
+
 void tn_target_add_setup(TnTarget *target, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Sets `connect` to reach a stub at a Unix socket. */

@@ -3,15 +3,14 @@
 #include "base/home.h"
 #include "debug/cuda/ranks.h"
 #include "debug/launch/open.h"
-#include "debug/mpi/roster.h"
+#include "debug/mpi/debuggers.h"
+#include "debug/mpi/line.h"
 #include "debug/mpi/slurm.h"
 
 #include <string.h>
 #include <sys/resource.h>
 
-/* Several of gdb's steps walk over all that it holds, so its cost for a rank grows with this. */
 enum {
-    DEFAULT_RANKS_PER_DEBUGGER = 16,
     LEAVE_SECONDS = 5
 };
 
@@ -91,9 +90,8 @@ static bool start_launcher(Job *job, GError **error)
     g_autofree char *wrapper = tn_libexec_path("tunan-rank");
     g_autoptr(TnWords) argv = tn_words_new(NULL);
 
-    tn_words_add_launcher(argv, request->mpi);
-    tn_words_add(argv, wrapper, "wrap", job->name, job->target->program, NULL);
-    tn_words_extend(argv, request->command + 1);
+    if (!tn_job_line(job->target, (const char *[]){wrapper, "wrap", job->name, NULL}, argv, error))
+        return false;
 
     TnSpawn spawn = {.argv = tn_words_argv(argv),
                      .folder = request->folder,
@@ -109,7 +107,7 @@ static bool start_launcher(Job *job, GError **error)
     return job->process != NULL;
 }
 
-/* There is no limit on the wait, since the job may be in a queue. */
+/* Only --timeout limits the wait, since the job may be in a queue. */
 static bool await_ranks(Job *job, GError **error)
 {
     while (!tn_roster_is_complete(job->roster) && is_busy(&job->launcher)
@@ -188,46 +186,22 @@ static bool attach(Job *job, GError **error)
     return true;
 }
 
-static bool start_debugger(Job *job, const char *stub, int first, int count, GError **error)
-{
-    g_autofree TnGdbTarget *ranks = g_new0(TnGdbTarget, count);
-    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
-
-    for (int i = 0; i < count; i++) {
-        const TnMember *member = job->roster->members->pdata[first + i];
-        g_autofree char *name = g_strdup_printf("%d", member->rank);
-        g_autofree char *socket = tn_scratch_path(job->target->scratch, name);
-
-        if (!tn_roster_start_stub(job->roster, member->rank, stub, socket, error))
-            return false;
-        g_ptr_array_add(commands, g_strconcat("target remote ", socket, NULL));
-        ranks[i] = (TnGdbTarget){member->rank, commands->pdata[i], member->program,
-                                 !job->session->attached};
-    }
-    return tn_session_start_gdb(job->session, job->target, NULL, ranks, count, error);
-}
-
 static bool start_debuggers(Job *job, GError **error)
 {
-    int size = tn_session_size(job->session);
-    int share = job->request->ranks_per_debugger > 0 ? job->request->ranks_per_debugger
-                                                     : DEFAULT_RANKS_PER_DEBUGGER;
-    g_autofree char *stub = tn_toolchain_find_tool(job->request->toolchain, "gdbserver");
+    const GPtrArray *members = job->roster->members;
     struct rlimit files;
 
-    /* Each rank takes a descriptor here. */
+    for (guint rank = 0; rank < members->len; rank++)
+        job->session->has_many_programs |= strcmp(((const TnMember *)members->pdata[rank])->program,
+                                                  ((const TnMember *)members->pdata[0])->program)
+            != 0;
+    /* Each node takes descriptors here, and so does each rank whose debugger is reached from here.
+     */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    if (job->target->kind == TN_DEBUGGER_CUDA_GDB)
-        return tn_cuda_start_ranks(job->roster, job->target, error);
-    /* Reading each rank's libraries through its stub would share nothing between ranks. */
-    tn_target_add_setup(job->target, "set sysroot /");
-    for (int first = 0; first < size; first += share) {
-        if (!start_debugger(job, stub != NULL ? stub : "gdbserver", first, MIN(share, size - first),
-                            error))
-            return false;
-    }
-    return tn_session_wait_still(job->session, NULL, TN_NO_DEADLINE, error);
+    return (job->target->kind == TN_DEBUGGER_CUDA_GDB
+                ? tn_cuda_start_ranks
+                : tn_job_start_debuggers)(job->roster, job->target, error);
 }
 
 bool tn_job_open(TnSession *session, const TnDebugRequest *request, GError **error)

@@ -93,31 +93,17 @@ static void skip_to_ready(TnRelay *relay)
     relay->types_sent = 1U << TN_PACKET_READY;
 }
 
-static void take_packets(TnRelay *relay)
+static bool take_packet(const TnPacketHeader *header, const char *payload, void *data)
 {
+    TnRelay *relay = data;
     const TnNodesListener *listener = &relay->nodes->listener;
-    GString *received = relay->received;
-    TnPacketHeader header;
-    size_t used = 0;
 
-    while (!relay->ended && received->len - used >= sizeof header) {
-        memcpy(&header, received->str + used, sizeof header);
-        if (header.length > TN_PACKET_PAYLOAD_MAX || header.type > TN_PACKET_STUB)
-            end_relay(relay, ": its stream is garbled");
-        if (relay->ended || received->len - used - sizeof header < header.length)
-            break;
-
-        g_autoptr(GString) payload =
-            g_string_new_len(received->str + used + sizeof header, header.length);
-
-        used += sizeof header + header.length;
-        relay->types_sent |= 1U << header.type;
-        if (header.type == TN_PACKET_READY && strcmp(payload->str, TN_RANK_PROTOCOL) != 0)
-            end_relay(relay, ": it has another version of tunan");
-        else
-            listener->packet(relay, &header, payload->str, listener->data);
-    }
-    g_string_erase(received, 0, (gssize)used);
+    relay->types_sent |= 1U << header->type;
+    if (header->type == TN_PACKET_READY && strcmp(payload, TN_RANK_PROTOCOL) != 0)
+        end_relay(relay, ": it has another version of tunan");
+    else
+        listener->packet(relay, header, payload, listener->data);
+    return !relay->ended;
 }
 
 static void on_input(const char *bytes, size_t length, void *data)
@@ -127,8 +113,8 @@ static void on_input(const char *bytes, size_t length, void *data)
     g_string_append_len(relay->received, bytes, (gssize)length);
     if (relay->types_sent == 0)
         skip_to_ready(relay);
-    if (relay->types_sent != 0)
-        take_packets(relay);
+    if (relay->types_sent != 0 && !tn_packets_take(relay->received, take_packet, relay))
+        end_relay(relay, ": its stream is garbled");
     if (length == 0)
         end_relay(relay, "");
 }
@@ -211,18 +197,12 @@ bool tn_nodes_all_sent(const TnNodes *nodes, TnPacketType type)
     return true;
 }
 
+TnChannel *tn_relay_channel(const TnRelay *relay)
+{
+    return relay->channel;
+}
+
 void tn_relay_send(TnRelay *relay, TnPacketType type, int rank, const void *payload, size_t length)
 {
-    g_autoptr(GString) packets = g_string_new(NULL);
-    size_t sent = 0;
-
-    do {
-        TnPacketHeader header = {type, (uint32_t)rank,
-                                 (uint32_t)MIN(length - sent, TN_PACKET_PAYLOAD_MAX)};
-
-        g_string_append_len(packets, (const char *)&header, sizeof header);
-        g_string_append_len(packets, (const char *)payload + sent, header.length);
-        sent += header.length;
-    } while (sent < length);
-    tn_channel_write(relay->channel, packets->str, packets->len);
+    tn_packets_send(relay->channel, type, rank, payload, length);
 }

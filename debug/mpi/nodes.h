@@ -2,8 +2,7 @@
  * agent/rank/protocol.h. */
 #pragma once
 
-#include "agent/rank/protocol.h"
-#include "debug/channel.h"
+#include "debug/node/packets.h"
 
 /* The name of a relay's step in a Slurm job. */
 #define TN_RELAY_STEP "tunan"
@@ -38,5 +37,5 @@ bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *argum
 /* Whether every relay has sent a packet of TYPE, or has ended. */
 bool tn_nodes_all_sent(const TnNodes *nodes, TnPacketType type);
 
-/* Splits what is too long for one packet. */
+TnChannel *tn_relay_channel(const TnRelay *relay);
 void tn_relay_send(TnRelay *relay, TnPacketType type, int rank, const void *payload, size_t length);

@@ -5,7 +5,8 @@
 
 static void free_member(TnMember *member)
 {
-    tn_channel_free(member->debugger);
+    tn_stub_link_free(member->link);
+    tn_proxy_free(member->proxy);
     g_free(member->host);
     g_free(member->program);
     g_free(member->gpu);
@@ -48,6 +49,7 @@ static bool enrol(TnRoster *roster, TnRelay *relay, guint rank, const char *hell
     member->host = g_strdup(words[1]);
     member->program = g_strdup(words[2]);
     roster->present++;
+    roster->session->progress++;
     return true;
 }
 
@@ -84,8 +86,8 @@ static bool explain_stub(const TnMember *member, const char *messages, GError **
 
 static void lose(TnMember *member)
 {
-    if (member->debugger != NULL)
-        tn_channel_close(member->debugger);
+    if (member->link != NULL)
+        tn_stub_link_close(member->link);
     tn_session_lose(member->session, member->rank);
 }
 
@@ -100,12 +102,12 @@ static bool from_member(TnMember *member, const TnPacketHeader *header, const ch
         lose(member);
     } else if (header->type == TN_PACKET_GPU && member->gpu == NULL) {
         member->gpu = g_strdup(payload);
-    } else if (header->type == TN_PACKET_STUB && member->debugger != NULL) {
-        member->heard = true;
-        tn_channel_write(member->debugger, payload, header->length);
-    } else if (header->type == TN_PACKET_STUB_ENDED && member->debugger != NULL) {
-        tn_channel_close(member->debugger);
-        return member->heard || explain_stub(member, payload, error);
+    } else if (header->type == TN_PACKET_STUB_FAILED) {
+        return explain_stub(member, payload, error);
+    } else if (header->type == TN_PACKET_SERVER && member->proxy != NULL) {
+        tn_proxy_take(member->proxy, payload, header->length);
+    } else if (member->link != NULL) {
+        tn_stub_link_take(member->link, header, payload);
     }
     return true;
 }
@@ -137,6 +139,12 @@ static void on_relay_ended(TnRelay *relay, const GError *error, void *data)
     for (guint rank = 0; rank < roster->members->len; rank++) {
         if (((TnMember *)roster->members->pdata[rank])->relay == relay)
             lose(roster->members->pdata[rank]);
+    }
+    for (guint rank = 0; rank < roster->members->len; rank++) {
+        const TnMember *member = roster->members->pdata[rank];
+
+        if (member->relay == relay && member->proxy != NULL)
+            tn_proxy_take(member->proxy, "", 0);
     }
 }
 
@@ -173,22 +181,19 @@ char *tn_roster_absent(const TnRoster *roster)
     return tn_ranks_format(absent);
 }
 
-static void from_debugger(const char *bytes, size_t length, void *data)
-{
-    TnMember *member = data;
-
-    if (length > 0)
-        tn_relay_send(member->relay, TN_PACKET_STUB, member->rank, bytes, length);
-}
-
-bool tn_roster_start_stub(TnRoster *roster, int rank, const char *stub, const char *socket,
-                          GError **error)
+bool tn_roster_link(TnRoster *roster, int rank, const char *socket, GError **error)
 {
     TnMember *member = roster->members->pdata[rank];
 
+    member->link = tn_stub_link_new(tn_relay_channel(member->relay), rank, socket, error);
+    return member->link != NULL;
+}
+
+void tn_roster_start_stub(TnRoster *roster, int rank, const char *stub)
+{
+    const TnMember *member = roster->members->pdata[rank];
+
     tn_relay_send(member->relay, TN_PACKET_START, rank, stub, strlen(stub));
-    member->debugger = tn_channel_listen(socket, from_debugger, member, error);
-    return member->debugger != NULL;
 }
 
 bool tn_roster_start_debugger(TnRoster *roster, int rank, const char *const *argv,
@@ -205,8 +210,7 @@ bool tn_roster_start_debugger(TnRoster *roster, int rank, const char *const *arg
                        "in a file, and `source` it.");
     member->has_debugger = true;
     tn_relay_send(member->relay, TN_PACKET_START_DEBUGGER, rank, words->str, words->len);
-    member->debugger = tn_channel_listen(socket, from_debugger, member, error);
-    return member->debugger != NULL;
+    return tn_roster_link(roster, rank, socket, error);
 }
 
 void tn_roster_dismiss(TnRoster *roster, int rank, int status)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "debug/mpi/nodes.h"
-#include "debug/session.h"
+#include "debug/node/proxy.h"
+#include "debug/node/stub_link.h"
 
 typedef struct {
     TnSession *session;
@@ -10,8 +11,8 @@ typedef struct {
     TnRelay *relay; /* NULL until it has reported in */
     char *host;
     char *program;
-    TnChannel *debugger;
-    bool heard;        /* its stub has spoken */
+    TnStubLink *link;  /* if its debugger is reached from here */
+    TnProxy *proxy;    /* if it is the first rank of a server */
     bool has_debugger; /* in its stub's place */
     char *gpu;         /* NULL until it has answered; "" if its node has none */
 } TnMember;
@@ -32,11 +33,13 @@ bool tn_roster_is_complete(const TnRoster *roster);
 /* Those that have not reported in, as a list. */
 char *tn_roster_absent(const TnRoster *roster);
 
-/* Starts the rank's stub, a name or a path on its node, and offers it to gdb at SOCKET. */
-bool tn_roster_start_stub(TnRoster *roster, int rank, const char *stub, const char *socket,
-                          GError **error);
+/* Offers the rank's stub to a debugger on this machine, at SOCKET. */
+bool tn_roster_link(TnRoster *roster, int rank, const char *socket, GError **error);
 
-/* The same with a debugger in the stub's place, which ARGV starts on the rank's node. */
+/* STUB is a name or a path on the rank's node. */
+void tn_roster_start_stub(TnRoster *roster, int rank, const char *stub);
+
+/* Starts ARGV on the rank's node in its stub's place, and offers it at SOCKET. */
 bool tn_roster_start_debugger(TnRoster *roster, int rank, const char *const *argv,
                               const char *socket, GError **error);
 

@@ -31,13 +31,13 @@ typedef struct {
     bool crashed;
 } Batch;
 
-static bool record(Batch *batch, TnStop *stop, const char *reason, GError **error)
+static bool record(Batch *batch, GPtrArray *stops, const char *reason, GError **error)
 {
-    g_autoptr(TnCapture) capture = tn_capture_new(batch->session, stop, reason, error);
+    g_autoptr(GPtrArray) captures = tn_capture_stops(batch->session, stops, reason, error);
 
-    if (capture != NULL)
-        tn_stop_log_add(batch->log, capture);
-    return capture != NULL;
+    for (guint i = 0; captures != NULL && i < captures->len; i++)
+        tn_stop_log_add(batch->log, captures->pdata[i]);
+    return captures != NULL;
 }
 
 static void note_crash(Batch *batch)
@@ -47,7 +47,8 @@ static void note_crash(Batch *batch)
     batch->crashed = true;
 }
 
-static bool count_hit(Batch *batch, TnStop *stop, GError **error)
+/* Whether the hit is to be reported. */
+static bool count_hit(Batch *batch, const TnStop *stop)
 {
     Tally *tally = batch->tallies;
 
@@ -55,39 +56,56 @@ static bool count_hit(Batch *batch, TnStop *stop, GError **error)
            && (tally->breakpoint == NULL || tally->breakpoint->id != stop->breakpoint))
         tally++;
     if (tally == batch->tallies + batch->tally_count)
-        return true;
+        return false;
 
     int hits = ++tally->hits[stop->rank];
 
-    if (hits <= batch->options->max_hits) {
+    if (hits <= batch->options->max_hits)
         json_object_set_new(tally->summary, "hits",
                             json_integer(tn_report_number(tally->summary, "hits") + 1));
-        return record(batch, stop, tn_stop_reason_name(stop->reason), error);
-    }
-    json_object_set_new(tally->summary, "more", json_true());
-    if (hits > batch->options->max_hits + 1
-        || ++tally->ranks_done < tn_session_size(batch->session))
-        return true;
-    tally->breakpoint = NULL;
-    return tn_session_remove_breakpoint(batch->session, stop->breakpoint, error);
+    else
+        json_object_set_new(tally->summary, "more", json_true());
+    tally->ranks_done += hits == batch->options->max_hits + 1;
+    return hits <= batch->options->max_hits;
 }
 
-static bool on_stop(Batch *batch, TnStop *stop, GError **error)
+static bool remove_spent_breakpoints(Batch *batch, GError **error)
+{
+    for (Tally *tally = batch->tallies; tally < batch->tallies + batch->tally_count; tally++) {
+        const TnBreakpoint *spent = tally->ranks_done == tn_session_size(batch->session)
+            ? g_steal_pointer(&tally->breakpoint)
+            : NULL;
+
+        if (spent != NULL && !tn_session_remove_breakpoint(batch->session, spent->id, error))
+            return false;
+    }
+    return true;
+}
+
+/* Adds STOP to REPORTED if it is to be. */
+static bool on_stop(Batch *batch, TnStop *stop, GPtrArray *reported, GError **error)
 {
     tn_sanitizer_explain_stop(batch->session, stop);
-    if (stop->reason == TN_STOP_BREAKPOINT || stop->reason == TN_STOP_WATCHPOINT)
-        return count_hit(batch, stop, error);
-    if (stop->reason == TN_STOP_CRASH) {
+
+    bool is_hit = stop->reason == TN_STOP_BREAKPOINT || stop->reason == TN_STOP_WATCHPOINT;
+
+    if (stop->reason == TN_STOP_CRASH)
         note_crash(batch);
-        return record(batch, stop, "crash", error);
-    }
-    if (stop->reason == TN_STOP_FINDING)
-        return record(batch, stop, "finding", error);
+    if (is_hit ? count_hit(batch, stop)
+               : stop->reason == TN_STOP_CRASH || stop->reason == TN_STOP_FINDING)
+        g_ptr_array_add(reported, tn_stop_copy(stop));
     if (stop->reason != TN_STOP_SIGNAL)
         return true;
+
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+
+    g_ptr_array_add(one, stop);
+
+    g_autoptr(GPtrArray) captures = tn_capture_stops(batch->session, one, "crash", error);
+
     tn_capture_free(batch->last_signal[stop->rank]);
-    batch->last_signal[stop->rank] = tn_capture_new(batch->session, stop, "crash", error);
-    return batch->last_signal[stop->rank] != NULL;
+    batch->last_signal[stop->rank] = captures != NULL ? g_ptr_array_steal_index(captures, 0) : NULL;
+    return captures != NULL;
 }
 
 static void on_end(Batch *batch, int rank)
@@ -102,8 +120,10 @@ static void on_end(Batch *batch, int rank)
     note_crash(batch);
 }
 
-static bool take_happenings(Batch *batch, TnRanks *handled, GError **error)
+static bool take_some_happenings(Batch *batch, TnRanks *handled, GError **error)
 {
+    g_autoptr(GPtrArray) reported = TN_ARRAY_OF(tn_stop_free);
+
     for (TnHappening *next; (next = tn_session_take(batch->session)) != NULL;) {
         g_autoptr(TnHappening) happening = next;
         const TnDebuggee *debuggee = tn_session_debuggee(batch->session, happening->rank);
@@ -112,10 +132,20 @@ static bool take_happenings(Batch *batch, TnRanks *handled, GError **error)
             on_end(batch, happening->rank);
         if (happening->kind != TN_HAPPENING_STOPPED || debuggee->state != TN_DEBUGGEE_STOPPED)
             continue;
-        if (!on_stop(batch, happening->stop, error))
+        if (!on_stop(batch, happening->stop, reported, error))
             return false;
         if (debuggee->stop->reason != TN_STOP_CRASH)
             tn_ranks_add(handled, happening->rank);
+    }
+    return record(batch, reported, NULL, error) && remove_spent_breakpoints(batch, error);
+}
+
+/* A rank's further threads may report their stops while the first is being looked at. */
+static bool take_happenings(Batch *batch, TnRanks *handled, GError **error)
+{
+    while (!g_queue_is_empty(&batch->session->happenings)) {
+        if (!take_some_happenings(batch, handled, error))
+            return false;
     }
     return true;
 }
@@ -161,16 +191,16 @@ static bool run_until_interrupted(Batch *batch, const char **reason, GError **er
 static bool record_standstill(Batch *batch, const char *reason, GError **error)
 {
     g_autoptr(TnRanks) stopped = tn_session_ranks(batch->session, NULL, TN_DEBUGGEE_STOPPED);
+    g_autoptr(GPtrArray) stops = TN_ARRAY_OF(tn_stop_free);
 
     TN_RANKS_FOREACH(rank, stopped) {
         const TnDebuggee *debuggee = tn_session_debuggee(batch->session, rank);
         TnStop stop = {rank, debuggee->place.thread, TN_STOP_INTERRUPT,
                        .kernel = debuggee->stop->kernel};
 
-        if (!record(batch, &stop, reason, error))
-            return false;
+        g_ptr_array_add(stops, tn_stop_copy(&stop));
     }
-    return true;
+    return record(batch, stops, reason, error);
 }
 
 static bool add_stacks(Batch *batch, json_t *report, GError **error)

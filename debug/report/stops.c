@@ -1,5 +1,6 @@
 #include "debug/report/stops.h"
 
+#include "debug/examine.h"
 #include "debug/stacks.h"
 #include "debug/values/compare.h"
 
@@ -153,29 +154,39 @@ static void add_thread(TnSession *session, int id, json_t *stop)
     }
 }
 
-TnCapture *tn_capture_new(TnSession *session, TnStop *stop, const char *reason, GError **error)
+static TnCapture *capture_stop(TnSession *session, const TnStop *stop, const char *reason,
+                               const TnExamined *examined)
 {
-    g_autoptr(GPtrArray) frames = tn_session_examine_stop(session, stop, NULL);
-
-    /* A wrecked stack is no reason to leave a crash out. */
-    if (frames == NULL && !tn_session_check(session, error))
-        return NULL;
-    if (frames == NULL)
-        frames = g_ptr_array_new();
-
+    const GPtrArray *frames = examined->frames;
     TnCapture *capture = g_new(TnCapture, 1);
     TnPlace place = {stop->rank, stop->thread, 0};
 
     if (frames->len > 0)
         place.frame = ((const TnFrame *)frames->pdata[tn_frames_find_own(frames)])->level;
     *capture = (TnCapture){stop->rank, describe_stop(session, stop, reason, frames),
-                           tn_question_locals.ask(session, &place, NULL, NULL)};
+                           json_incref(examined->locals)};
     add_scopes(session, place, capture->shared);
     if (stop->kernel != NULL)
         add_kernel(session, place, stop->kernel, capture->shared);
     else if (!session->is_job)
         add_thread(session, stop->thread, capture->shared);
     return capture;
+}
+
+GPtrArray *tn_capture_stops(TnSession *session, GPtrArray *stops, const char *reason,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) examined = tn_examine_stops(session, stops, true, error);
+    GPtrArray *captures = examined != NULL ? TN_ARRAY_OF(tn_capture_free) : NULL;
+
+    for (guint i = 0; examined != NULL && i < stops->len; i++) {
+        const TnStop *stop = stops->pdata[i];
+
+        g_ptr_array_add(captures,
+                        capture_stop(session, stop, reason ?: tn_stop_reason_name(stop->reason),
+                                     examined->pdata[i]));
+    }
+    return captures;
 }
 
 void tn_capture_free(TnCapture *capture)

@@ -10,10 +10,11 @@
 /* One stop of one rank, with its stack and locals. */
 typedef struct TnCapture TnCapture;
 
-/* REASON is the report's word for it. */
-TnCapture *tn_capture_new(TnSession *session, TnStop *stop, const char *reason, GError **error);
+/* A TnCapture for each of STOPS. REASON is the report's word for them, or NULL for each one's own.
+ */
+GPtrArray *tn_capture_stops(TnSession *session, GPtrArray *stops, const char *reason,
+                            GError **error);
 void tn_capture_free(TnCapture *capture);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnCapture, tn_capture_free)
 
 typedef struct TnStopLog TnStopLog;
 

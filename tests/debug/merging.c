@@ -62,7 +62,10 @@ static void test_stacks_merge_into_a_tree(void)
         top.address++;
         g_ptr_array_add(frames, &leaves[ranks[i] == 2]);
         g_ptr_array_add(frames, &top);
-        tn_stack_tree_add(tree, ranks[i], frames);
+
+        g_autoptr(TnRanks) one = tn_ranks_new_range(ranks[i], ranks[i]);
+
+        tn_stack_tree_add(tree, one, frames);
     }
     tn_stack_tree_format(tree, true, text);
     g_assert_cmpstr(text->str, ==,

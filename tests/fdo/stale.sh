@@ -114,7 +114,7 @@ test_a_short_recording_and_edited_source_are_pointed_out() {
 
 # how_to STEP: runs the commands of that step in the manual, with a shorter recording.
 how_to() {
-    eval "$(sed -n "/^$1\. /,/^[0-9A-Z]/s/^       //p" "$TUNAN_SOURCE/docs/shipping.md" | sed 's/ 10m / 8s /')"
+    eval "$(sed -n "/^$1\. /,/^[0-9A-Z]/s/^       //p" "$TUNAN_SOURCE/docs/shipping.md" | sed "s/ 10m / ${2:-8s} /")"
 }
 
 test_the_manual_takes_a_running_winner_to_the_next_release() {
@@ -131,9 +131,13 @@ test_the_manual_takes_a_running_winner_to_the_next_release() {
     install -D app releases/1.4/app
     strip -o "$scratch/service" app
     "$scratch/service" 2000000000 &
-    local pid=$!
+    local pid=$! duration
     at_exit kill $pid
-    how_to 3
+    # Samples come with the processor time that the service gets.
+    for duration in 10s 40s 160s; do
+        expect 0 how_to 3 "$duration"
+        [[ $err != *'too few samples'* ]] && break
+    done
     sed -i 's/^    unsigned steps = 0;/&\n\n    if (start == 99999999999)\n        exit(1);/' steps.c
     expect 1 tunan fdo --status --min-match 90
     expect 0 how_to 4
