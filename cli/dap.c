@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/quantity.h"
+#include "cli/dap_streams.h"
 #include "cli/debug_request.h"
 #include "debug/dap/server.h"
 #include "debug/launch/open.h"
@@ -60,7 +61,7 @@ static const char *const *words_of(Launch *launch, const char *first, json_t *va
 
 static bool check_arguments(const json_t *arguments, GError **error)
 {
-    static const char *const lists[] = {"args", "setup"};
+    static const char *const lists[] = {"args", "setup", "append"};
     const json_t *variables = json_object_get(arguments, "env");
     const char *terminal = json_string_value(json_object_get(arguments, "tty"));
 
@@ -138,7 +139,8 @@ static TnSession *open_session(const json_t *arguments, TnEvents *events, void *
     if (!check_arguments(arguments, error) || !read_request(launch, arguments, error)
         || !tn_debug_request_resolve(&launch->resolved, text_of(launch, arguments, "host"),
                                      text_of(launch, arguments, "toolchain"), launch->context,
-                                     error))
+                                     error)
+        || !tn_dap_redirect(arguments, &launch->resolved.request, launch->strings, error))
         return NULL;
     return tn_session_open(&launch->resolved.request, events, error);
 }
@@ -148,14 +150,15 @@ static bool run_dap(TnContext *context, GError **error)
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) vectors = TN_ARRAY_OF(g_array_unref);
     Launch launch = {context, .strings = strings, .vectors = vectors};
+    /* Standard input itself may become the program's. */
+    tn_autofd int requests = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
     tn_autofd int protocol = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
 
     /* Nothing else that is printed may land among the protocol's messages. */
-    if (protocol < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-        return tn_fail_errno(error, "cannot take over standard output");
+    if (requests < 0 || protocol < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return tn_fail_errno(error, "cannot take over standard input and output");
 
-    bool served =
-        tn_dap_serve(STDIN_FILENO, protocol, open_session, &launch, context->events, error);
+    bool served = tn_dap_serve(requests, protocol, open_session, &launch, context->events, error);
 
     tn_debug_request_clear(&launch.resolved);
     return served;
@@ -169,7 +172,8 @@ const TnCommand tn_command_dap = {
         "A launch or attach request takes: program, args, cwd, env, stopOnEntry, pid, core, mpi,\n"
         "job, host, toolchain, debugger, cuda, memcheck, allGpus, opencl, tee, outside, dpu,\n"
         "workItem, arrayLength, setup, remoteShell, ranksPerDebugger and debuggerTimeout,\n"
-        "which mean what the options of `tunan debug` do.\n",
+        "which mean what the options of `tunan debug` do. stdin, stdout and stderr name files\n"
+        "for the program's streams, and append lists the outputs that are added to.\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT,
     .run = run_dap,
 };

@@ -73,6 +73,8 @@ typedef struct {
     bool has_many_programs;
     int progress; /* counts what shows that a launch is getting on */
 
+    const char *const *output_files; /* as in the request; may be NULL */
+
     /* A launcher may set these. */
     const char *kind;  /* "process", "mpi", "cuda", "opencl", "tee" or "dpu" */
     char *description; /* what it really runs on, such as "Oclgrind 21.10"; may be NULL */
@@ -104,7 +106,7 @@ void tn_session_set_size(TnSession *session, int size);
 void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count);
 void tn_session_add_backend_of(TnSession *session, TnBackend *backend, const TnRanks *ranks);
 
-/* Emits what a rank wrote as output events, a line at a time. */
+/* Emits what a rank wrote as output events, a line at a time, or appends it to its file. */
 void tn_session_output(TnSession *session, int rank, int stream, const char *bytes, size_t length);
 
 /* The first failure ends the session: every wait then gives it. */

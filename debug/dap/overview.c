@@ -1,10 +1,12 @@
 /* Our own requests about a whole session. Ranks come as range lists, so that an answer stays
  * small however many there are. */
+#include "debug/dap/align.h"
 #include "debug/dap/private.h"
 #include "debug/fold.h"
 #include "debug/mpi/hang.h"
 #include "debug/report/stops.h"
 #include "debug/stacks.h"
+#include "debug/values/compare.h"
 
 static json_t *fold_to_json(TnFold *fold, const char *key)
 {
@@ -115,26 +117,58 @@ json_t *tn_dap_stacks(TnDap *dap, const json_t *arguments, GError **error)
     return tree != NULL ? json_pack("{so}", "tree", tn_stack_tree_to_json(tree, true)) : NULL;
 }
 
+/* Those at whose places the expression is not about the variables of the frame, if one is given. */
+static TnRanks *prepare_comparison(TnDap *dap, const json_t *arguments, GError **error)
+{
+    TnSession *session = dap->console.session;
+    TnPlace place = {0};
+
+    if (!tn_session_any(session, dap->console.focus, TN_DEBUGGEE_STOPPED))
+        return tn_ranks_new();
+    if (!tn_dap_find_frame(dap, arguments, &place, error)
+        || !tn_dap_check_effects(dap, arguments, place, error))
+        return NULL;
+    return tn_dap_number(arguments, "frameId") != 0
+        ? tn_align_frames(session, place, tn_dap_text(arguments, "expression"), error)
+        : tn_ranks_new();
+}
+
 json_t *tn_dap_compare(TnDap *dap, const json_t *arguments, GError **error)
 {
     TnSession *session = dap->console.session;
+    g_autoptr(TnRanks) strays = prepare_comparison(dap, arguments, error);
     g_autoptr(TnRanks) stopped = tn_session_ranks(session, dap->console.focus, TN_DEBUGGEE_STOPPED);
-    g_autoptr(TnFold) values = tn_fold_new();
+    g_autoptr(TnRanks) alike = tn_ranks_new();
     g_autoptr(TnFold) refusals = tn_fold_new();
+    g_autoptr(json_t) values = json_array();
 
+    if (strays == NULL)
+        return NULL;
     TN_RANKS_FOREACH(rank, stopped) {
-        g_autoptr(GError) refusal = NULL;
-        g_autofree char *value =
-            TN_ASK(session, evaluate, tn_session_debuggee(session, rank)->place,
-                   tn_dap_text(arguments, "expression"), &refusal);
-
-        if (!tn_session_check(session, error))
-            return NULL;
-        tn_fold_add(refusal != NULL ? refusals : values, rank,
-                    refusal != NULL ? refusal->message : value);
+        if (tn_ranks_contains(strays, rank))
+            tn_fold_add(refusals, rank, "not in the function of the chosen frame");
+        else
+            tn_ranks_add(alike, rank);
     }
-    return json_pack("{so so}", "values", fold_to_json(values, "value"), "errors",
-                     fold_to_json(refusals, "message"));
+
+    g_autoptr(GPtrArray) replies =
+        tn_compare_values(session, alike, tn_dap_text(arguments, "expression"), NULL, true, error);
+
+    for (guint i = 0; replies != NULL && i < replies->len; i++) {
+        const TnReply *reply = replies->pdata[i];
+
+        if (reply->refusal != NULL)
+            tn_fold_add_all(refusals, reply->ranks, reply->refusal);
+        else
+            json_array_append_new(values,
+                                  json_pack("{so sO sO?}", "ranks", tn_ranks_to_json(reply->ranks),
+                                            "value", json_object_get(reply->answer, "text"),
+                                            "difference",
+                                            json_object_get(reply->answer, "difference")));
+    }
+    return replies != NULL
+        ? json_pack("{sO so}", "values", values, "errors", fold_to_json(refusals, "message"))
+        : NULL;
 }
 
 json_t *tn_dap_waits(TnDap *dap, const json_t *arguments, GError **error)

@@ -17,6 +17,9 @@ typedef struct {
     TnDapKind kind;
     TnPlace place;
     char *handle;
+    int first;           /* the child that it begins with, where it stands for the rest */
+    int length;          /* of an array, or 0. A debugger may list more than that */
+    GHashTable *members; /* of a variable: the name of each child that was listed -> its handle */
 } TnDapReference;
 
 typedef struct {
@@ -81,6 +84,9 @@ int tn_dap_thread_id(TnDap *dap, int rank, int thread);
 /* overview.c */
 TnDapHandler tn_dap_state, tn_dap_stacks, tn_dap_compare, tn_dap_waits;
 
+/* arrays.c */
+TnDapHandler tn_dap_array, tn_dap_statistics;
+
 /* device.c */
 TnDapHandler tn_dap_kernels, tn_dap_focus, tn_dap_buffers;
 
@@ -89,14 +95,20 @@ TnDapHandler tn_dap_set_breakpoints, tn_dap_set_function_breakpoints,
     tn_dap_set_instruction_breakpoints, tn_dap_data_breakpoint_info, tn_dap_set_data_breakpoints;
 json_t *tn_dap_describe_breakpoint(const TnDap *dap, const TnBreakpoint *breakpoint);
 
+/* stack.c */
+TnDapHandler tn_dap_stack_trace;
+json_t *tn_dap_describe_source(const char *path);
+json_t *tn_dap_describe_address(guint64 address);
+
 /* variables.c */
-TnDapHandler tn_dap_stack_trace, tn_dap_scopes, tn_dap_variables, tn_dap_set_variable,
-    tn_dap_evaluate;
+TnDapHandler tn_dap_scopes, tn_dap_variables, tn_dap_set_variable, tn_dap_evaluate;
+int tn_dap_add_reference(TnDap *dap, TnDapKind kind, TnPlace place, const char *handle);
 const TnDapReference *tn_dap_find_reference(const TnDap *dap, int number, GError **error);
 /* The frame of the frameId in ARGUMENTS or, with none, that of the first stopped rank in focus. */
 bool tn_dap_find_frame(const TnDap *dap, const json_t *arguments, TnPlace *place, GError **error);
-json_t *tn_dap_describe_source(const char *path);
-json_t *tn_dap_describe_address(guint64 address);
+/* Whether the expression in ARGUMENTS may be evaluated at PLACE. In the context of a watch or a
+ * hover, that is only if it leaves the program as it is. */
+bool tn_dap_check_effects(const TnDap *dap, const json_t *arguments, TnPlace place, GError **error);
 
 /* memory.c */
 TnDapHandler tn_dap_read_memory, tn_dap_disassemble;

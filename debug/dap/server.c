@@ -146,6 +146,8 @@ static const struct {
     {"tunan/stacks", tn_dap_stacks},
     {"tunan/compare", tn_dap_compare},
     {"tunan/waits", tn_dap_waits},
+    {"tunan/array", tn_dap_array},
+    {"tunan/statistics", tn_dap_statistics},
     {"tunan/kernels", tn_dap_kernels},
     {"tunan/focus", tn_dap_focus},
     {"tunan/buffers", tn_dap_buffers},
@@ -226,6 +228,7 @@ static bool serve(TnDap *dap, GError **error)
 static void free_reference(TnDapReference *reference)
 {
     g_free(reference->handle);
+    g_clear_pointer(&reference->members, g_hash_table_unref);
     g_free(reference);
 }
 

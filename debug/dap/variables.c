@@ -1,21 +1,28 @@
-/* Stacks, scopes, variables and expressions. */
+/* Scopes, variables and expressions. */
+#include "debug/dap/align.h"
 #include "debug/dap/private.h"
-#include "debug/stacks.h"
 
 #include <string.h>
 
-/* For a container that can't say how long it is, and may be endless if it is not yet made. */
+/* For a client that gives no count. A container that is not yet made may be endless. */
 enum {
     CHILDREN_MAX = 1000
 };
 
-static int add_reference(TnDap *dap, TnDapKind kind, TnPlace place, const char *handle)
+static int keep_reference(TnDap *dap, TnDapReference wanted)
 {
     TnDapReference *reference = g_new(TnDapReference, 1);
 
-    *reference = (TnDapReference){kind, place, g_strdup(handle)};
+    *reference = wanted;
+    if (reference->kind == TN_DAP_VARIABLE)
+        reference->members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_hash_table_insert(dap->references, GINT_TO_POINTER(++dap->last_reference), reference);
     return dap->last_reference;
+}
+
+int tn_dap_add_reference(TnDap *dap, TnDapKind kind, TnPlace place, const char *handle)
+{
+    return keep_reference(dap, (TnDapReference){kind, place, g_strdup(handle)});
 }
 
 const TnDapReference *tn_dap_find_reference(const TnDap *dap, int number, GError **error)
@@ -44,64 +51,14 @@ bool tn_dap_find_frame(const TnDap *dap, const json_t *arguments, TnPlace *place
     return true;
 }
 
-json_t *tn_dap_describe_source(const char *path)
-{
-    g_autofree char *name = g_path_get_basename(path);
-
-    return json_pack("{so so}", "name", tn_json_text(name), "path", tn_json_text(path));
-}
-
-json_t *tn_dap_describe_address(guint64 address)
-{
-    g_autofree char *text = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address);
-
-    return json_string(text);
-}
-
-static json_t *describe_frame(TnDap *dap, TnPlace place, const TnFrame *frame)
-{
-    bool has_source = frame->path != NULL && g_path_is_absolute(frame->path);
-
-    place.frame = frame->level;
-
-    json_t *description =
-        json_pack("{si so si si so ss}", "id", add_reference(dap, TN_DAP_FRAME, place, NULL),
-                  "name", tn_json_text(frame->function), "line",
-                  has_source ? frame->line - 1 + dap->first_line : 0, "column", has_source ? 1 : 0,
-                  "instructionPointerReference", tn_dap_describe_address(frame->address),
-                  "presentationHint", tn_frame_is_own(frame) ? "normal" : "subtle");
-
-    if (has_source)
-        json_object_set_new(description, "source", tn_dap_describe_source(frame->path));
-    return description;
-}
-
-json_t *tn_dap_stack_trace(TnDap *dap, const json_t *arguments, GError **error)
-{
-    TnPlace place = {0};
-    g_autoptr(GPtrArray) frames = tn_dap_find_thread(dap, arguments, &place, error)
-        ? tn_session_stack(dap->console.session, place.rank, place.thread, error)
-        : NULL;
-
-    if (frames == NULL)
-        return NULL;
-
-    int first = MAX(0, tn_dap_number(arguments, "startFrame"));
-    int levels = tn_dap_number(arguments, "levels");
-    json_t *list = json_array();
-
-    for (int i = first; i < (int)frames->len && (levels <= 0 || i < first + levels); i++)
-        json_array_append_new(list, describe_frame(dap, place, frames->pdata[i]));
-    return json_pack("{so si}", "stackFrames", list, "totalFrames", (int)frames->len);
-}
-
 static void add_scope(TnDap *dap, TnDapKind kind, TnPlace place, const TnScope *scope, json_t *list)
 {
-    json_array_append_new(
-        list,
-        json_pack("{so so si sb}", "name", tn_json_text(scope->title), "presentationHint",
-                  tn_json_text(scope->name), "variablesReference",
-                  add_reference(dap, kind, place, scope->name), "expensive", scope->expensive));
+    json_array_append_new(list,
+                          json_pack("{so so si sb}", "name", tn_json_text(scope->title),
+                                    "presentationHint", tn_json_text(scope->name),
+                                    "variablesReference",
+                                    tn_dap_add_reference(dap, kind, place, scope->name),
+                                    "expensive", scope->expensive));
 }
 
 json_t *tn_dap_scopes(TnDap *dap, const json_t *arguments, GError **error)
@@ -126,8 +83,11 @@ json_t *tn_dap_scopes(TnDap *dap, const json_t *arguments, GError **error)
 static json_t *describe_variable(TnDap *dap, TnPlace place, const TnVariable *variable,
                                  const char *value_key)
 {
-    int reference =
-        variable->children != 0 ? add_reference(dap, TN_DAP_VARIABLE, place, variable->handle) : 0;
+    int reference = variable->children != 0
+        ? keep_reference(dap,
+                         (TnDapReference){TN_DAP_VARIABLE, place, g_strdup(variable->handle),
+                                          .length = variable->indexed ? variable->children : 0})
+        : 0;
     json_t *description = json_pack("{so so si}", "name", tn_json_text(variable->name), value_key,
                                     tn_json_text(variable->value), "variablesReference", reference);
 
@@ -139,6 +99,22 @@ static json_t *describe_variable(TnDap *dap, TnPlace place, const TnVariable *va
         json_object_set_new(description, "memoryReference",
                             tn_dap_describe_address(g_ascii_strtoull(variable->value, NULL, 16)));
     return description;
+}
+
+static int start_of(const TnDapReference *parent, const json_t *arguments)
+{
+    return MIN(parent->first + MAX(0, tn_dap_number(arguments, "start")), G_MAXINT / 4);
+}
+
+static GPtrArray *list_children(TnDap *dap, const TnDapReference *parent, int first, int count,
+                                GError **error)
+{
+    GPtrArray *children =
+        TN_ASK(dap->console.session, children, parent->place, parent->handle, first, count, error);
+
+    if (children != NULL && parent->length > 0)
+        g_ptr_array_set_size(children, CLAMP(parent->length - first, 0, (int)children->len));
+    return children;
 }
 
 static GPtrArray *list_variables(TnDap *dap, const TnDapReference *parent, const json_t *arguments,
@@ -155,9 +131,27 @@ static GPtrArray *list_variables(TnDap *dap, const TnDapReference *parent, const
         return TN_ASK(session, locals, parent->place, error);
     if (parent->kind != TN_DAP_VARIABLE)
         return TN_ASK(session, inspect_locals, parent->place, error);
-    return TN_ASK(session, children, parent->place, parent->handle,
-                  MAX(0, tn_dap_number(arguments, "start")), count > 0 ? count : CHILDREN_MAX,
-                  error);
+    return list_children(dap, parent, start_of(parent, arguments), count > 0 ? count : CHILDREN_MAX,
+                         error);
+}
+
+/* A list that we have cut ends in a variable whose children are the rest. */
+static void add_rest(TnDap *dap, const TnDapReference *parent, int first, json_t *list)
+{
+    g_autoptr(GPtrArray) next = list_children(dap, parent, first, 1, NULL);
+    g_autofree char *text = g_strdup_printf("more, after the first %d", first);
+
+    if (next == NULL || next->len == 0)
+        return;
+
+    int rest = keep_reference(dap,
+                              (TnDapReference){TN_DAP_VARIABLE, parent->place,
+                                               g_strdup(parent->handle), first, parent->length});
+
+    json_array_append_new(list,
+                          json_pack("{ss ss si s{ss}}", "name", "...", "value", text,
+                                    "variablesReference", rest, "presentationHint", "kind",
+                                    "virtual"));
 }
 
 json_t *tn_dap_variables(TnDap *dap, const json_t *arguments, GError **error)
@@ -178,34 +172,51 @@ json_t *tn_dap_variables(TnDap *dap, const json_t *arguments, GError **error)
     for (guint i = 0; i < variables->len; i++) {
         const TnVariable *variable = variables->pdata[i];
 
-        if (variable->name != NULL && !(named_only && g_ascii_isdigit(*variable->name)))
-            json_array_append_new(list, describe_variable(dap, parent->place, variable, "value"));
+        if (variable->name == NULL || (named_only && g_ascii_isdigit(*variable->name)))
+            continue;
+        json_array_append_new(list, describe_variable(dap, parent->place, variable, "value"));
+        if (parent->members != NULL)
+            g_hash_table_insert(parent->members, g_strdup(variable->name),
+                                g_strdup(variable->handle));
     }
+    if (parent->kind == TN_DAP_VARIABLE && tn_dap_number(arguments, "count") <= 0
+        && json_array_size(list) >= CHILDREN_MAX)
+        add_rest(dap, parent, start_of(parent, arguments) + CHILDREN_MAX, list);
     return json_pack("{so}", "variables", list);
+}
+
+static char *find_handle(TnDap *dap, const TnDapReference *parent, const char *name, GError **error)
+{
+    const char *listed =
+        parent->members != NULL ? g_hash_table_lookup(parent->members, name) : NULL;
+
+    if (listed != NULL)
+        return g_strdup(listed);
+
+    g_autoptr(GPtrArray) variables = list_variables(dap, parent, NULL, error);
+
+    for (guint i = 0; variables != NULL && i < variables->len; i++) {
+        const TnVariable *variable = variables->pdata[i];
+
+        if (g_strcmp0(variable->name, name) == 0 && variable->handle != NULL)
+            return g_strdup(variable->handle);
+    }
+    if (variables != NULL)
+        tn_fail(error, "%s cannot be set here\nEvaluate an assignment instead.", name);
+    return NULL;
 }
 
 json_t *tn_dap_set_variable(TnDap *dap, const json_t *arguments, GError **error)
 {
     const TnDapReference *parent =
         tn_dap_find_reference(dap, tn_dap_number(arguments, "variablesReference"), error);
-    g_autoptr(GPtrArray) variables =
-        parent != NULL ? list_variables(dap, parent, NULL, error) : NULL;
-    const char *name = tn_dap_text(arguments, "name");
+    g_autofree char *handle =
+        parent != NULL ? find_handle(dap, parent, tn_dap_text(arguments, "name"), error) : NULL;
+    g_autofree char *value = handle != NULL ? TN_ASK(dap->console.session, assign, parent->place,
+                                                     handle, tn_dap_text(arguments, "value"), error)
+                                            : NULL;
 
-    for (guint i = 0; variables != NULL && i < variables->len; i++) {
-        const TnVariable *variable = variables->pdata[i];
-
-        if (g_strcmp0(variable->name, name) != 0 || variable->handle == NULL)
-            continue;
-
-        g_autofree char *value = TN_ASK(dap->console.session, assign, parent->place,
-                                        variable->handle, tn_dap_text(arguments, "value"), error);
-
-        return value != NULL ? json_pack("{so}", "value", tn_json_text(value)) : NULL;
-    }
-    if (variables != NULL)
-        tn_fail(error, "%s cannot be set here\nEvaluate an assignment instead.", name);
-    return NULL;
+    return value != NULL ? json_pack("{so}", "value", tn_json_text(value)) : NULL;
 }
 
 static json_t *run_command(TnDap *dap, const char *line, GError **error)
@@ -230,6 +241,38 @@ static json_t *run_command(TnDap *dap, const char *line, GError **error)
                      "variablesReference", 0);
 }
 
+static bool move_to(TnSession *session, TnPlace place, GError **error)
+{
+    TnPlace held = tn_session_debuggee(session, place.rank)->place;
+
+    if (held.thread == place.thread && held.frame == place.frame)
+        return true;
+
+    g_autoptr(TnRanks) strays = tn_align_frames(session, place, "", error);
+
+    return strays != NULL;
+}
+
+static bool must_observe(const TnDap *dap, const json_t *arguments, TnPlace place)
+{
+    return g_strv_contains((const char *[]){"watch", "hover", NULL},
+                           tn_dap_text(arguments, "context"))
+        && TN_CAN(dap->console.session, observe, place.rank);
+}
+
+bool tn_dap_check_effects(const TnDap *dap, const json_t *arguments, TnPlace place, GError **error)
+{
+    const char *expression = tn_dap_text(arguments, "expression");
+    g_autoptr(GError) refusal = NULL;
+
+    if (must_observe(dap, arguments, place) && strpbrk(expression, "([=+-") != NULL)
+        tn_variable_free(TN_ASK(dap->console.session, observe, place, expression, &refusal));
+    if (!g_error_matches(refusal, TN_ERROR, TN_ERROR_USAGE))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}
+
 json_t *tn_dap_evaluate(TnDap *dap, const json_t *arguments, GError **error)
 {
     const char *expression = tn_dap_text(arguments, "expression");
@@ -237,13 +280,17 @@ json_t *tn_dap_evaluate(TnDap *dap, const json_t *arguments, GError **error)
     TnPlace place = {0};
     bool has_place = tn_dap_find_frame(dap, arguments, &place, is_command ? NULL : error);
 
-    if (is_command && has_place)
-        tn_session_debuggee(dap->console.session, place.rank)->place = place;
+    if (is_command && has_place && !move_to(dap->console.session, place, error))
+        return NULL;
     if (is_command)
         return run_command(dap, expression + 1, error);
 
-    g_autoptr(TnVariable) variable =
-        has_place ? TN_ASK(dap->console.session, inspect, place, expression, error) : NULL;
+    if (!has_place)
+        return NULL;
+
+    g_autoptr(TnVariable) variable = must_observe(dap, arguments, place)
+        ? TN_ASK(dap->console.session, observe, place, expression, error)
+        : TN_ASK(dap->console.session, inspect, place, expression, error);
 
     return variable != NULL ? describe_variable(dap, place, variable, "result") : NULL;
 }

@@ -62,7 +62,7 @@ static bool add_members(Reading *reading, const char *name, const char *expressi
 
     if (object == NULL)
         return false;
-    if (strcmp(object->value, "{...}") != 0) {
+    if (*object->value != '{' || object->children == 0) {
         add_value(reading, name, expression);
         return true;
     }

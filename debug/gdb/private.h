@@ -126,6 +126,16 @@ GBytes *tn_gdb_read_array(TnBackend *base, TnPlace place, guint64 address, size_
                           GError **error);
 char *tn_gdb_evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error);
 
+/* observe.c */
+TnVariable *tn_gdb_observe(TnBackend *base, TnPlace place, const char *expression, GError **error);
+
+/* summary.c */
+GPtrArray *tn_gdb_summarised_locals(TnBackend *base, TnPlace place, GError **error);
+TnVariable *tn_gdb_summarised(TnBackend *base, TnPlace place, const char *expression,
+                              GError **error);
+GPtrArray *tn_gdb_summarised_children(TnBackend *base, TnPlace place, const char *handle, int first,
+                                      int count, GError **error);
+
 /* variables.c */
 GPtrArray *tn_gdb_locals(TnBackend *base, TnPlace place, GError **error);
 char *tn_gdb_evaluate(TnBackend *base, TnPlace place, const char *expression, GError **error);
@@ -133,6 +143,9 @@ GPtrArray *tn_gdb_inspect_locals(TnBackend *base, TnPlace place, GError **error)
 TnVariable *tn_gdb_inspect(TnBackend *base, TnPlace place, const char *expression, GError **error);
 GPtrArray *tn_gdb_children(TnBackend *base, TnPlace place, const char *handle, int first, int count,
                            GError **error);
+/* The same, and whether they are the entries of a map. */
+GPtrArray *tn_gdb_members(TnBackend *base, TnPlace place, const char *handle, int first, int count,
+                          bool *is_map, GError **error);
 char *tn_gdb_assign(TnBackend *base, TnPlace place, const char *handle, const char *value,
                     GError **error);
 /* An expression for a variable object; NULL for one that a pretty-printer has made. */

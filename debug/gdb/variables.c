@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* How python/tunan_printers.py names the child at which it has cut a container. */
+#define CUT "..."
+
 GPtrArray *tn_gdb_locals(TnBackend *base, TnPlace place, GError **error)
 {
     g_autoptr(TnMiRecord) reply =
@@ -46,6 +49,22 @@ char *tn_gdb_evaluate(TnBackend *base, TnPlace place, const char *expression, GE
     return value_of(reply);
 }
 
+/* gdb counts the gaps of a Fortran array with a stride as elements, so its type is asked, as in
+ * "real(kind=8) (5,-2:47)". The children are of the last dimension. */
+static void recount(TnVariable *array)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("[(,](?:(-?\\d+):)?(-?\\d+)\\)$", array->type, 0, 0);
+
+    if (g_strv_length(parts) < 3)
+        return;
+
+    gint64 first = *parts[1] != '\0' ? g_ascii_strtoll(parts[1], NULL, 10) : 1;
+
+    array->children = (int)CLAMP(g_ascii_strtoll(parts[2], NULL, 10) - first + 1, 0, G_MAXINT);
+    g_free(array->value);
+    array->value = g_strdup_printf("[%d]", array->children);
+}
+
 static TnVariable *read_object(const TnMiValue *object, const char *name)
 {
     const char *value = tn_mi_text(object, "value");
@@ -62,6 +81,8 @@ static TnVariable *read_object(const TnMiValue *object, const char *name)
         .handle = g_strdup(tn_mi_text(object, "name")),
         .children = uncounted ? -1 : (int)tn_mi_number(object, "numchild", 0),
     };
+    if (*variable->value == '[' && variable->type != NULL)
+        recount(variable);
     variable->indexed = variable->children > 0 && *variable->value == '[';
     return variable;
 }
@@ -86,6 +107,40 @@ TnVariable *tn_gdb_inspect(TnBackend *base, TnPlace place, const char *expressio
     return variable;
 }
 
+static TnVariable *new_leaf(const char *name, char *value)
+{
+    TnVariable *variable = g_new(TnVariable, 1);
+
+    *variable = (TnVariable){.name = g_strdup(name), .value = value};
+    return variable;
+}
+
+static TnVariable *inspect_local(TnBackend *base, TnPlace place, const char *name)
+{
+    g_autoptr(GError) unreadable = NULL;
+
+    return tn_gdb_inspect(base, place, name, &unreadable)
+        ?: new_leaf(name, g_strdup_printf("<%s>", unreadable->message));
+}
+
+/* The local at POSITION in gdb's list, which HIDERS others hide. Without Python it is no tree. */
+static TnVariable *inspect_shadowed(TnBackend *base, TnPlace place, const char *name, int hiders,
+                                    guint position)
+{
+    g_autofree char *expression = g_strdup_printf("$_shadowed(\"%s\", %d)", name, hiders);
+    TnVariable *variable = tn_gdb_inspect(base, place, expression, NULL);
+    g_autoptr(GPtrArray) printed = variable == NULL ? tn_gdb_locals(base, place, NULL) : NULL;
+    const TnVariable *same =
+        printed != NULL && position < printed->len ? printed->pdata[position] : NULL;
+
+    if (variable == NULL)
+        variable = new_leaf(NULL, g_strdup(same != NULL ? same->value : "<unreadable>"));
+    g_free(variable->name);
+    variable->name = hiders == 1 ? g_strdup_printf("%s (outer)", name)
+                                 : g_strdup_printf("%s (outer %d)", name, hiders);
+    return variable;
+}
+
 GPtrArray *tn_gdb_inspect_locals(TnBackend *base, TnPlace place, GError **error)
 {
     g_autoptr(TnMiRecord) reply =
@@ -98,21 +153,14 @@ GPtrArray *tn_gdb_inspect_locals(TnBackend *base, TnPlace place, GError **error)
     GPtrArray *locals = TN_ARRAY_OF(tn_variable_free);
 
     TN_MI_FOREACH(value, tn_mi_get(reply->results, "variables")) {
-        const char *name = tn_mi_text(value, "name");
-        g_autoptr(GError) unreadable = NULL;
-
+        const char *name = tn_mi_text(value, "name") ?: "";
         /* A name means its innermost variable, which is listed first. */
-        if (name == NULL || !g_hash_table_add(seen, (char *)name))
-            continue;
+        int hiders = GPOINTER_TO_INT(g_hash_table_lookup(seen, name));
 
-        TnVariable *variable = tn_gdb_inspect(base, place, name, &unreadable);
-
-        if (unreadable != NULL) {
-            variable = g_new0(TnVariable, 1);
-            variable->name = g_strdup(name);
-            variable->value = g_strdup_printf("<%s>", unreadable->message);
-        }
-        g_ptr_array_add(locals, variable);
+        g_hash_table_insert(seen, (char *)name, GINT_TO_POINTER(hiders + 1));
+        g_ptr_array_add(locals,
+                        hiders == 0 ? inspect_local(base, place, name)
+                                    : inspect_shadowed(base, place, name, hiders, locals->len));
     }
     return locals;
 }
@@ -124,47 +172,92 @@ static void pair_up(GPtrArray *children)
         TnVariable *key = children->pdata[i];
         TnVariable *value = children->pdata[i + 1];
 
-        if (key->children != 0)
-            return;
-        g_free(value->name);
-        value->name = g_strdup_printf("[%s]", key->value);
+        if (key->children != 0) {
+            i++;
+            continue;
+        }
+        if (g_strcmp0(value->name, CUT) != 0) {
+            g_free(value->name);
+            value->name = g_strdup_printf("[%s]", key->value);
+        }
         g_ptr_array_remove_index(children, i);
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): an access group holds no other */
-static bool add_children(TnBackend *base, TnPlace place, const char *handle, int first, int count,
-                         GPtrArray *children, GError **error)
+static TnVariable *read_child(const TnMiValue *child)
+{
+    const char *name = tn_mi_text(child, "exp") ?: "";
+
+    if (g_str_has_prefix(name, CUT))
+        return new_leaf(name, g_strdup("<error: unreadable, or not constructed yet>"));
+    return read_object(child, name);
+}
+
+static TnMiRecord *list_children(TnBackend *base, TnPlace place, const char *handle, int first,
+                                 int count, GError **error)
 {
     g_autofree char *quoted = tn_mi_quote(handle);
-    g_autoptr(TnMiRecord) reply = tn_gdb_ask(base, place, error, "-var-list-children",
-                                             "--all-values %s %d %d", quoted, first, first + count);
 
-    if (reply == NULL)
-        return false;
+    return tn_gdb_ask(base, place, error, "-var-list-children", "--all-values %s %d %d", quoted,
+                      first, first + count);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): an access group holds no other */
+static bool add_children(TnBackend *base, TnPlace place, const TnMiRecord *reply,
+                         GPtrArray *children, GError **error)
+{
     TN_MI_FOREACH(child, tn_mi_get(reply->results, "children")) {
-        g_autoptr(TnVariable) variable = read_object(child, tn_mi_text(child, "exp"));
+        g_autoptr(TnVariable) variable = read_child(child);
 
         /* C++ members come in typeless groups called public, protected and private. */
-        if (variable->type != NULL || variable->children <= 0 || variable->handle == NULL)
+        if (variable->type != NULL || variable->children <= 0 || variable->handle == NULL) {
             g_ptr_array_add(children, g_steal_pointer(&variable));
-        else if (!add_children(base, place, variable->handle, 0, variable->children, children,
-                               error))
+            continue;
+        }
+
+        g_autoptr(TnMiRecord) group =
+            list_children(base, place, variable->handle, 0, variable->children, error);
+
+        if (group == NULL || !add_children(base, place, group, children, error))
             return false;
     }
-    if (g_strcmp0(tn_mi_text(reply->results, "displayhint"), "map") == 0)
-        pair_up(children);
     return true;
+}
+
+GPtrArray *tn_gdb_members(TnBackend *base, TnPlace place, const char *handle, int first, int count,
+                          bool *is_map, GError **error)
+{
+    g_autoptr(GPtrArray) children = TN_ARRAY_OF(tn_variable_free);
+    g_autoptr(TnMiRecord) reply = list_children(base, place, handle, first, count, error);
+
+    *is_map = reply != NULL && g_strcmp0(tn_mi_text(reply->results, "displayhint"), "map") == 0;
+    /* FIRST and COUNT are of entries. */
+    if (*is_map && (first > 0 || tn_mi_number(reply->results, "has_more", 0) != 0)) {
+        tn_mi_record_free(reply);
+        reply = list_children(base, place, handle, 2 * first, 2 * count, error);
+    }
+    if (reply == NULL || !add_children(base, place, reply, children, error))
+        return NULL;
+    if (*is_map)
+        pair_up(children);
+    return g_steal_pointer(&children);
 }
 
 GPtrArray *tn_gdb_children(TnBackend *base, TnPlace place, const char *handle, int first, int count,
                            GError **error)
 {
-    g_autoptr(GPtrArray) children = TN_ARRAY_OF(tn_variable_free);
+    bool is_map = false;
 
-    return add_children(base, place, handle, first, count, children, error)
-        ? g_steal_pointer(&children)
-        : NULL;
+    return tn_gdb_members(base, place, handle, first, count, &is_map, error);
+}
+
+/* An element of a container has no expression, so it is reached through its variable object. */
+static bool hold(TnBackend *base, TnPlace place, const char *object)
+{
+    g_autoptr(TnMiRecord) reply =
+        tn_gdb_ask(base, place, NULL, "-var-set-visualizer", "%s tunan_objects.hold", object);
+
+    return reply != NULL;
 }
 
 char *tn_gdb_assign(TnBackend *base, TnPlace place, const char *handle, const char *value,
@@ -172,10 +265,21 @@ char *tn_gdb_assign(TnBackend *base, TnPlace place, const char *handle, const ch
 {
     g_autofree char *object = tn_mi_quote(handle);
     g_autofree char *expression = tn_mi_quote(value);
+    g_autoptr(GError) refusal = NULL;
     g_autoptr(TnMiRecord) reply =
-        tn_gdb_ask(base, place, error, "-var-assign", "%s %s", object, expression);
+        tn_gdb_ask(base, place, &refusal, "-var-assign", "%s %s", object, expression);
 
-    return value_of(reply);
+    if (reply != NULL)
+        return value_of(reply);
+    if (strstr(refusal->message, "not editable") == NULL || !hold(base, place, object)) {
+        g_propagate_error(error, g_steal_pointer(&refusal));
+        return NULL;
+    }
+
+    /* A class, such as std::string, is set as the program would set it. */
+    g_autofree char *call = g_strdup_printf("$_held->operator=(%s), *$_held", value);
+
+    return tn_gdb_evaluate(base, place, call, error);
 }
 
 char *tn_gdb_expression_of(TnBackend *base, TnPlace place, const char *handle)

@@ -168,19 +168,35 @@ static void destroy(TnLauncher *launcher)
     g_free(single);
 }
 
+/* gdb's descriptor 3 is our standard input, or empty. */
+static char *redirections(const Single *single)
+{
+    const TnDebugRequest *request = single->target->request;
+    GString *text = g_string_new(request->terminal == NULL || request->pass_input ? " <&3" : "");
+
+    g_string_append(text, " 3<&-");
+    for (int i = 0; i < 2; i++) {
+        const char *file = request->output_files[i];
+        g_autofree char *quoted = file != NULL ? g_shell_quote(file) : NULL;
+
+        if (quoted != NULL)
+            g_string_append_printf(text, " %s>>%s", i == 0 ? "" : "2", quoted);
+        else if (request->terminal == NULL)
+            g_string_append_printf(text, " %s>%s", i == 0 ? "" : "2", single->outputs[i].path);
+    }
+    return g_string_free(text, FALSE);
+}
+
 static void prepare_native(Single *single)
 {
     TnTarget *target = single->target;
     const char *shell = g_environ_getenv(target->environment, "SHELL");
     g_autofree char *arguments = tn_shell_join(target->request->command + 1);
+    g_autofree char *streams = redirections(single);
 
-    if (target->request->terminal != NULL) {
-        tn_target_add_setup(target, "set args %s 3<&-", arguments);
+    if (target->request->terminal != NULL)
         tn_target_add_setup(target, "set inferior-tty %s", target->request->terminal);
-    } else {
-        tn_target_add_setup(target, "set args %s <&3 3<&- >%s 2>%s", arguments,
-                            single->outputs[0].path, single->outputs[1].path);
-    }
+    tn_target_add_setup(target, "set args %s%s", arguments, streams);
     tn_target_add_setup(target, "unset environment LINES");
     tn_target_add_setup(target, "unset environment COLUMNS");
     if (shell != NULL)
@@ -260,6 +276,7 @@ static TnSession *session_for(const TnDebugRequest *request, TnEvents *events)
     session->attached = request->pid != 0 || request->job != NULL;
     session->is_core = request->core != NULL;
     session->sanitizer_recovers = tn_sanitizer_is_told_to_recover(request);
+    session->output_files = request->output_files;
     return session;
 }
 

@@ -45,6 +45,8 @@ typedef struct {
     double debugger_timeout;  /* seconds; 0: the default */
     const char *terminal;     /* for one local program's three streams; may be NULL */
     bool pass_input;          /* a driven program reads our standard input */
+
+    const char *output_files[2]; /* here, to append its output and its errors to; may be NULL */
 } TnDebugRequest;
 
 /* How many seconds a debugger may owe an answer. */

@@ -2,6 +2,7 @@
 
 #include "debug/array/summary.h"
 #include "debug/console/console.h"
+#include "debug/dap/align.h"
 #include "debug/examine.h"
 #include "debug/model_json.h"
 #include "debug/stacks.h"
@@ -11,7 +12,7 @@
 
 static const TnQuestion *const questions[] = {
     &tn_question_command, &tn_question_locals, &tn_question_resume, &tn_question_stacks,
-    &tn_question_stats,   &tn_question_stop,   &tn_question_value,
+    &tn_question_stats,   &tn_question_stop,   &tn_question_value,  &tn_question_align,
 };
 
 typedef struct {

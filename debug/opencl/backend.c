@@ -1,4 +1,5 @@
 /* Sends each request to the kernel's side if it is about the work-item, and else to gdb. */
+#include "debug/effects.h"
 #include "debug/opencl/private.h"
 
 #include <string.h>
@@ -101,6 +102,15 @@ static TnVariable *inspect(TnBackend *base, TnPlace place, const char *expressio
         : ASK_HOST(base, inspect, place, expression, error);
 }
 
+static TnVariable *observe(TnBackend *base, TnPlace place, const char *expression, GError **error)
+{
+    if (!in_kernel(place))
+        return ASK_HOST(base, observe, place, expression, error);
+    return tn_check_no_assignment(expression, false, error)
+        ? inspect(base, place, expression, error)
+        : NULL;
+}
+
 static GPtrArray *children(TnBackend *base, TnPlace place, const char *handle, int first, int count,
                            GError **error)
 {
@@ -195,6 +205,7 @@ static const TnBackendOps opencl_ops = {
     .inspect_locals = inspect_locals,
     .inspect = inspect,
     .children = children,
+    .observe = observe,
     .assign = assign,
     .registers = registers,
     .read_memory = read_memory,

@@ -1,5 +1,7 @@
 #include "debug/tee/backend.h"
 
+#include "debug/effects.h"
+
 #include "base/interrupt.h"
 #include "debug/tee/adapter.h"
 
@@ -190,6 +192,13 @@ static TnVariable *inspect(TnBackend *backend, TnPlace place, const char *expres
     return reply != NULL ? variable_of(reply) : NULL;
 }
 
+static TnVariable *observe(TnBackend *base, TnPlace place, const char *expression, GError **error)
+{
+    return tn_check_no_assignment(expression, false, error) && tn_check_no_call(expression, error)
+        ? inspect(base, place, expression, error)
+        : NULL;
+}
+
 static GPtrArray *children(TnBackend *backend, TnPlace place, const char *handle, int first,
                            int count, GError **error)
 {
@@ -216,6 +225,7 @@ static const TnBackendOps ops = {
     .inspect_locals = locals,
     .inspect = inspect,
     .children = children,
+    .observe = observe,
     .assign = assign,
 };
 

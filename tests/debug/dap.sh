@@ -47,6 +47,38 @@ test_containers_and_classes_are_trees() {
     scenario containers '{program: "./app"}' "$programs/containers.cc" "$(line_of COUNT containers.cc)"
 }
 
+test_garbage_in_containers_hangs_nothing() {
+    need g++
+    g++ -g "$programs/garbage.cc" -o app
+    scenario garbage '{program: "./app"}' "$(line_of GARBAGE garbage.cc)"
+}
+
+test_what_is_long_can_be_followed_to_its_end_and_watches_only_look() {
+    need g++
+    g++ -g "$programs/values.cc" -o app
+    scenario long '{program: "./app", args: [10010], setup: ["set call-timeout 1"]}' \
+        "$(line_of LOOP values.cc)" "$(line_of BOTTOM values.cc)"
+}
+
+# redirect LAUNCH: the program reads one file and writes another.
+redirect() {
+    echo hello >input
+    echo stale >heard
+    scenario redirected "$1"' + {args: ["echo"], stdin: "input", stdout: "heard"}'
+    assert_equal "$(tail -n 1 heard)" 'heard hello'
+    assert_lacks "$(<heard)" stale
+}
+
+test_streams_are_files_here_on_a_host_and_under_an_emulator() {
+    need gdbserver
+    cp "$shared/single" .
+    redirect '{program: "./single"}'
+    sshd_add_host board
+    redirect '{program: "./single", host: "board"}'
+    use_cross_compiler
+    redirect '{program: "./app"}'
+}
+
 test_a_running_program_takes_breakpoints_and_pauses() {
     cp "$shared/single" .
     scenario running '{program: "./single", args: ["spin"]}'

@@ -1,28 +1,7 @@
 import assert from 'node:assert/strict';
-import type { Locator, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { button, main, open, picture, see } from './browser';
-
-const section = (page: Page, title: string) =>
-  page.getByRole('group', { name: title, exact: true });
-const panel = (page: Page) => page.getByRole('region', { name: 'Panel' });
-const heading = (page: Page) => page.locator('.debug-view > .heading');
-const tab = (page: Page, name: string) => page.getByRole('tab', { name }).click();
-
-async function enter(page: Page, label: string, text: string): Promise<void> {
-  await page.getByLabel(label, { exact: true }).fill(text);
-  await page.keyboard.press('Enter');
-}
-
-function variable(scope: Page | Locator, name: string): Locator {
-  return scope.locator(`.tree .item:has(> .name:text-is("${name}"))`).first();
-}
-
-async function seeValue(scope: Page | Locator, name: string, value: string): Promise<void> {
-  await variable(scope, name).getByText(value, { exact: true }).waitFor();
-}
-
-const seeLine = (page: Page, text: string) =>
-  page.locator('.line-current', { hasText: text }).waitFor();
+import { enter, heading, panel, section, seeLine, seeValue, tab, variable } from './debug_parts';
 
 async function clickGutter(page: Page, line: string): Promise<void> {
   const number = page.locator('.listing .cm-lineNumbers').getByText(line, { exact: true });

@@ -1,6 +1,7 @@
 // Seeded properties of the page's parsers, with the real shell as the judge of quoting.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { parseCommand } from '../../ui/page/debug/streams';
 import { plain, spans } from '../../ui/page/shared/ansi';
 import { joinWords, splitWords } from '../../ui/page/shared/shell-words';
 
@@ -26,6 +27,24 @@ const words = Array.from({ length: 2000 }, () => textOf(awkward, 6));
 
 assert.deepEqual(asTheShellReads(joinWords(words)), words);
 assert.deepEqual(splitWords(joinWords(words)), words);
+
+const operators = Array.from(
+  { length: 500 },
+  () => `a${textOf([...awkward, '<', '>', '|', '&'], 6)}`,
+);
+const [input = '', output = '', ...rest] = operators;
+
+assert.deepEqual(
+  parseCommand(`<${joinWords([input])} ${joinWords(rest)}>> ${joinWords([output])} 2>&1`),
+  {
+    words: rest,
+    streams: { stdin: input, stdout: output, stderr: output, append: ['stdout', 'stderr'] },
+  },
+);
+assert.deepEqual(parseCommand('a2>b 2>c 1>&2').streams, { stdout: 'c', stderr: 'c' });
+assert.deepEqual(parseCommand('a 2>&1 >b').streams, { stdout: 'b' });
+for (const line of ['a <', 'a > > b', 'a << b', 'a 3> b', 'a; b', 'a &'])
+  assert(parseCommand(line).refused, line);
 
 const typed = textOf(['a', ' ', '\t', `'b "c'`, `"d' \\"e\\\\ \\f"`, '\\ ', "''", "\\'"], 5000);
 assert.deepEqual(splitWords(typed), asTheShellReads(typed));

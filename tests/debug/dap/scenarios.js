@@ -105,6 +105,58 @@ const scenarios = {
         assert.deepEqual([fields.map(({ name }) => name), fields[0].value], [['owner', 'sizes'], '"ada"']);
     },
 
+    async garbage(line) {
+        await begin(() => breakAt(`garbage.cc:${line}`));
+        const variables = await locals((await stack(await next('stopped', 'breakpoint')))[0]);
+        assert.deepEqual(pairs(await members(named(variables, 'looped'))), ['...=<error: unreadable, or not constructed yet>']);
+        assert.equal((await members(named(variables, 'many'))).length, 100);
+        for (const name of ['endless', 'deep']) assert.equal((await members(named(variables, name))).at(-1).name, '...');
+        assert.equal(named(variables, 'sound').value, '{[1] = 10, [2] = 20}');
+    },
+
+    async long(loop, bottom) {
+        await begin(() => ask('setFunctionBreakpoints', { breakpoints: [{ name: `values.cc:${loop}`, condition: 'i == 0' }, { name: `values.cc:${bottom}` }] }));
+        let stop = await next('stopped', 'breakpoint');
+        const [frame] = await stack(stop);
+        const variables = await locals(frame);
+        const second = (await members(named(variables, 'many'))).at(-1);
+        assert.deepEqual(pairs([second]), ['...=more, after the first 1000']);
+        const third = (await members(second)).at(-1);
+        assert.equal((await members(third)).at(-1).name, '[2099]');
+        await ask('setVariable', { variablesReference: third.variablesReference, name: '[2050]', value: '77' });
+        assert.deepEqual(pairs(await members(named(variables, 'squares'), { start: 700, count: 2 })), ['[700]=490000', '[701]=491401']);
+
+        const watch = (expression, context = 'watch') => ask('evaluate', { expression, frameId: frame.id, context });
+        for (const expression of ['--i', 'i = 2', 'i <<= 1', 'i /= 2', '$sp = 0', '"=", i += 1', '(bump)()', 'record.a ? bump() : 0'])
+            await assert.rejects(watch(expression, 'hover'), /change the program/, expression);
+        assert.equal((await watch("(long)(i <= 1 && i != '=') + sizeof(record.a)")).result, '5');
+        await assert.rejects(watch('*(int *)0'), /Cannot access memory/);
+        assert.equal((await watch('field')).indexedVariables, 600);
+        await assert.rejects(evaluate('block()', frame), /was cancelled/);
+
+        const slice = [{ first: 0, count: 3 }, { first: 0, count: 4 }, { first: 0, count: 5 }];
+        await assert.rejects(ask('tunan/array', { expression: 'cube', slice }), /more than two dimensions/);
+        await assert.rejects(ask('tunan/array', { expression: 'cube', slice: [] }), /each of the array's 3/);
+        const { cells } = await ask('tunan/array', { expression: 'wave' });
+        assert(cells.length <= 1024);
+        assert.deepEqual(cells.flat().filter(({ number }) => !(number <= 1)).map(({ at }) => at), [[123457], [250001]]);
+
+        await ask('continue', stop);
+        stop = await next('stopped', 'breakpoint');
+        assert.match(output, /ada y 2 0 77/);
+        const { stackFrames, totalFrames } = await ask('stackTrace', { threadId: stop.threadId, startFrame: 250, levels: 20 });
+        assert(stackFrames.length === 20 && totalFrames > 270);
+        const whole = await stack(stop);
+        assert.deepEqual([whole.length, whole.at(-1).presentationHint], [10001, 'label']);
+        assert.equal((await ask('stackTrace', { threadId: stop.threadId, startFrame: 10000 })).stackFrames.at(-1).name, 'main');
+    },
+
+    async redirected() {
+        await begin();
+        await next('terminated');
+        assert.doesNotMatch(output, /heard/);
+    },
+
     // Any kind of target that is running `spin`.
     async running() {
         await begin();
@@ -185,7 +237,7 @@ const scenarios = {
         await begin(() => breakAt('tick'));
         for (let i = 0; i < 2; i++) assert.equal((await stack(await next('stopped', 'breakpoint')))[0].name, 'tick');
         assert.deepEqual((await ask('tunan/state')).states, [{ ranks: '0-1', state: 'breakpoint' }]);
-        assert.deepEqual((await ask('tunan/compare', { expression: 'size' })).values, [{ ranks: '0-1', value: '2' }]);
+        assert.deepEqual((await ask('tunan/compare', { expression: 'size' })).values, [{ ranks: '0-1', value: '2', difference: null }]);
     },
 
     async refusals() {
@@ -194,6 +246,8 @@ const scenarios = {
         await assert.rejects(ask('stepBack', {}), /does not support/);
         await assert.rejects(ask('launch', { program: './missing' }), /no such program/);
         await assert.rejects(ask('launch', { ...launch, args: 'a b' }), /must be a list/);
+        await assert.rejects(ask('launch', { ...launch, stdout: 'no/folder' }), /cannot write the program's output/);
+        await assert.rejects(ask('launch', { ...launch, core: 'core', stdin: 'single' }), /cannot be redirected/);
         await begin(async () => {
             const { breakpoints } = await ask('setFunctionBreakpoints', { breakpoints: [{ name: 'sum', condition: '(' }, { name: 'none' }] });
             assert.deepEqual(breakpoints.map(({ verified }) => verified), [false, false]);

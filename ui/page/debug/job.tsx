@@ -20,7 +20,7 @@ interface Callee {
 }
 
 interface Comparison {
-  values: { ranks: string; value: string }[];
+  values: { ranks: string; value: string; difference?: string | null }[];
   errors: { ranks: string; message: string }[];
 }
 
@@ -113,7 +113,11 @@ export function Stacks({ run }: { run: Run }) {
 }
 
 function Values({ run, expression }: { run: Run; expression: string }) {
-  const comparison = useAnswer<Comparison>(run, 'tunan/compare', { expression });
+  const comparison = useAnswer<Comparison>(run, 'tunan/compare', {
+    expression,
+    frameId: run.frame.value?.id,
+    context: 'watch',
+  });
   const rows = (comparison.value?.values ?? []).map((row) => ({
     ...row,
     count: ranksOf(row.ranks).length,
@@ -145,10 +149,13 @@ function Values({ run, expression }: { run: Run; expression: string }) {
                   </td>
                   <td class="number">{row.count}</td>
                   <td class="clip mono" title={row.value}>
-                    {row.value}{' '}
-                    {odd.includes(row) && (
-                      <span class="badge interrupted">{t('differs from most')}</span>
-                    )}
+                    <div class="row">
+                      <span class="clip">{row.value}</span>{' '}
+                      {odd.includes(row) && (
+                        <span class="badge interrupted">{t('differs from most')}</span>
+                      )}
+                    </div>
+                    {row.difference && <p class="clip muted">{row.difference}</p>}
                   </td>
                 </tr>
               ))}

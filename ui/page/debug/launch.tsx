@@ -6,7 +6,16 @@ import { Alert, CommandLine, Field, Form, StatusBadge } from '../shared/widgets'
 import { formatMark, marks } from './marks';
 import { Check } from './parts';
 import { startRun } from './run';
-import { attaches, commandLine, type Kind, setup, type Setup, takesHost } from './setup';
+import {
+  attaches,
+  commandLine,
+  commandOf,
+  type Kind,
+  openingOf,
+  setup,
+  type Setup,
+  takesHost,
+} from './setup';
 import { t } from './words';
 
 function change(part: Partial<Setup>): void {
@@ -96,9 +105,13 @@ export function Launch() {
     .value.filter((mark) => !mark.disabled)
     .map(formatMark);
   const onlyRuns = (kind === 'tee' && !chosen.outside) || (kind === 'cuda' && chosen.memcheck);
+  const { streams, refused } = commandOf(chosen);
+  const start = () => {
+    if (refused === undefined) starting.run(() => startRun(openingOf(chosen)));
+  };
 
   return (
-    <Form class="stack target-form" onSubmit={() => starting.run(() => startRun(chosen))}>
+    <Form class="stack target-form" onSubmit={start}>
       <Field
         label={t('Target')}
         value={kind}
@@ -129,8 +142,20 @@ export function Launch() {
         />
       )}
       <CommandLine words={commandLine(chosen, places)} />
-      <Alert text={starting.error} />
-      <button class="primary" title="F5" disabled={starting.busy}>
+      {Object.keys(streams).length > 0 && (
+        <small>{t('The command leaves out the redirections.')}</small>
+      )}
+      <Alert
+        text={
+          refused
+            ? t(
+                '{refused} is not a redirection with its file.\nUse <, >, >>, 2> or 2>&1, or quote it to pass it on.',
+                { refused },
+              )
+            : starting.error
+        }
+      />
+      <button class="primary" title="F5" disabled={starting.busy || refused !== undefined}>
         <Icon name="play" />
         {onlyRuns ? t('Run') : t('Start debugging')}
       </button>

@@ -1,6 +1,7 @@
 // The tabs under the source.
 import { Terminal } from '../shared/terminal';
 import { Empty, Tabs } from '../shared/widgets';
+import { Arrays } from './arrays';
 import { Console } from './console';
 import { Buffers, Findings } from './device';
 import { Compare, Stacks, Waits } from './job';
@@ -24,6 +25,7 @@ function tabsOf(run: Run): (readonly [PanelName, string])[] {
       ['waits', t('Waits'), held && mpi],
       ['buffers', t('Buffers'), device],
       ['findings', t('Findings') + count, kind === 'opencl' || kind === 'cuda' || count !== ''],
+      ['array', t('Array'), native],
       ['memory', t('Memory'), native],
       ['disassembly', t('Disassembly'), native],
     ] as const
@@ -45,6 +47,7 @@ function Content({ run, name }: { run: Run; name: Exclude<PanelName, 'terminal'>
     waits: <Waits run={run} />,
     buffers: <Buffers run={run} />,
     findings: <Findings findings={run.state.value?.findings ?? []} />,
+    array: frame ? <Arrays run={run} frame={frame} /> : running,
     memory: frame ? <Memory run={run} frame={frame} /> : running,
     disassembly: frame ? <Disassembly run={run} frame={frame} /> : running,
   }[name];

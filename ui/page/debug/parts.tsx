@@ -32,6 +32,7 @@ export function Tool(props: {
 }
 
 export const CROSS = 'M4 4l8 8m0-8l-8 8';
+export const CHART = 'M2.5 2v11.5H14M5 10.5l3-4.5 2.5 2.5 3-5';
 export const PENCIL = 'M3 13l.5-3L11 2.5 13.5 5 6 12.5z';
 
 interface LineProps {

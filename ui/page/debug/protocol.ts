@@ -1,4 +1,5 @@
-// The parts of DAP's messages that the view reads. docs/debugging.md has the `tunan/` requests.
+// The parts of DAP's messages that the view reads. docs/editors.md has the `tunan/` requests.
+import type { Mark } from './marks';
 
 export interface Frame {
   id: number;
@@ -27,6 +28,8 @@ export interface Variable {
   variablesReference: number;
   indexedVariables?: number;
   memoryReference?: string;
+  /** It stands for the rest of a list that was cut. */
+  presentationHint?: { kind: 'virtual' };
   /** Ours: since the stop before. */
   changed?: boolean;
 }
@@ -97,13 +100,21 @@ export interface Message {
   success?: boolean;
   message?: string;
   text?: string;
-  arguments?: { expression?: string };
+  seq?: number;
+  request_seq?: number;
+  arguments?: {
+    expression?: string;
+    source?: { path?: string };
+    /** Ours, with each change of breakpoints: all of them, and the browser that made it. */
+    shared?: { marks: Mark[]; browser: string };
+  };
   body?: {
     category?: string;
     output?: string;
     result?: string;
     exitCode?: number;
     buffers?: DeviceBuffer[];
+    breakpoints?: { id?: number; message?: string }[];
   };
 }
 

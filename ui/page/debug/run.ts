@@ -5,12 +5,15 @@ import { messageOf } from '../shared/api';
 import { type Job, jobsOf, startJob } from '../shared/jobs';
 import type { LogLine } from '../shared/log';
 import type { Step } from '../shared/transcript';
+import { Marking } from './marking';
 import { type Mark, marks } from './marks';
 import type { DeviceBuffer, Frame, Message, State, Thread } from './protocol';
 import { isStopped, ranksOf } from './protocol';
-import { attaches, launchArguments, type Setup } from './setup';
+import type { Opening } from './setup';
 
 const LAST_ELEMENTS_KEPT = 1000;
+const FRAMES_AT_FIRST = 256;
+const STOP_MILLISECONDS = 15_000;
 
 export class Run {
   readonly state = signal<State | undefined>(undefined);
@@ -18,6 +21,8 @@ export class Run {
   readonly threads = signal<Thread[]>([]);
   readonly thread = signal<number | undefined>(undefined);
   readonly frames = signal<Frame[]>([]);
+  /** Whether the stack goes on beyond `frames`. */
+  readonly deeper = signal(false);
   readonly frame = signal<Frame | undefined>(undefined);
   /** It grows whenever values may have changed. */
   readonly edition = signal(0);
@@ -28,11 +33,13 @@ export class Run {
   readonly lastBuffers = signal<DeviceBuffer[]>([]);
   /** The ranks that the last comparison found to differ from most. */
   readonly odd = signal(new Set<number>());
+  /** What began this run, wherever it was sent from. */
+  readonly opening = signal<Opening | undefined>(undefined);
+  readonly marking: Marking;
   readonly #lines: LogLine[] = [];
   readonly console = signal({ lines: this.#lines });
   readonly #over = signal(false);
   readonly #seen = new Map<string, { stop: string; value: string; before: string }>();
-  #marking: Promise<unknown> = Promise.resolve();
   #read = 0;
   #launched = false;
   #stale = false;
@@ -43,6 +50,7 @@ export class Run {
   #crashes = '';
 
   constructor(readonly job: Job) {
+    this.marking = new Marking(job);
     effect(() => {
       const fresh = job.records.slice(this.#read) as Message[];
 
@@ -50,6 +58,7 @@ export class Run {
       untracked(() => {
         fresh.forEach((message) => this.#take(message));
         this.console.value = { lines: this.#lines };
+        if (this.live && !job.behind) this.marking.adopt();
       });
       if (!job.behind && this.#stale) queueMicrotask(() => void this.#refresh());
     });
@@ -70,9 +79,16 @@ export class Run {
   }
 
   #take(message: Message): void {
-    const { type, event, body } = message;
+    const { type, event, body, command = '' } = message;
 
-    if (type === 'request' && message.command === 'evaluate')
+    if (command.endsWith('Breakpoints')) {
+      this.marking.take(message);
+      this.#stale = true;
+      return;
+    }
+    if (type === 'request' && ['launch', 'attach'].includes(command))
+      this.opening.value = message as Opening;
+    if (type === 'request' && command === 'evaluate')
       this.#say(`> ${message.arguments?.expression?.slice(1) ?? ''}`, 'step');
     if (type === 'response') this.#takeResponse(message);
     if (event === 'output' && body?.category === 'console') this.#say(body.output ?? '', 'note');
@@ -167,22 +183,44 @@ export class Run {
   async #configure(state: State): Promise<void> {
     this.state.value = state;
     this.#stale = true;
-    if (state.undebuggable === null) await this.sendMarks(marks().peek());
+    if (state.undebuggable === null) await this.marking.sendAll();
     await this.job.request('configurationDone', {}, { keep: true });
   }
 
+  #stack(threadId: number | undefined, startFrame: number, levels: number) {
+    return threadId === undefined
+      ? Promise.resolve({ stackFrames: [], totalFrames: 0 })
+      : this.job.request<{ stackFrames: Frame[]; totalFrames: number }>('stackTrace', {
+          threadId,
+          startFrame,
+          levels,
+        });
+  }
+
   async showThread(threadId: number | undefined, innermost = false): Promise<void> {
-    const { stackFrames } =
-      threadId === undefined
-        ? { stackFrames: [] }
-        : await this.job.request<{ stackFrames: Frame[] }>('stackTrace', { threadId });
+    const { stackFrames, totalFrames } = await this.#stack(threadId, 0, FRAMES_AT_FIRST);
     const own = stackFrames.find((frame) => frame.presentationHint === 'normal');
 
     batch(() => {
       this.thread.value = threadId;
       this.frames.value = stackFrames;
+      this.deeper.value = totalFrames > stackFrames.length;
       this.frame.value = (innermost && stackFrames[0]?.source ? undefined : own) ?? stackFrames[0];
     });
+  }
+
+  /** Doubles the frames that show. */
+  async showDeeper(): Promise<void> {
+    const known = this.frames.peek();
+    const { stackFrames, totalFrames } = await this.#stack(
+      this.thread.peek(),
+      known.length,
+      known.length,
+    );
+
+    if (known !== this.frames.peek()) return;
+    this.frames.value = [...known, ...stackFrames];
+    this.deeper.value = totalFrames > known.length + stackFrames.length;
   }
 
   /** Looks again, after something that sends no event. */
@@ -204,34 +242,6 @@ export class Run {
     work.catch((error: unknown) => (this.error.value = messageOf(error)));
   }
 
-  /** Sends all the marks of the files that CHANGED are in, ahead of any later change or move. */
-  sendMarks(changed: Mark[]): Promise<void> {
-    const sent = this.#marking.then(() => this.#replaceMarks(changed));
-
-    this.#marking = sent.catch(() => undefined);
-    return sent;
-  }
-
-  async #replaceMarks(changed: Mark[]): Promise<void> {
-    const enabled = marks()
-      .peek()
-      .filter((mark) => !mark.disabled);
-
-    for (const path of new Set(changed.map(({ place, line }) => line && place))) {
-      const group = enabled.filter(({ place, line }) => (line && place) === path);
-      const { breakpoints } = await this.job.request<{
-        breakpoints: { id?: number; message?: string }[];
-      }>(path ? 'setBreakpoints' : 'setFunctionBreakpoints', {
-        source: { path },
-        breakpoints: group.map(({ place, line, condition }) => ({ name: place, line, condition })),
-      });
-
-      this.warning.value =
-        breakpoints.find(({ id }) => id === undefined)?.message ?? this.warning.peek();
-    }
-    this.update();
-  }
-
   /** A line of the prompt's language. It and its answer show in the console. */
   async command(line: string): Promise<void> {
     const parameters = { expression: `\`${line}`, context: 'repl', frameId: this.frame.peek()?.id };
@@ -247,7 +257,7 @@ export class Run {
     this.#rankChosen = false;
     this.odd.value = new Set();
     this.attempt(
-      this.#marking
+      this.marking.settled
         .then(() => this.job.request(request, { threadId: this.thread.peek(), granularity }))
         .catch((error: unknown) => {
           // A key that is held down outruns the program.
@@ -262,17 +272,30 @@ export class Run {
 
     if (!this.live) return;
     this.#askedToStop = true;
-    await (deaf ? this.job.cancel() : this.#finish());
+    if (deaf) return this.job.cancel();
+
+    const timer = setTimeout(() => this.attempt(this.job.cancel()), STOP_MILLISECONDS);
+
+    // An adapter that is ended in this way leaves its requests unanswered.
+    await this.#finish().catch(() => undefined);
+    clearTimeout(timer);
   }
 
-  /** Whether the variable was seen with another value at the stop before, in the same function. */
-  hasChanged(path: string, value: string): boolean {
-    const key = [this.thread.peek(), this.frame.peek()?.name, path].join('\n');
-    const last = this.#seen.get(key);
-    const before = (last?.stop === this.#shownStop ? last.before : last?.value) ?? value;
+  /**
+   * Tells whether a variable had another value at the stop before, in the same function. It is for
+   * the frame that shows now, which may be another by the time that values arrive.
+   */
+  changeFinder(): (path: string, value: string) => boolean {
+    const [stop, thread, name] = [this.#shownStop, this.thread.peek(), this.frame.peek()?.name];
 
-    this.#seen.set(key, { stop: this.#shownStop, value, before });
-    return before !== value;
+    return (path, value) => {
+      const key = [thread, name, path].join('\n');
+      const last = this.#seen.get(key);
+      const before = (last?.stop === stop ? last.before : last?.value) ?? value;
+
+      this.#seen.set(key, { stop, value, before });
+      return before !== value;
+    };
   }
 
   count(wanted: (state: string) => boolean): number {
@@ -296,7 +319,7 @@ export function currentRun(): Run | undefined {
   return job && runs.get(job);
 }
 
-export async function startRun(chosen: Setup): Promise<void> {
+export async function startRun(opening: Opening): Promise<void> {
   await currentRun()?.stop();
 
   const job = await startJob('dap');
@@ -304,9 +327,13 @@ export async function startRun(chosen: Setup): Promise<void> {
   await job.request('initialize', { adapterID: 'tunan' });
   // Its failure is in the records, where a later page finds it too.
   job
-    .request(attaches(chosen.kind) ? 'attach' : 'launch', launchArguments(chosen, job.terminal), {
-      keep: true,
-    })
+    .request(
+      opening.command,
+      { ...opening.arguments, tty: job.terminal ?? undefined },
+      {
+        keep: true,
+      },
+    )
     .catch(() => undefined);
 }
 
@@ -319,5 +346,5 @@ export function changeMarks(removed: Mark[], added: Mark[]): void {
 
   marks().value = removed.length > 0 ? kept : [...kept, ...added];
   if (run?.live && run.state.value?.undebuggable === null)
-    run.attempt(run.sendMarks([...removed, ...added]));
+    run.attempt(run.marking.send([...removed, ...added]));
 }

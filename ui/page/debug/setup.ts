@@ -1,7 +1,8 @@
 // What to debug: the form's values, as a DAP request and as the command line that does the same.
 import { project } from '../shared/project';
-import { option, splitWords } from '../shared/shell-words';
+import { option } from '../shared/shell-words';
 import { configured, stored } from './stored';
+import { parseCommand, type Parsed } from './streams';
 
 export type Kind = 'program' | 'mpi' | 'cuda' | 'opencl' | 'tee' | 'dpu' | 'pid' | 'job' | 'core';
 
@@ -70,8 +71,8 @@ function options(chosen: Setup): Record<string, string | boolean> {
   );
 }
 
-function wordsOf({ kind, command }: Setup): string[] {
-  return attaches(kind) ? [] : splitWords(command);
+export function commandOf({ kind, command }: Setup): Parsed {
+  return parseCommand(attaches(kind) ? '' : command);
 }
 
 export function commandLine(chosen: Setup, places: string[]): string[] {
@@ -79,7 +80,7 @@ export function commandLine(chosen: Setup, places: string[]): string[] {
     typeof value === 'string' ? option(`--${name}`, value) : [`--${name}`],
   );
   const stops = !flags.includes('--memcheck') && (chosen.kind !== 'tee' || chosen.outside);
-  const words = wordsOf(chosen);
+  const { words } = commandOf(chosen);
 
   return [
     'debug',
@@ -89,9 +90,15 @@ export function commandLine(chosen: Setup, places: string[]): string[] {
   ];
 }
 
+/** A request to launch or attach. */
+export interface Opening {
+  command: string;
+  arguments: object;
+}
+
 /** `tunan dap` reads no [debug] section, so what the form does not show is passed on too. */
-export function launchArguments(chosen: Setup, tty: string | null): object {
-  const words = wordsOf(chosen);
+function launchArguments(chosen: Setup): object {
+  const { words, streams } = commandOf(chosen);
   const number = (key: string) => Number(text(key)) || undefined;
   const { 'work-item': workItem, ...flags } = options(chosen);
 
@@ -109,6 +116,13 @@ export function launchArguments(chosen: Setup, tty: string | null): object {
     workItem,
     ...(chosen.kind === 'tee' ? { args: words } : { program: words[0], args: words.slice(1) }),
     stopOnEntry: chosen.stopOnEntry || attaches(chosen.kind),
-    tty: tty ?? undefined,
+    ...streams,
+  };
+}
+
+export function openingOf(chosen: Setup): Opening {
+  return {
+    command: attaches(chosen.kind) ? 'attach' : 'launch',
+    arguments: launchArguments(chosen),
   };
 }

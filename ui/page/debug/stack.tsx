@@ -37,6 +37,13 @@ export function Stack({ run }: { run: Run }) {
             </button>
           </li>
         ))}
+        {run.deeper.value && (
+          <li>
+            <button class="plain more" onClick={() => run.attempt(run.showDeeper())}>
+              {t('Show frames beyond these {count}', { count: run.frames.value.length })}
+            </button>
+          </li>
+        )}
       </ol>
     </Section>
   );

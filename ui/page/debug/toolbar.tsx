@@ -4,10 +4,10 @@ import { route } from '../shared/route';
 import { Tool } from './parts';
 import { isStopped } from './protocol';
 import { currentRun, type Run, startRun } from './run';
-import { setup } from './setup';
 import { t } from './words';
 
 function actionsOf(run: Run) {
+  const opening = run.opening.value;
   const held = run.thread.value !== undefined;
   const running = run.count((state) => state === 'running') > 0 && !run.state.value?.undebuggable;
 
@@ -39,8 +39,8 @@ function actionsOf(run: Run) {
       'Ctrl+Shift+F5',
       t('Restart'),
       'M3 6.5a5.25 5.25 0 11.2 3.5M2.5 2.5v4h4',
-      true,
-      () => run.attempt(startRun(setup().value)),
+      opening !== undefined,
+      () => opening && run.attempt(startRun(opening)),
     ],
     ['Shift+F5', t('Stop'), 'M3.5 3.5h9v9h-9z', true, () => run.attempt(run.stop())],
   ] as const;

@@ -3,8 +3,8 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../shared/api';
 import { useLoading } from '../shared/hooks';
-import { CROSS, Hint, Line, PENCIL, Section, Tool } from './parts';
-import { address, panel } from './place';
+import { CHART, CROSS, Hint, Line, PENCIL, Section, Tool } from './parts';
+import { address, draw, panel } from './place';
 import type { Scope, Variable } from './protocol';
 import type { Run } from './run';
 import { stored } from './stored';
@@ -24,11 +24,21 @@ interface NodeProps {
   variable: Variable;
   /** The reference that lists it, through which it is set. */
   parent?: number;
+  /** What stands for it in the program's language, where that is known. */
+  expression?: string;
   openAtFirst?: boolean;
   children?: ComponentChildren;
 }
 
-function Node({ run, path, variable, parent, openAtFirst = false, children }: NodeProps) {
+function isDrawable(run: Run, { type = '', indexedVariables }: Variable): boolean {
+  return (
+    run.state.value?.kind !== 'tee' &&
+    (indexedVariables !== undefined || /^(const )?\w+::\w*(vector|array|valarray)</.test(type))
+  );
+}
+
+function Node(props: NodeProps) {
+  const { run, path, variable, parent, expression, openAtFirst = false, children } = props;
   const { name, value, type, variablesReference, memoryReference, changed } = variable;
   const open = variablesReference > 0 && (opened.value[path] ?? openAtFirst);
   const [editing, setEditing] = useState(false);
@@ -70,20 +80,41 @@ function Node({ run, path, variable, parent, openAtFirst = false, children }: No
         {memoryReference && (
           <Tool label={t('Show the memory at {name}', { name })} path={CHIP} onClick={showMemory} />
         )}
+        {expression && isDrawable(run, variable) && (
+          <Tool label={t('Draw {name}', { name })} path={CHART} onClick={() => draw(expression)} />
+        )}
         {parent && !/^[{[]/.test(value) && (
           <Tool label={t('Set {name}', { name })} path={PENCIL} onClick={() => setEditing(true)} />
         )}
         {children}
       </div>
-      {open && <Members run={run} path={path} variable={variable} />}
+      {open && (
+        <ul>
+          <Members run={run} path={path} variable={variable} />
+        </ul>
+      )}
     </li>
   );
 }
 
-function Members({ run, path, variable }: NodeProps) {
+/** A long container comes in parts, and each but the last ends in what stands for the rest. */
+function Rest({ run, path, variable, before }: NodeProps & { before: number }) {
+  const [open, setOpen] = useState(false);
+
+  return open ? (
+    <Members run={run} path={path} variable={variable} before={before} />
+  ) : (
+    <button class="plain more" onClick={() => setOpen(true)}>
+      {t('Show elements beyond these {count}', { count: before })}
+    </button>
+  );
+}
+
+function Members({ run, path, variable, before = 0 }: NodeProps & { before?: number }) {
   const { variablesReference: parent, indexedVariables: length } = variable;
   const [count, setCount] = useState(PAGE);
   const load = async () => {
+    const hasChanged = run.changeFinder();
     const { variables } = await run.job.request<{ variables: Variable[] }>('variables', {
       variablesReference: parent,
       count: length && count,
@@ -91,7 +122,7 @@ function Members({ run, path, variable }: NodeProps) {
 
     return variables.map((one) => ({
       ...one,
-      changed: run.hasChanged(`${path}/${one.name}`, one.value),
+      changed: hasChanged(`${path}/${one.name}`, one.value),
     }));
   };
   const { value, error } = useLoading(load, path, `${parent} ${count}`);
@@ -99,22 +130,29 @@ function Members({ run, path, variable }: NodeProps) {
   if (value === undefined) return <Hint>{error ?? '…'}</Hint>;
   if (value.length === 0) return <Hint>{t('None')}</Hint>;
   return (
-    <ul>
-      {value.map((one) => (
-        <Node
-          key={one.name}
-          run={run}
-          path={`${path}/${one.name}`}
-          variable={one}
-          parent={parent}
-        />
-      ))}
+    <>
+      {value.map((one, index) =>
+        one.presentationHint ? (
+          <Rest key="rest" run={run} path={path} variable={one} before={before + index} />
+        ) : (
+          <Node
+            key={`${index} ${one.name}`}
+            run={run}
+            path={`${path}/${one.name}`}
+            variable={one}
+            parent={parent}
+            expression={
+              variable.type === undefined && /^\w+$/.test(one.name) ? one.name : undefined
+            }
+          />
+        ),
+      )}
       {length !== undefined && length > count && (
-        <button class="plain" onClick={() => setCount(count * 2)}>
+        <button class="plain more" onClick={() => setCount(count * 2)}>
           {t('Show more of {length}', { length })}
         </button>
       )}
-    </ul>
+    </>
   );
 }
 
@@ -175,6 +213,8 @@ function Watch({ run, name }: { run: Run; name: string }) {
   const frameId = run.frame.value?.id;
   const blank = { name, value: '', variablesReference: 0 };
   const evaluate = async (): Promise<Variable> => {
+    const hasChanged = run.changeFinder();
+
     if (frameId === undefined) return blank;
     return run.job
       .request<Variable & { result: string }>('evaluate', {
@@ -187,7 +227,7 @@ function Watch({ run, name }: { run: Run; name: string }) {
           ...answer,
           name,
           value: answer.result,
-          changed: run.hasChanged(`watch ${name}`, answer.result),
+          changed: hasChanged(`watch ${name}`, answer.result),
         }),
         (error: unknown) => ({ ...blank, value: `<${messageOf(error)}>` }),
       );
@@ -195,7 +235,7 @@ function Watch({ run, name }: { run: Run; name: string }) {
   const { value = blank } = useLoading(evaluate, name, `${frameId ?? ''} ${run.edition.value}`);
 
   return (
-    <Node run={run} path={`watch ${name}`} variable={value}>
+    <Node run={run} path={`watch ${name}`} variable={value} expression={name}>
       <Tool
         label={t('Remove {name}', { name })}
         path={CROSS}

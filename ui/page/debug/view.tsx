@@ -69,6 +69,7 @@ export function DebugView() {
       </header>
       {run && <Notice text={run.error} kind="error" />}
       {run && <Notice text={run.warning} kind="warning" />}
+      {run?.live && <Notice text={run.marking.refusal} kind="warning" />}
       <div class="debugger">
         <div class="card inspector">
           {run?.live ? (

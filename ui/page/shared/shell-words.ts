@@ -5,17 +5,17 @@ export function joinWords(words: readonly string[]): string {
     .join(' ');
 }
 
+export function unquote(word: string): string {
+  return word.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs, (piece) => {
+    if (piece.startsWith('\\')) return piece.slice(1);
+    const inside = piece.slice(1, -1);
+    return piece.startsWith('"') ? inside.replace(/\\([$`"\\])/g, '$1') : inside;
+  });
+}
+
 /** Undoes a shell's quoting, and expands nothing. A quote that is never closed is itself. */
 export function splitWords(line: string): string[] {
-  const words = line.match(/(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\S)+/gs) ?? [];
-
-  return words.map((word) =>
-    word.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs, (piece) => {
-      if (piece.startsWith('\\')) return piece.slice(1);
-      const inside = piece.slice(1, -1);
-      return piece.startsWith('"') ? inside.replace(/\\([$`"\\])/g, '$1') : inside;
-    }),
-  );
+  return (line.match(/(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\S)+/gs) ?? []).map(unquote);
 }
 
 /** `[flag, value]`, or nothing for an empty value. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Values that are garbage, long, hidden or dangerous to evaluate, in an editor and elsewhere.
+# Garbage and calls that would hang gdb. dap.sh has the same in an editor.
 # shellcheck source=../testlib.sh
 source "$(dirname "$0")/../testlib.sh"
 # shellcheck source=lib.sh
