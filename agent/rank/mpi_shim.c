@@ -1,245 +1,296 @@
-/* The PMPI shim: preloaded into each rank, it notes whom every blocking call waits for.
- *
- * Each call is wrapped under its MPI_ name and its PMPI_ name, because Fortran's bindings go
- * straight to the latter. Only the outermost wrapper of a thread takes notes. */
+#include "agent/rank/mpi_shim.h"
+
+#include "agent/rank/mpi_ending.h"
+#include "agent/rank/mpi_requests.h"
 #include "agent/rank/mpi_world.h"
 
-#include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* MPI_Sendrecv has the most. Passing on more words than a caller gave is harmless. */
-#define PARAMETERS                                                                                 \
-    TnWord a, TnWord b, TnWord c, TnWord d, TnWord e, TnWord f, TnWord g, TnWord h, TnWord i,      \
-        TnWord j, TnWord k, TnWord l
+typedef int MpiFunction(TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord,
+                        TnWord, TnWord, TnWord);
 
-typedef int (*MpiFunction)(PARAMETERS);
-
-typedef enum {
-    MESSAGE,    /* peer, tag and communicator, from AT on */
-    REQUEST,    /* the same, and then the request that it starts */
-    OPAQUE,     /* starts the request at AT, which has no one peer */
-    WAIT,       /* for the request at AT */
-    WAIT_ALL,   /* a count and an array of requests */
-    COLLECTIVE, /* on the communicator at AT */
-    INIT,
-    FINALIZE,
-    FREE, /* of the communicator that AT points to */
-    ABORT,
-} Role;
-
+/* The requests that a call was given. It overwrites those that it frees. */
 typedef struct {
-    const char *symbol;
-    Role role;
-    int at; /* an index among the arguments */
-    MpiFunction next;
-} Call;
+    TnWord array;
+    size_t count;
+    TnWord *handles;
+} Requests;
 
-typedef struct {
-    TnWord handle;
-    TnMpiWait wait;
-} Request;
+static __thread int depth;
+static TnMpiState *const state = &tunan_mpi_state_2;
 
-/* A request that another has displaced merely has no known peer. */
-enum {
-    REQUEST_SLOTS = 4093
-};
-
-static const TnMpiWait UNKNOWN_WAIT = {TN_MPI_UNKNOWN, TN_MPI_ANY, TN_MPI_UNKNOWN, 0};
-static Request requests[REQUEST_SLOTS];
-static __thread bool inside;
-static pid_t unfinalized; /* this process, from MPI_Init to MPI_Finalize */
-
-/* The launcher is about to end the job, so stop in the debugger first. It swallows the signal. */
-static void trap(void)
+/* Another tool's MPI_Send calls PMPI_Send, and a library may call itself. */
+static bool takes_notes(void)
 {
-    if (unfinalized == getpid())
-        (void)raise(SIGTRAP);
-    unfinalized = 0;
+    return state->is_noting && depth == 1;
 }
 
-static void trap_failure(int status, void *data)
+static int forward(const TnMpiCall *call, const TnWord *w)
 {
-    (void)data;
-    if (status != 0)
-        trap();
+    return ((MpiFunction *)call->next)(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+                                       w[11], w[12]);
 }
 
-static void note_request(TnWord pointer, TnMpiWait wait)
+/* Returns the slot to clear afterwards. */
+static uint64_t *publish(const TnMpiNote *note)
 {
-    TnWord handle = tn_mpi_handle_at(pointer, 0);
+    static __thread uint64_t unpublished;
 
-    requests[handle % REQUEST_SLOTS] = (Request){handle, wait};
-}
-
-static TnMpiWait find_request(TnWord handle)
-{
-    const Request *request = &requests[handle % REQUEST_SLOTS];
-
-    return request->handle == handle ? request->wait : UNKNOWN_WAIT;
-}
-
-/* Waits for one request after another, leaving them all for the real call to complete, so that
- * the peer on show is always one whose message is really outstanding. */
-static void wait_in_turn(int count, TnWord array)
-{
-    static int (*get_status)(TnWord, int *, void *);
-
-    if (get_status == NULL)
-        get_status = tn_mpi_function("PMPI_Request_get_status");
-    for (int index = 0; index < count && get_status != NULL && array != 0; index++) {
-        TnWord handle = tn_mpi_handle_at(array, (size_t)index);
-        TnWord status[8];
-        int complete = 0;
-
-        tunan_mpi_state_1.wait = find_request(handle);
-        while (get_status(handle, &complete, status) == 0 && !complete)
-            continue;
+    for (int i = 0; i < TN_MPI_THREADS_MAX; i++) {
+        if (__sync_bool_compare_and_swap(&state->notes[i], 0, (TnWord)note))
+            return &state->notes[i];
     }
+    return &unpublished;
 }
 
-static TnMpiWait describe_message(const TnWord *from)
+/* The call either starts a request for OPERATIONS, or waits for them. */
+static int perform(const TnMpiCall *call, const TnWord *w, const TnMpiOperation *operations,
+                   uint32_t count)
 {
-    return tn_mpi_describe_message(from[2], (int)from[0], (int)from[1]);
+    /* Which half of an MPI_Sendrecv is outstanding cannot be seen. */
+    TnMpiNote note = {(TnWord)operations, count, count > 1};
+    uint64_t *slot = call->request == 0 ? publish(&note) : NULL;
+    int result = forward(call, w);
+
+    if (slot != NULL)
+        __sync_lock_release(slot);
+    else if (result == 0)
+        tn_mpi_remember_request(tn_mpi_handle_at(w[call->request], 0), operations);
+    return result;
 }
 
-static void before(const Call *call, const TnWord *from)
+static TnMpiOperation new_operation(const TnMpiCall *call, TnMpiKind kind)
 {
-    TnMpiState *state = &tunan_mpi_state_1;
+    TnMpiOperation operation = {.bytes = TN_MPI_UNKNOWN,
+                                .peer = TN_MPI_UNKNOWN,
+                                .tag = TN_MPI_ANY,
+                                .kind = (int32_t)kind,
+                                .is_persistent = call->is_persistent};
 
-    state->wait = UNKNOWN_WAIT;
-    strncpy(state->call, call->symbol + (call->symbol[0] == 'P'), sizeof state->call - 1);
-    if (call->role == MESSAGE)
-        state->wait = describe_message(from);
-    else if (call->role == COLLECTIVE || call->role == FINALIZE)
-        state->wait = tn_mpi_enter_collective(call->role == FINALIZE ? tn_mpi_world() : from[0]);
-    else if (call->role == WAIT && from[0] != 0)
-        state->wait = find_request(tn_mpi_handle_at(from[0], 0));
-    else if (call->role == WAIT_ALL)
-        wait_in_turn((int)from[0], from[1]);
-    else if (call->role == FREE && from[0] != 0)
-        tn_mpi_forget_communicator(tn_mpi_handle_at(from[0], 0));
+    strncpy(operation.call, call->name, sizeof operation.call - 1);
+    return operation;
 }
 
-static bool is_debugged(void)
+static TnMpiOperation new_message(const TnMpiCall *call, const TnWord *w, TnMpiKind kind, int peer)
 {
-    const char *pid = getenv(TN_MPI_PID_VARIABLE);
+    TnMpiOperation message = new_operation(call, kind);
 
-    return pid != NULL && strtol(pid, NULL, 10) == getpid();
+    message.tag = (int)w[peer + 1];
+    tn_mpi_address_message(&message, tn_mpi_handle(w[call->communicator]), (int)w[peer]);
+    return message;
 }
 
-static void after(const Call *call, const TnWord *from, int result)
+int tn_mpi_on_message(const TnMpiCall *call, TnWord *arguments)
 {
-    if (call->role == REQUEST && result == 0)
-        note_request(from[3], describe_message(from));
-    if (call->role == OPAQUE && result == 0)
-        note_request(from[0], UNKNOWN_WAIT);
-    /* What the rank itself starts inherits the shim, but has no debugger. */
-    if (call->role == INIT && is_debugged() && on_exit(trap_failure, NULL) == 0)
-        unfinalized = getpid();
-    if (call->role == FINALIZE)
-        unfinalized = 0;
-    tunan_mpi_state_1.call[0] = '\0';
+    TnMpiOperation messages[2];
+    uint32_t count = 0;
+
+    if (!takes_notes())
+        return forward(call, arguments);
+    if (call->from != 0)
+        messages[count++] = new_message(call, arguments, TN_MPI_RECEIVE, call->from);
+    if (call->to != 0)
+        messages[count++] = new_message(call, arguments, TN_MPI_SEND, call->to);
+    return perform(call, arguments, messages, count);
 }
 
-static int intercept(Call *call, const TnWord *w)
+static int64_t count_bytes(const TnMpiCall *call, const TnWord *w)
 {
-    bool outermost = !inside;
+    TnWord communicator = tn_mpi_handle(w[call->communicator]);
+    int rank = -1;
+    bool is_root = call->root_data != 0 && TN_MPI_CALL(Comm_rank, communicator, (TnWord)&rank)
+        && rank == (int)w[call->root];
+    int data = is_root ? call->root_data : call->data;
+    int64_t count = call->is_large ? (int64_t)w[data] : (int)w[data];
+    TnWord type = tn_mpi_handle(w[data + 1]);
+    int64_t size = 0;
 
-    if (call->next == NULL)
-        call->next = (MpiFunction)tn_mpi_function(call->symbol);
+    if (count > 0 && type != 0 && type != tn_mpi_abi()->no_type
+        && TN_MPI_CALL(Type_size_x, type, (TnWord)&size))
+        return count * size;
+    return count == 0 ? 0 : TN_MPI_UNKNOWN;
+}
+
+/* On an intercommunicator, which arguments count depends on the group. */
+static bool is_within_group(TnWord communicator)
+{
+    int between_groups = 1;
+
+    return communicator != tn_mpi_abi()->no_communicator
+        && TN_MPI_CALL(Comm_test_inter, communicator, (TnWord)&between_groups) && !between_groups;
+}
+
+int tn_mpi_on_collective(const TnMpiCall *call, TnWord *arguments)
+{
+    if (!takes_notes())
+        return forward(call, arguments);
+
+    TnMpiOperation collective = new_operation(call, TN_MPI_COLLECTIVE);
+    TnWord communicator = tn_mpi_handle(arguments[call->communicator]);
+
+    if (call->data != 0 && is_within_group(communicator))
+        collective.bytes = count_bytes(call, arguments);
+    if (call->reduction != 0)
+        strncpy(collective.reduction,
+                tn_mpi_reduction_name(tn_mpi_handle(arguments[call->reduction])),
+                sizeof collective.reduction - 1);
+    tn_mpi_enter_collective(&collective, communicator,
+                            call->root != 0 ? (int)arguments[call->root] : TN_MPI_UNKNOWN);
+
+    int result = perform(call, arguments, &collective, 1);
+
+    if (call->made != 0 && result == 0)
+        tn_mpi_adopt_communicator(tn_mpi_handle_at(arguments[call->made], 0), &collective);
+    return result;
+}
+
+static Requests copy_requests(const TnMpiCall *call, const TnWord *w)
+{
+    int count = call->count != 0 ? (int)w[call->count] : 1;
+    Requests requests = {w[call->request]};
+
+    if (state->is_noting && count > 0 && requests.array != 0)
+        requests.handles = calloc((size_t)count, sizeof(TnWord));
+    for (; requests.handles != NULL && requests.count < (size_t)count; requests.count++)
+        requests.handles[requests.count] = tn_mpi_handle_at(requests.array, requests.count);
+    return requests;
+}
+
+/* The handle of a freed request may come back from a call that the shim does not follow. */
+static void forget_freed(Requests *requests)
+{
+    for (size_t i = 0; i < requests->count; i++) {
+        if (tn_mpi_handle_at(requests->array, i) != requests->handles[i])
+            tn_mpi_forget_request(requests->handles[i]);
+    }
+    free(requests->handles);
+}
+
+int tn_mpi_on_test(const TnMpiCall *call, TnWord *arguments)
+{
+    Requests requests = copy_requests(call, arguments);
+    int result = forward(call, arguments);
+
+    forget_freed(&requests);
+    return result;
+}
+
+static int wait_for(const TnMpiCall *call, TnWord *w, bool any)
+{
+    Requests requests = copy_requests(call, w);
+    TnMpiOperation *operations =
+        takes_notes() && requests.count > 0 ? calloc(requests.count, sizeof *operations) : NULL;
+    TnMpiNote note = {(TnWord)operations, (uint32_t)requests.count, any};
+
+    for (size_t i = 0; operations != NULL && i < requests.count; i++)
+        operations[i] = tn_mpi_find_request(requests.handles[i]);
+
+    uint64_t *slot = operations != NULL ? publish(&note) : NULL;
+
+    if (operations != NULL && requests.count > 1)
+        (any ? tn_mpi_mark_idle : tn_mpi_mark_until_complete)(operations, requests.handles,
+                                                              requests.count);
+
+    int result = forward(call, w);
+
+    if (slot != NULL)
+        __sync_lock_release(slot);
+    free(operations);
+    forget_freed(&requests);
+    return result;
+}
+
+int tn_mpi_on_wait_all(const TnMpiCall *call, TnWord *arguments)
+{
+    return wait_for(call, arguments, false);
+}
+
+int tn_mpi_on_wait_any(const TnMpiCall *call, TnWord *arguments)
+{
+    return wait_for(call, arguments, true);
+}
+
+int tn_mpi_on_init(const TnMpiCall *call, TnWord *arguments)
+{
+    int result = forward(call, arguments);
+    int level = 0;
+
+    if (result != 0 || depth > 1)
+        return result;
+    tn_mpi_watch_ending();
+    state->is_noting = tn_mpi_abi() != NULL;
+    state->has_threads = state->is_noting && TN_MPI_CALL(Query_thread, (TnWord)&level)
+        && level == tn_mpi_abi()->thread_multiple;
+    return result;
+}
+
+int tn_mpi_on_finalize(const TnMpiCall *call, TnWord *arguments)
+{
+    TnMpiOperation collective = new_operation(call, TN_MPI_COLLECTIVE);
+    bool is_noted = takes_notes();
+
+    if (is_noted)
+        tn_mpi_enter_finalize(&collective);
+
+    int result = is_noted ? perform(call, arguments, &collective, 1) : forward(call, arguments);
+
+    state->is_noting = false;
+    tn_mpi_allow_ending();
+    return result;
+}
+
+int tn_mpi_on_free(const TnMpiCall *call, TnWord *arguments)
+{
+    if (state->is_noting && arguments[1] != 0)
+        tn_mpi_forget_communicator(tn_mpi_handle_at(arguments[1], 0));
+    return forward(call, arguments);
+}
+
+int tn_mpi_on_abort(const TnMpiCall *call, TnWord *arguments)
+{
+    tn_mpi_trap((int)arguments[2]);
+    return forward(call, arguments);
+}
+
+int tn_mpi_on_set_handler(const TnMpiCall *call, TnWord *arguments)
+{
+    if (takes_notes())
+        arguments[2] = tn_mpi_substitute_handler(arguments[2]);
+    return forward(call, arguments);
+}
+
+int tn_mpi_on_get_handler(const TnMpiCall *call, TnWord *arguments)
+{
+    int result = forward(call, arguments);
+
+    if (takes_notes() && result == 0)
+        tn_mpi_conceal_handler(arguments[2]);
+    return result;
+}
+
+/* A program that asks whether its library has a call with large counts finds the shim's. The one
+ * with small counts takes the same words. */
+static void find_next(TnMpiCall *call)
+{
+    call->next = tn_mpi_function(call->symbol);
+    if (call->next == NULL && call->is_large)
+        call->next = tn_mpi_function(call->name);
     if (call->next == NULL) {
         (void)fprintf(stderr, "tunan: the MPI library has no %s\n", call->symbol);
         abort();
     }
-    if (call->role == ABORT)
-        trap();
-    inside = true;
-    if (outermost)
-        before(call, w + call->at);
-
-    int result =
-        call->next(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
-
-    if (outermost)
-        after(call, w + call->at, result);
-    inside = !outermost;
-    return result;
 }
 
-#define WRAP_SYMBOL(symbol, role, at)                                                              \
-    int symbol(PARAMETERS);                                                                        \
-    int symbol(PARAMETERS)                                                                         \
-    {                                                                                              \
-        static Call call = {#symbol, role, at, NULL};                                              \
-        return intercept(&call, (const TnWord[]){a, b, c, d, e, f, g, h, i, j, k, l});             \
-    }
+int tn_mpi_intercept(TnMpiCall *call, TnWord arguments[1 + TN_MPI_ARGUMENTS])
+{
+    if (call->next == NULL)
+        find_next(call);
+    depth++;
 
-#define WRAP(name, role, at) WRAP_SYMBOL(MPI_##name, role, at) WRAP_SYMBOL(PMPI_##name, role, at)
+    int result = call->role(call, arguments);
 
-/* NOLINTBEGIN(readability-identifier-naming): the names are the MPI standard's */
-WRAP(Send, MESSAGE, 3)
-WRAP(Ssend, MESSAGE, 3)
-WRAP(Rsend, MESSAGE, 3)
-WRAP(Recv, MESSAGE, 3)
-WRAP(Probe, MESSAGE, 0)
-WRAP(Mprobe, MESSAGE, 0)
-WRAP(Sendrecv, MESSAGE, 8)
-WRAP(Sendrecv_replace, MESSAGE, 5)
-
-WRAP(Isend, REQUEST, 3)
-WRAP(Issend, REQUEST, 3)
-WRAP(Irsend, REQUEST, 3)
-WRAP(Ibsend, REQUEST, 3)
-WRAP(Irecv, REQUEST, 3)
-WRAP(Send_init, REQUEST, 3)
-WRAP(Ssend_init, REQUEST, 3)
-WRAP(Recv_init, REQUEST, 3)
-WRAP(Ibarrier, OPAQUE, 1)
-WRAP(Ibcast, OPAQUE, 5)
-WRAP(Ireduce, OPAQUE, 7)
-WRAP(Iallreduce, OPAQUE, 6)
-WRAP(Igather, OPAQUE, 8)
-WRAP(Iscatter, OPAQUE, 8)
-WRAP(Iallgather, OPAQUE, 7)
-WRAP(Ialltoall, OPAQUE, 7)
-WRAP(Wait, WAIT, 0)
-WRAP(Waitall, WAIT_ALL, 0)
-
-WRAP(Barrier, COLLECTIVE, 0)
-WRAP(Bcast, COLLECTIVE, 4)
-WRAP(Reduce, COLLECTIVE, 6)
-WRAP(Allreduce, COLLECTIVE, 5)
-WRAP(Reduce_scatter, COLLECTIVE, 5)
-WRAP(Reduce_scatter_block, COLLECTIVE, 5)
-WRAP(Scan, COLLECTIVE, 5)
-WRAP(Exscan, COLLECTIVE, 5)
-WRAP(Gather, COLLECTIVE, 7)
-WRAP(Gatherv, COLLECTIVE, 8)
-WRAP(Scatter, COLLECTIVE, 7)
-WRAP(Scatterv, COLLECTIVE, 8)
-WRAP(Allgather, COLLECTIVE, 6)
-WRAP(Allgatherv, COLLECTIVE, 7)
-WRAP(Alltoall, COLLECTIVE, 6)
-WRAP(Alltoallv, COLLECTIVE, 8)
-WRAP(Alltoallw, COLLECTIVE, 8)
-WRAP(Comm_dup, COLLECTIVE, 0)
-WRAP(Comm_split, COLLECTIVE, 0)
-WRAP(Comm_split_type, COLLECTIVE, 0)
-WRAP(Comm_create, COLLECTIVE, 0)
-WRAP(Cart_create, COLLECTIVE, 0)
-WRAP(Win_create, COLLECTIVE, 4)
-
-WRAP(Init, INIT, 0)
-WRAP(Init_thread, INIT, 0)
-WRAP(Finalize, FINALIZE, 0)
-WRAP(Comm_free, FREE, 0)
-WRAP(Comm_disconnect, FREE, 0)
-WRAP(Abort, ABORT, 0)
-
-/* Where Open MPI goes on an error under MPI_ERRORS_ARE_FATAL. */
-WRAP_SYMBOL(ompi_mpi_abort, ABORT, 0)
-/* NOLINTEND(readability-identifier-naming) */
+    depth--;
+    return result;
+}

@@ -1,111 +1,72 @@
 #include "agent/rank/mpi_world.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The constants that differ between the two families of ABI. */
-typedef struct {
-    TnWord world;
-    size_t handle_size;
-    int any_source;
-} Abi;
+/* Up to this many entries, those of freed communicators stay: other ranks may still use them. */
+enum {
+    ENTRIES_KEPT = 32
+};
 
 typedef struct Communicator {
     struct Communicator *next;
     TnWord handle;
-    int group;
-    int size; /* 0 for an intercommunicator */
-    int world_ranks[];
+    uint64_t origin; /* a digest of the collective that made it, or 0 */
+    bool is_learnt;
+    int size; /* of the group that its peers are in */
+    int *world_ranks;
+    TnMpiCommunicator *entry; /* NULL for an intercommunicator */
 } Communicator;
 
-TnMpiState tunan_mpi_state_1;
-
-static Abi abi;
+static TnMpiCommunicator entries[TN_MPI_COMMUNICATORS_MAX];
 static Communicator *communicators;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void *find_symbol(void *scope, const char *name)
+/* FNV-1a. */
+static uint64_t digest(uint64_t seed, const void *bytes, size_t length)
 {
-    /* A library that a plug-in brought in, as under Python, is in no global scope. */
-    static const char *const libraries[] = {"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
-    void *symbol = dlsym(scope, name);
+    uint64_t hash = seed ^ UINT64_C(0xcbf29ce484222325);
 
-    for (size_t i = 0; symbol == NULL && i < sizeof libraries / sizeof *libraries; i++) {
-        void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-
-        symbol = library != NULL ? dlsym(library, name) : NULL;
-    }
-    return symbol;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
 }
 
-void *tn_mpi_function(const char *name)
+/* Open MPI takes quadratic time to translate, and most communicators are copies of the world. */
+static bool translate(TnWord group, int size, int *world_ranks)
 {
-    return find_symbol(RTLD_NEXT, name);
-}
+    TnWord world = 0;
+    int *ranks = calloc((size_t)size, sizeof *ranks);
+    bool done = ranks != NULL && TN_MPI_CALL(Comm_group, tn_mpi_abi()->world, (TnWord)&world);
 
-static void detect_abi(void)
-{
-    static const Abi mpich = {0x44000000, sizeof(int), -2};
-    void *open_mpi_world = find_symbol(RTLD_DEFAULT, "ompi_mpi_comm_world");
-
-    abi = open_mpi_world != NULL ? (Abi){(TnWord)open_mpi_world, sizeof(void *), -1} : mpich;
-}
-
-static const Abi *library_abi(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, detect_abi);
-    return &abi;
-}
-
-TnWord tn_mpi_world(void)
-{
-    return library_abi()->world;
-}
-
-TnWord tn_mpi_handle_at(TnWord array, size_t index)
-{
-    size_t size = library_abi()->handle_size;
-    TnWord handle = 0;
-
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): every argument arrives as a word */
-    memcpy(&handle, (const char *)array + index * size, size);
-    return handle;
-}
-
-static bool call(const char *name, TnWord a, TnWord b, TnWord c, TnWord d, TnWord e)
-{
-    int (*function)(TnWord, TnWord, TnWord, TnWord, TnWord) = tn_mpi_function(name);
-
-    return function != NULL && function(a, b, c, d, e) == 0;
-}
-
-static bool ask(const char *name, TnWord handle, void *answer)
-{
-    return call(name, handle, (TnWord)answer, 0, 0, 0);
-}
-
-static bool translate(const Communicator *communicator, int *world_ranks)
-{
-    TnWord groups[2] = {0, 0};
-    int *ranks = calloc((size_t)communicator->size, sizeof *ranks);
-    bool done = ranks != NULL && ask("PMPI_Comm_group", communicator->handle, &groups[0])
-        && ask("PMPI_Comm_group", tn_mpi_world(), &groups[1]);
-
-    for (int i = 0; done && i < communicator->size; i++)
-        ranks[i] = i;
+    for (int i = 0; done && i < size; i++)
+        world_ranks[i] = ranks[i] = i;
     done = done
-        && call("PMPI_Group_translate_ranks", groups[0], (TnWord)communicator->size, (TnWord)ranks,
-                groups[1], (TnWord)world_ranks);
-    for (int i = 0; i < 2 && groups[i] != 0; i++)
-        call("PMPI_Group_free", (TnWord)&groups[i], 0, 0, 0, 0);
+        && (group == world
+            || TN_MPI_CALL(Group_translate_ranks, group, (TnWord)size, (TnWord)ranks, world,
+                           (TnWord)world_ranks));
+    if (world != 0)
+        TN_MPI_CALL(Group_free, (TnWord)&world);
     free(ranks);
     return done;
+}
+
+static bool learn_peers(Communicator *communicator, bool between_groups)
+{
+    TnWord group = 0;
+    int size = 0;
+
+    if (between_groups ? !TN_MPI_CALL(Comm_remote_group, communicator->handle, (TnWord)&group)
+                       : !TN_MPI_CALL(Comm_group, communicator->handle, (TnWord)&group))
+        return false;
+    if (TN_MPI_CALL(Group_size, group, (TnWord)&size) && size > 0
+        && (communicator->world_ranks = calloc((size_t)size, sizeof(int))) != NULL
+        && translate(group, size, communicator->world_ranks))
+        communicator->size = size;
+    TN_MPI_CALL(Group_free, (TnWord)&group);
+    return communicator->size > 0;
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -113,122 +74,191 @@ static int compare_ranks(const void *left, const void *right)
     return *(const int *)left - *(const int *)right;
 }
 
-static bool format_members(const int *ranks, int count, char *text, size_t room)
+static char *format_ranks(const int *ranks, int count)
 {
-    size_t used = 0;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
 
-    for (int first = 0, last = 0; first < count && used < room; first = ++last) {
+    if (stream == NULL)
+        return NULL;
+    for (int first = 0, last = 0; first < count; first = ++last) {
         while (last + 1 < count && ranks[last + 1] == ranks[last] + 1)
             last++;
-        used += (size_t)snprintf(text + used, room - used, first == 0 ? "%d" : ",%d", ranks[first]);
-        if (last > first && used < room)
-            used += (size_t)snprintf(text + used, room - used, "-%d", ranks[last]);
+        (void)fprintf(stream, first == 0 ? "%d" : ",%d", ranks[first]);
+        if (last > first)
+            (void)fprintf(stream, "-%d", ranks[last]);
     }
-    return used < room && ranks[0] >= 0;
+    (void)fclose(stream);
+    return text;
 }
 
-static int find_group(const Communicator *communicator)
+/* NULL if one of them is from another job. */
+static char *list_members(const Communicator *communicator)
 {
-    TnMpiGroup *groups = tunan_mpi_state_1.groups;
-    char members[sizeof groups->members] = "";
     size_t count = (size_t)communicator->size;
     int *sorted = calloc(count, sizeof *sorted);
 
     if (sorted == NULL)
-        return TN_MPI_UNKNOWN;
+        return NULL;
     memcpy(sorted, communicator->world_ranks, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare_ranks);
 
-    bool fits = format_members(sorted, communicator->size, members, sizeof members);
+    char *members = sorted[0] >= 0 ? format_ranks(sorted, communicator->size) : NULL;
 
     free(sorted);
-    for (int i = 0; fits && i < TN_MPI_GROUPS_MAX; i++) {
-        if (groups[i].members[0] == '\0')
-            memcpy(groups[i].members, members, sizeof members);
-        if (strcmp(groups[i].members, members) == 0)
-            return i;
-    }
-    return TN_MPI_UNKNOWN;
+    return members;
 }
 
-static Communicator *learn_communicator(TnWord handle)
+static TnMpiCommunicator *vacant_entry(void)
 {
-    int between_groups = 0;
-    int size = 0;
+    static uint32_t turn;
+    TnMpiState *state = &tunan_mpi_state_2;
 
-    if (!ask("PMPI_Comm_test_inter", handle, &between_groups) || between_groups
-        || !ask("PMPI_Comm_size", handle, &size))
-        size = 0;
+    for (uint32_t i = 0; state->communicator_count >= ENTRIES_KEPT && i < state->communicator_count;
+         i++) {
+        TnMpiCommunicator *entry = &entries[turn++ % state->communicator_count];
 
-    Communicator *learnt = calloc(1, sizeof *learnt + (size_t)size * sizeof(int));
+        if (entry->is_freed) {
+            state->has_forgotten = 1;
+            free((char *)entry->members); /* NOLINT(performance-no-int-to-ptr): it was published */
+            return entry;
+        }
+    }
+    if (state->communicator_count < TN_MPI_COMMUNICATORS_MAX)
+        return &entries[state->communicator_count++];
+    state->has_forgotten = 1;
+    return NULL;
+}
 
-    if (learnt == NULL)
+/* ORIGIN is the id itself for those that no collective has made. */
+static TnMpiCommunicator *find_entry(const Communicator *communicator, uint64_t origin)
+{
+    char *members = list_members(communicator);
+    TnMpiCommunicator *entry = NULL;
+
+    if (members == NULL)
         return NULL;
-    *learnt = (Communicator){communicators, handle, TN_MPI_UNKNOWN, size};
-    if (size > 0 && translate(learnt, learnt->world_ranks))
-        learnt->group = find_group(learnt);
+
+    bool is_fixed = origin == TN_MPI_WORLD || origin == TN_MPI_FINALIZERS;
+    uint64_t id = is_fixed ? origin : digest(origin, members, strlen(members));
+
+    tunan_mpi_state_2.communicators = (TnWord)entries;
+    for (uint32_t i = 0; i < tunan_mpi_state_2.communicator_count; i++)
+        entry = entries[i].id == id ? &entries[i] : entry;
+    if (entry != NULL || (entry = vacant_entry()) == NULL)
+        free(members);
     else
-        learnt->size = 0;
-    communicators = learnt;
-    return learnt;
+        *entry = (TnMpiCommunicator){id, (TnWord)members, (uint32_t)strlen(members), origin == 0};
+    return entry;
+}
+
+static Communicator *add_communicator(TnWord handle, uint64_t origin)
+{
+    Communicator *added = malloc(sizeof *added);
+
+    if (added == NULL)
+        return NULL;
+    *added = (Communicator){communicators, handle, origin};
+    communicators = added;
+    return added;
 }
 
 /* Call it with the lock held. */
-static const Communicator *find_communicator(TnWord argument)
+static const Communicator *find_communicator(TnWord handle)
 {
-    /* The upper half of a register that holds an int is undefined. */
-    TnWord handle = tn_mpi_handle_at((TnWord)&argument, 0);
+    Communicator *found = communicators;
+    int between_groups = 0;
 
-    for (const Communicator *known = communicators; known != NULL; known = known->next) {
-        if (known->handle == handle)
-            return known;
-    }
-    return learn_communicator(handle);
+    while (found != NULL && found->handle != handle)
+        found = found->next;
+    if (found == NULL && handle != tn_mpi_abi()->no_communicator)
+        found = add_communicator(handle, handle == tn_mpi_abi()->world ? TN_MPI_WORLD : 0);
+    if (found == NULL || found->is_learnt)
+        return found;
+    found->is_learnt = true;
+    if (TN_MPI_CALL(Comm_test_inter, handle, (TnWord)&between_groups)
+        && learn_peers(found, between_groups) && !between_groups)
+        found->entry = find_entry(found, found->origin);
+    return found;
 }
 
-TnMpiWait tn_mpi_describe_message(TnWord communicator, int peer, int tag)
+static void address(TnMpiOperation *operation, const Communicator *known, int peer)
 {
-    TnMpiWait wait = {TN_MPI_UNKNOWN, tag, TN_MPI_UNKNOWN, 0};
+    if (known != NULL && peer >= 0 && peer < known->size && known->world_ranks[peer] >= 0)
+        operation->peer = known->world_ranks[peer];
+    if (known != NULL && known->entry != NULL)
+        operation->communicator = known->entry->id;
+}
 
+void tn_mpi_address_message(TnMpiOperation *operation, TnWord communicator, int peer)
+{
+    pthread_mutex_lock(&lock);
+    address(operation, find_communicator(communicator), peer);
+    pthread_mutex_unlock(&lock);
+    if (peer == tn_mpi_abi()->any_source && operation->kind == TN_MPI_RECEIVE)
+        operation->peer = TN_MPI_ANY;
+    if (peer == tn_mpi_abi()->no_process)
+        operation->kind = TN_MPI_COMPLETE;
+}
+
+static void count_collective(TnMpiOperation *operation, TnMpiCommunicator *entry)
+{
+    if (entry == NULL)
+        return;
+    operation->communicator = entry->id;
+    operation->ordinal = entry->collectives + 1;
+    entry->recent[operation->ordinal % TN_MPI_HISTORY] = *operation;
+    entry->collectives++;
+}
+
+void tn_mpi_enter_collective(TnMpiOperation *operation, TnWord communicator, int root)
+{
     pthread_mutex_lock(&lock);
     const Communicator *known = find_communicator(communicator);
 
-    if (known != NULL && peer >= 0 && peer < known->size)
-        wait.peer = known->world_ranks[peer];
-    if (peer == library_abi()->any_source)
-        wait.peer = TN_MPI_ANY;
-    if (known != NULL)
-        wait.group = known->group;
+    address(operation, known, root);
+    count_collective(operation, known != NULL ? known->entry : NULL);
     pthread_mutex_unlock(&lock);
-    return wait;
 }
 
-TnMpiWait tn_mpi_enter_collective(TnWord communicator)
+void tn_mpi_enter_finalize(TnMpiOperation *operation)
 {
-    TnMpiWait wait = {TN_MPI_UNKNOWN, TN_MPI_ANY, TN_MPI_UNKNOWN, 1};
-
     pthread_mutex_lock(&lock);
-    const Communicator *known = find_communicator(communicator);
+    const Communicator *world = find_communicator(tn_mpi_abi()->world);
 
-    if (known != NULL && known->group != TN_MPI_UNKNOWN) {
-        wait.group = known->group;
-        tunan_mpi_state_1.groups[known->group].collectives++;
-    }
+    if (world != NULL && world->entry != NULL)
+        count_collective(operation, find_entry(world, TN_MPI_FINALIZERS));
     pthread_mutex_unlock(&lock);
-    return wait;
+}
+
+void tn_mpi_adopt_communicator(TnWord communicator, const TnMpiOperation *maker)
+{
+    tn_mpi_forget_communicator(communicator);
+    if (communicator == tn_mpi_abi()->no_communicator || maker->ordinal == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    add_communicator(communicator,
+                     digest(maker->communicator, &maker->ordinal, sizeof maker->ordinal));
+    pthread_mutex_unlock(&lock);
 }
 
 void tn_mpi_forget_communicator(TnWord communicator)
 {
-    pthread_mutex_lock(&lock);
-    for (Communicator **link = &communicators; *link != NULL; link = &(*link)->next) {
-        Communicator *known = *link;
+    Communicator **link = &communicators;
 
-        if (known->handle == communicator) {
-            *link = known->next;
-            free(known);
-            break;
-        }
+    pthread_mutex_lock(&lock);
+    while (*link != NULL && (*link)->handle != communicator)
+        link = &(*link)->next;
+
+    Communicator *known = *link;
+
+    if (known != NULL) {
+        if (known->entry != NULL)
+            known->entry->is_freed = !known->entry->is_shared;
+        *link = known->next;
+        free(known->world_ranks);
+        free(known);
     }
     pthread_mutex_unlock(&lock);
 }

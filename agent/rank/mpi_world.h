@@ -1,31 +1,21 @@
-/* The shim's view of the MPI library in its process.
- *
- * One shim serves every library, so it includes no mpi.h. Handles are pointers in Open MPI and
- * ints in MPICH and its kin; either fits a word, and so does every other argument. */
+/* The communicators of a rank: who their members are, and which collectives it has entered.
+ * Any thread may call these. */
 #pragma once
 
-#include "agent/rank/mpi_state.h"
-
-#include <stddef.h>
+#include "agent/rank/mpi_abi.h"
 
 #pragma GCC visibility push(hidden)
 
-typedef uintptr_t TnWord;
+/* Fills in the communicator and the peer of OPERATION. PEER is a rank of COMMUNICATOR. */
+void tn_mpi_address_message(TnMpiOperation *operation, TnWord communicator, int peer);
 
-extern TnMpiState tunan_mpi_state_1 __attribute__((visibility("default")));
+/* The same for a collective and its root, which is negative if it has none. Also counts it as
+ * entered, and gives it its ordinal. */
+void tn_mpi_enter_collective(TnMpiOperation *operation, TnWord communicator, int root);
+void tn_mpi_enter_finalize(TnMpiOperation *operation);
 
-/* The library's own function of this name, or NULL. */
-void *tn_mpi_function(const char *name);
-
-TnWord tn_mpi_world(void);
-
-/* Element INDEX of an array of handles. */
-TnWord tn_mpi_handle_at(TnWord array, size_t index);
-
-TnMpiWait tn_mpi_describe_message(TnWord communicator, int peer, int tag);
-
-/* Also counts the collective as entered. */
-TnMpiWait tn_mpi_enter_collective(TnWord communicator);
+/* COMMUNICATOR has just been made by the collective MAKER. It need not be usable yet. */
+void tn_mpi_adopt_communicator(TnWord communicator, const TnMpiOperation *maker);
 
 /* To be called before a handle may come to mean something else. */
 void tn_mpi_forget_communicator(TnWord communicator);

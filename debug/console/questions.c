@@ -70,7 +70,9 @@ bool tn_console_waits(const TnCall *call, GError **error)
     g_autoptr(GPtrArray) waits = tn_session_halt(call->session, call->console->focus, error)
         ? tn_hang_gather(call->session, error)
         : NULL;
-    g_autoptr(json_t) hang = waits != NULL ? tn_hang_analyse(waits) : NULL;
+    g_autoptr(json_t) hang = waits != NULL && tn_hang_confirm(call->session, waits, error)
+        ? tn_hang_analyse(waits)
+        : NULL;
 
     tn_hang_format(hang, call->answer);
     return hang != NULL;

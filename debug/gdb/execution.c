@@ -177,6 +177,9 @@ static void on_stopped(TnGdbBackend *backend, const TnMiValue *results)
     set_running(inferior, thread, false);
     if (!inferior->running && !inferior->connecting)
         return;
+    /* gdb gives no reason on the return from a function without debug information. */
+    if (reason == NULL && thread->id == inferior->finishing)
+        reason = "function-finished";
     if (reason != NULL && !inferior->connecting)
         explain_stop(inferior, thread, reason, results);
     inferior->stopping = true;
@@ -365,6 +368,7 @@ bool tn_gdb_resume(TnBackend *base, TnPlace place, TnResume how, GError **error)
     if (tn_gdb_has_pending_breakpoint(inferior->backend))
         tn_gdb_follow_libraries(inferior, place.thread);
     inferior->resuming = true;
+    inferior->finishing = how == TN_RESUME_FINISH ? place.thread : 0;
 
     g_autoptr(TnMiRecord) reply = how == TN_RESUME_FINISH
         ? tn_gdb_ask(base, place, error, commands[how], " ")

@@ -19,6 +19,7 @@ typedef struct {
     bool connecting;  /* its first stop is still to come */
     bool running;     /* as the listener knows it */
     bool resuming;    /* some of the commands that resume it are unanswered */
+    int finishing;    /* the thread that was last resumed, if that was to leave a frame; else 0 */
     bool stopping;
     bool ended;
     int status;

@@ -1,6 +1,7 @@
 #include "debug/mpi/frames.h"
 
 #include "agent/rank/protocol.h"
+#include "debug/mpi/notes.h"
 #include "debug/stacks.h"
 
 #include <string.h>
@@ -44,23 +45,66 @@ static guint trap_depth(const GPtrArray *frames, const TnStop *stop)
 {
     guint depth = 0;
 
-    for (guint i = 0; g_strcmp0(stop->signal, "SIGTRAP") == 0 && i < frames->len; i++) {
+    for (guint i = 0; g_strcmp0(stop->signal, "SIGTRAP") == 0 && i < frames->len
+         && !tn_frame_is_own(frames->pdata[i]);
+         i++) {
         if (is_shim(frames->pdata[i]))
             depth = i + 1;
     }
     return depth;
 }
 
-static char *explain_trap(GPtrArray *frames, guint depth)
+/* What a Fortran runtime's function says about why it exits, or NULL. */
+static const char *name_statement(const char *function)
 {
+    static const char *const statements[][2] = {
+        {"_gfortran_stop_", "STOP"},
+        {"_gfortran_error_stop_", "ERROR STOP"},
+        {"_gfortran_exit_i", "CALL EXIT"},
+        {"_gfortran_", "a Fortran runtime error"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
+        if (g_str_has_prefix(function, statements[i][0]))
+            return statements[i][1];
+    }
+    return NULL;
+}
+
+/* FRAMES begin in exit(). After a return from main, that is called by libc's start-up code. */
+static const char *name_exit(const GPtrArray *frames)
+{
+    bool is_in_exit = false;
+
+    for (guint i = 0; i < frames->len && !tn_frame_is_own(frames->pdata[i]); i++) {
+        const char *function = ((const TnFrame *)frames->pdata[i])->function;
+
+        if (name_statement(function) != NULL)
+            return name_statement(function);
+        if (is_in_exit && g_str_has_prefix(function, "__libc_start_"))
+            return "the end of the main program";
+        /* Without libc's debug information, its own functions have no names. */
+        is_in_exit = g_str_has_suffix(function, "exit")
+            || (is_in_exit && strcmp(function, "??") == 0
+                && strstr(((const TnFrame *)frames->pdata[i])->library ?: "", "/libc.so") != NULL);
+    }
+    return "exit";
+}
+
+static char *explain_trap(TnSession *session, TnPlace place, GPtrArray *frames, guint depth)
+{
+    g_autofree TnMpiState *state = tn_notes_read_state(session, place);
+    g_autofree char *status =
+        state != NULL ? g_strdup_printf(" with status %d", state->status) : g_strdup("");
+
     if (!fold_mpi_call(frames)) {
         g_ptr_array_remove_range(frames, 0, depth);
-        return g_strdup("exiting with a failure before MPI_Finalize");
+        return g_strdup_printf("%s%s before MPI_Finalize", name_exit(frames), status);
     }
 
     const char *call = ((const TnFrame *)frames->pdata[0])->function;
 
-    return strcmp(call, "MPI_Abort") == 0 ? g_strdup("MPI_Abort was called")
+    return strcmp(call, "MPI_Abort") == 0 ? g_strdup_printf("MPI_Abort was called%s", status)
                                           : g_strdup_printf("%s failed", call);
 }
 
@@ -71,7 +115,7 @@ void tn_mpi_tidy_stack(TnSession *session, TnPlace place, TnStop *stop, GPtrArra
     if (depth > 0) {
         g_clear_pointer(&stop->signal, g_free);
         g_free(stop->detail);
-        stop->detail = explain_trap(frames, depth);
+        stop->detail = explain_trap(session, place, frames, depth);
     } else if (stop == NULL || stop->reason != TN_STOP_CRASH) {
         fold_mpi_call(frames);
     }

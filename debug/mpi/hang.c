@@ -1,280 +1,361 @@
+/* The findings and the verdict. A rank is stuck only if nothing that is unknown could free it. */
 #include "debug/mpi/hang.h"
 
-#include "debug/fold.h"
+#include "debug/mpi/analysis.h"
+#include "debug/mpi/wait_graph.h"
 
 #include <string.h>
 
 enum {
-    CYCLE_STEPS_SHOWN = 8
+    CYCLE_STEPS_SHOWN = 8,
+    PARTIES_SHOWN = 8
 };
 
-/* The ranks in one and the same collective, and the members that are missing from it. */
 typedef struct {
-    const char *call;
-    TnRanks *waiting;
-    TnRanks *absent;
-} Gathering;
-
-typedef struct {
-    const GPtrArray *waits;
-    GHashTable *by_key;
-    GPtrArray *gatherings;
-    Gathering **gathering_of; /* by rank */
+    const TnAnalysis *analysis;
+    TnWaitGraph *graph;
+    int now, never; /* a node that can go on, and one that cannot */
     json_t *findings;
-} Analysis;
+} Inquest;
 
-static const TnRankWait *wait_of(const Analysis *analysis, int rank)
+static int add_set(TnWaitGraph *graph, const TnRanks *ranks, bool needs_one)
 {
-    return analysis->waits->pdata[rank];
+    int node = tn_wait_graph_add_set(graph);
+
+    if (needs_one)
+        tn_wait_graph_need_one(graph, node);
+    TN_RANKS_FOREACH(rank, ranks)
+        tn_wait_graph_add_edge(graph, node, rank);
+    return node;
 }
 
-/* What the shim noted, if it is about the call that the rank is in. */
-static const TnMpiWait *noted(const TnRankWait *wait)
+/* "Barrier" for MPI_Barrier and "barrier" for MPI_Ibarrier. */
+static bool is_among(const char *call, const char *const *names)
 {
-    return wait->mpi != NULL && wait->call != NULL && *wait->mpi->call != '\0' ? &wait->mpi->wait
-                                                                               : NULL;
+    const char *name = g_str_has_prefix(call, "MPI_") ? call + 4 + (call[4] == 'I') : call;
+
+    while (*names != NULL && g_ascii_strcasecmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
 }
 
-static const TnMpiGroup *collective_of(const TnRankWait *wait)
+/* The others may need no more than a neighbour, or a parent in the library's tree. */
+static bool needs_everyone(const TnPending *pending, int rank)
 {
-    const TnMpiWait *note = noted(wait);
+    static const char *const always[] = {"Barrier",  "Allreduce",  "Allgather", "Alltoall",
+                                         "Finalize", "Comm_split", NULL};
+    static const char *const at_root[] = {"Reduce", "Gather", NULL};
 
-    return note != NULL && note->collective && note->group >= 0 ? &wait->mpi->groups[note->group]
-                                                                : NULL;
+    return is_among(pending->call, always)
+        || (pending->peer == rank && is_among(pending->call, at_root));
 }
 
-static int peer_of(const TnRankWait *wait)
+static int collective_node(Inquest *inquest, const TnPending *pending, int rank)
 {
-    return noted(wait) != NULL && !noted(wait)->collective ? noted(wait)->peer : TN_MPI_UNKNOWN;
+    static const char *const from_root[] = {"Bcast", "Scatter", NULL};
+    TnGathering *gathering = pending->gathering;
+    bool needs_one = !needs_everyone(pending, rank);
+
+    if (tn_gathering_is_mismatched(gathering))
+        return inquest->never;
+    if (is_among(pending->call, from_root) && tn_ranks_contains(gathering->absent, pending->peer))
+        return pending->peer;
+    if (tn_ranks_first(gathering->absent) < 0 || (needs_one && gathering->has_unknown))
+        return inquest->now;
+    if (gathering->nodes[needs_one] == 0)
+        gathering->nodes[needs_one] = add_set(inquest->graph, gathering->absent, needs_one);
+    return gathering->nodes[needs_one];
 }
 
-/* Whether MEMBER is in the latest collective of WANTED, which is CALL, or has been through it. */
-static bool has_reached(const TnRankWait *member, const TnMpiGroup *wanted, const char *call)
+static int awaited_node(Inquest *inquest, const TnPending *pending, int rank)
 {
-    if (member->mpi == NULL)
-        return member->state != TN_DEBUGGEE_EXITED;
-    for (const TnMpiGroup *group = member->mpi->groups;
-         group < member->mpi->groups + TN_MPI_GROUPS_MAX; group++) {
-        if (strcmp(group->members, wanted->members) != 0)
+    TnCommunicator *communicator = pending->communicator;
+
+    if (tn_pending_is_unknown(pending) || pending->is_matched)
+        return inquest->now;
+    if (pending->kind == TN_MPI_COLLECTIVE)
+        return collective_node(inquest, pending, rank);
+    if (pending->peer >= 0)
+        return pending->peer;
+    if (communicator == NULL || communicator->members == NULL)
+        return inquest->now;
+    if (communicator->node == 0)
+        communicator->node = add_set(inquest->graph, communicator->members, true);
+    return communicator->node;
+}
+
+static void fill_graph(Inquest *inquest)
+{
+    inquest->now = tn_wait_graph_add_set(inquest->graph);
+    inquest->never = tn_wait_graph_add_set(inquest->graph);
+    tn_wait_graph_need_one(inquest->graph, inquest->never);
+    for (int rank = 0; rank < inquest->analysis->size; rank++) {
+        const TnWaiter *waiter = &inquest->analysis->waiters[rank];
+
+        if (tn_waiter_has(waiter, "threads"))
             continue;
-        if (group->collectives == wanted->collectives && collective_of(member) == group)
-            return strcmp(member->mpi->call, call) == 0;
-        return group->collectives >= wanted->collectives;
+        if (tn_waiter_has_exited(waiter) || (waiter->any && waiter->count > 0))
+            tn_wait_graph_need_one(inquest->graph, rank);
+        for (guint i = 0; i < waiter->count; i++)
+            tn_wait_graph_add_edge(inquest->graph, rank,
+                                   awaited_node(inquest, &waiter->pending[i], rank));
+    }
+    tn_wait_graph_solve(inquest->graph);
+}
+
+/* Takes TEXT. */
+static json_t *add_finding(Inquest *inquest, const char *kind, const TnRanks *ranks, char *text)
+{
+    g_autofree char *list = tn_ranks_format(ranks);
+    json_t *finding =
+        json_pack("{ss ss so}", "kind", kind, "ranks", list, "text", tn_json_text(text));
+
+    json_array_append_new(inquest->findings, finding);
+    g_free(text);
+    return finding;
+}
+
+/* All but the largest party, if one is. */
+static TnRanks *find_odd_ones(const GPtrArray *parties)
+{
+    TnRanks *odd = tn_ranks_new();
+    int largest = 0, ties = 0;
+
+    for (guint i = 0; i < parties->len; i++) {
+        int count = tn_ranks_count(((const TnParty *)parties->pdata[i])->ranks);
+
+        ties = count > largest ? 0 : ties + (count == largest);
+        largest = MAX(largest, count);
+    }
+    for (guint i = 0; i < parties->len; i++) {
+        const TnParty *party = parties->pdata[i];
+
+        if (ties > 0 || tn_ranks_count(party->ranks) < largest)
+            tn_ranks_add_all(odd, party->ranks);
+    }
+    return odd;
+}
+
+static void report_mismatch(Inquest *inquest, const TnCommunicator *communicator)
+{
+    const GPtrArray *parties = communicator->parties;
+    g_autoptr(TnRanks) odd = find_odd_ones(parties);
+    GString *text = g_string_new("A mismatch of collectives");
+    json_t *calls = json_array();
+
+    if (g_ascii_strtoull(communicator->id, NULL, 16) == TN_MPI_WORLD)
+        g_string_append(text, " on MPI_COMM_WORLD");
+    for (guint i = 0; i < parties->len; i++) {
+        const TnParty *party = parties->pdata[i];
+        g_autofree char *who = tn_name_ranks(party->ranks);
+        g_autofree char *list = tn_ranks_format(party->ranks);
+
+        if (i < PARTIES_SHOWN)
+            g_string_append_printf(text, "%s %s called %s", i == 0 ? ":" : ";", who, party->text);
+        json_array_append_new(calls, json_pack("{ss ss}", "ranks", list, "call", party->text));
+    }
+    if (parties->len > PARTIES_SHOWN)
+        g_string_append_printf(text, "; and %u more, which --json lists",
+                               parties->len - PARTIES_SHOWN);
+    g_string_append_c(text, '.');
+    json_object_set_new(add_finding(inquest, "mismatch", odd, g_string_free(text, FALSE)), "calls",
+                        calls);
+}
+
+static void find_mismatches(Inquest *inquest)
+{
+    for (guint i = 0; i < inquest->analysis->communicators->len; i++) {
+        const TnCommunicator *communicator = inquest->analysis->communicators->pdata[i];
+
+        if (communicator->mismatch != 0)
+            report_mismatch(inquest, communicator);
+    }
+}
+
+/* A rank that skipped a collective and went on to MPI_Finalize is better told as absent. */
+static bool is_skip_to_finalize(const TnAnalysis *analysis, const GArray *cycle)
+{
+    bool is_finalizing = false;
+
+    for (guint i = 0; i < cycle->len; i++) {
+        const TnWaiter *waiter = &analysis->waiters[g_array_index(cycle, int, i)];
+
+        if (waiter->count > 1 || waiter->pending[0].kind != TN_MPI_COLLECTIVE)
+            return false;
+        is_finalizing = is_finalizing || strcmp(waiter->call, "MPI_Finalize") == 0;
+    }
+    return is_finalizing;
+}
+
+static void report_cycle(Inquest *inquest, const GArray *cycle)
+{
+    g_autoptr(TnRanks) ranks = tn_ranks_new();
+    GString *text = g_string_new("Deadlock, a cycle of waits:");
+
+    for (guint i = 0; i < cycle->len; i++) {
+        int rank = g_array_index(cycle, int, i);
+
+        tn_ranks_add(ranks, rank);
+        if (i < CYCLE_STEPS_SHOWN)
+            g_string_append_printf(text, " rank %d (%s) ->", rank,
+                                   inquest->analysis->waiters[rank].call);
+    }
+    if (cycle->len > CYCLE_STEPS_SHOWN)
+        g_string_append_printf(text, " %u more ->", cycle->len - CYCLE_STEPS_SHOWN);
+    g_string_append_printf(text, " rank %d.", g_array_index(cycle, int, 0));
+    add_finding(inquest, "cycle", ranks, g_string_free(text, FALSE));
+}
+
+static void find_cycles(Inquest *inquest)
+{
+    g_autoptr(GPtrArray) cycles = tn_wait_graph_cycles(inquest->graph);
+
+    for (guint i = 0; i < cycles->len; i++) {
+        if (!is_skip_to_finalize(inquest->analysis, cycles->pdata[i]))
+            report_cycle(inquest, cycles->pdata[i]);
+    }
+}
+
+static void find_exited_peers(Inquest *inquest)
+{
+    const TnWaiter *waiters = inquest->analysis->waiters;
+    g_autoptr(TnRanks) exited = tn_ranks_new();
+
+    for (int rank = 0; rank < inquest->analysis->size; rank++) {
+        for (guint i = 0; i < waiters[rank].count; i++) {
+            const TnPending *pending = &waiters[rank].pending[i];
+
+            if (pending->kind != TN_MPI_COLLECTIVE && pending->peer >= 0
+                && tn_waiter_has_exited(&waiters[pending->peer]))
+                tn_ranks_add(exited, pending->peer);
+        }
+    }
+
+    g_autofree char *who = tn_name_ranks(exited);
+
+    if (tn_ranks_count(exited) > 0)
+        add_finding(inquest, "exited", exited,
+                    g_strdup_printf("Others wait for %s, which exited.", who));
+}
+
+static void find_absences(Inquest *inquest, bool finalizing)
+{
+    for (guint i = 0; i < inquest->analysis->gatherings->len; i++) {
+        const TnGathering *gathering = inquest->analysis->gatherings->pdata[i];
+        g_autofree char *absent = tn_name_ranks(gathering->absent);
+        g_autofree char *waiting = tn_name_ranks(gathering->waiting);
+
+        if (tn_ranks_count(gathering->absent) > 0 && !tn_gathering_is_mismatched(gathering)
+            && finalizing == (strcmp(gathering->call, "MPI_Finalize") == 0))
+            add_finding(inquest, "absent", gathering->absent,
+                        g_strdup_printf("R%s never reached the %s that holds %s.", absent + 1,
+                                        gathering->call, waiting));
+    }
+}
+
+static bool is_stuck(const Inquest *inquest, int rank)
+{
+    return tn_wait_graph_is_stuck(inquest->graph, rank)
+        && !tn_waiter_has_exited(&inquest->analysis->waiters[rank]);
+}
+
+static bool is_unknown(const Inquest *inquest, int rank)
+{
+    const TnWaiter *waiter = &inquest->analysis->waiters[rank];
+
+    for (guint i = 0; i < waiter->count; i++) {
+        if (tn_pending_is_unknown(&waiter->pending[i]))
+            return true;
     }
     return false;
 }
 
-static void free_gathering(Gathering *gathering)
+static bool is_busy(const Inquest *inquest, int rank)
 {
-    tn_ranks_free(gathering->waiting);
-    tn_ranks_free(gathering->absent);
-    g_free(gathering);
+    const TnWaiter *waiter = &inquest->analysis->waiters[rank];
+
+    return !tn_waiter_has_exited(waiter)
+        && (waiter->count == 0 || tn_waiter_has(waiter, "threads"));
 }
 
-static Gathering *find_gathering(Analysis *analysis, const TnRankWait *wait,
-                                 const TnMpiGroup *group)
+static TnRanks *select_ranks(const Inquest *inquest, bool (*test)(const Inquest *, int))
 {
-    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %s", wait->call,
-                                           group->collectives, group->members);
-    Gathering *gathering = g_hash_table_lookup(analysis->by_key, key);
+    TnRanks *ranks = tn_ranks_new();
 
-    if (gathering != NULL)
-        return gathering;
-
-    g_autoptr(TnRanks) members = tn_ranks_parse(group->members, NULL);
-
-    gathering = g_new(Gathering, 1);
-    *gathering = (Gathering){wait->call, tn_ranks_new(), tn_ranks_new()};
-    for (int rank = 0; members != NULL && rank < (int)analysis->waits->len; rank++) {
-        if (tn_ranks_contains(members, rank)
-            && !has_reached(wait_of(analysis, rank), group, wait->mpi->call))
-            tn_ranks_add(gathering->absent, rank);
+    for (int rank = 0; rank < inquest->analysis->size; rank++) {
+        if (test(inquest, rank))
+            tn_ranks_add(ranks, rank);
     }
-    g_ptr_array_add(analysis->gatherings, gathering);
-    g_hash_table_insert(analysis->by_key, g_steal_pointer(&key), gathering);
-    return gathering;
+    return ranks;
 }
 
-/* "rank 2" or "ranks 0-1,3". */
-static char *name_ranks(const TnRanks *ranks)
+static char *explain_doubt(const TnRanks *busy, const TnRanks *unknown)
 {
-    g_autofree char *list = tn_ranks_format(ranks);
+    g_autofree char *working = tn_name_ranks(busy);
+    g_autofree char *waiting = tn_name_ranks(unknown);
+    GString *text = g_string_new(NULL);
 
-    return g_strdup_printf("%s %s", tn_ranks_count(ranks) == 1 ? "rank" : "ranks", list);
-}
-
-static void add_finding(Analysis *analysis, const char *kind, const TnRanks *ranks, char *text)
-{
-    g_autofree char *list = tn_ranks_format(ranks);
-
-    json_array_append_new(
-        analysis->findings,
-        json_pack("{ss ss so}", "kind", kind, "ranks", list, "text", tn_json_text(text)));
-    g_free(text);
-}
-
-/* The one rank to follow from RANK in search of a cycle, or a negative number. */
-static int next_awaited(const Analysis *analysis, int rank)
-{
-    const Gathering *gathering = analysis->gathering_of[rank];
-
-    if (gathering == NULL)
-        return peer_of(wait_of(analysis, rank));
-    TN_RANKS_FOREACH(absent, gathering->absent) {
-        if (peer_of(wait_of(analysis, absent)) >= 0)
-            return absent;
-    }
-    return TN_MPI_UNKNOWN;
-}
-
-static void report_cycle(Analysis *analysis, int start)
-{
-    g_autoptr(TnRanks) ranks = tn_ranks_new();
-    GString *text = g_string_new("Deadlock, a cycle of waits:");
-    int steps = 0;
-
-    for (int rank = start; !tn_ranks_contains(ranks, rank);
-         rank = next_awaited(analysis, rank), steps++) {
-        tn_ranks_add(ranks, rank);
-        if (steps < CYCLE_STEPS_SHOWN)
-            g_string_append_printf(text, " rank %d (%s) ->", rank, wait_of(analysis, rank)->call);
-    }
-    if (steps > CYCLE_STEPS_SHOWN)
-        g_string_append_printf(text, " %d more ->", steps - CYCLE_STEPS_SHOWN);
-    g_string_append_printf(text, " rank %d.", start);
-    add_finding(analysis, "cycle", ranks, g_string_free(text, FALSE));
-}
-
-static void find_cycles(Analysis *analysis)
-{
-    g_autofree int *walk_of = g_new0(int, analysis->waits->len);
-
-    for (int start = 0; start < (int)analysis->waits->len; start++) {
-        int rank = start;
-
-        for (; rank >= 0 && walk_of[rank] == 0; rank = next_awaited(analysis, rank))
-            walk_of[rank] = start + 1;
-        if (rank >= 0 && walk_of[rank] == start + 1)
-            report_cycle(analysis, rank);
-    }
-}
-
-static void find_exited_peers(Analysis *analysis)
-{
-    g_autoptr(TnRanks) exited = tn_ranks_new();
-
-    for (int rank = 0; rank < (int)analysis->waits->len; rank++) {
-        int peer = peer_of(wait_of(analysis, rank));
-
-        if (peer >= 0 && wait_of(analysis, peer)->state == TN_DEBUGGEE_EXITED)
-            tn_ranks_add(exited, peer);
-    }
-
-    g_autofree char *who = name_ranks(exited);
-
-    if (tn_ranks_count(exited) > 0)
-        add_finding(analysis, "exited", exited,
-                    g_strdup_printf("Others wait for %s, which exited.", who));
-}
-
-static void find_absences(Analysis *analysis, bool finalizing)
-{
-    for (guint i = 0; i < analysis->gatherings->len; i++) {
-        const Gathering *gathering = analysis->gatherings->pdata[i];
-        g_autofree char *absent = name_ranks(gathering->absent);
-        g_autofree char *waiting = name_ranks(gathering->waiting);
-
-        if (tn_ranks_count(gathering->absent) > 0
-            && finalizing == (strcmp(gathering->call, "MPI_Finalize") == 0))
-            add_finding(analysis, "absent", gathering->absent,
-                        g_strdup_printf("%c%s never reached the %s that holds %s.",
-                                        g_ascii_toupper(*absent), absent + 1, gathering->call,
-                                        waiting));
-    }
-}
-
-static TnRanks *awaited_by(const Analysis *analysis, int rank)
-{
-    int peer = peer_of(wait_of(analysis, rank));
-
-    if (analysis->gathering_of[rank] != NULL)
-        return tn_ranks_copy(analysis->gathering_of[rank]->absent);
-    return peer >= 0 ? tn_ranks_new_range(peer, peer) : tn_ranks_new();
-}
-
-static json_t *describe_wait(const Analysis *analysis, int rank)
-{
-    const TnRankWait *wait = wait_of(analysis, rank);
-    g_autoptr(TnRanks) awaited = awaited_by(analysis, rank);
-    bool any = peer_of(wait) == TN_MPI_ANY;
-    bool known = any || tn_ranks_count(awaited) > 0;
-    g_autofree char *list = any ? g_strdup("any") : tn_ranks_format(awaited);
-    g_autofree char *whom = any ? g_strdup("any rank") : name_ranks(awaited);
-    int tag = known ? noted(wait)->tag : -1;
-    g_autoptr(GString) text = g_string_new(NULL);
-
-    if (wait->state != TN_DEBUGGEE_STOPPED)
-        g_string_append(text, wait->state == TN_DEBUGGEE_EXITED ? "exited" : "running");
+    if (tn_ranks_count(busy) > 0)
+        g_string_printf(text, "R%s can still go on, and may yet free any that wait.", working + 1);
+    else if (tn_ranks_count(unknown) > 0)
+        g_string_printf(text, "Every rank is waiting in MPI, so the job may be deadlocked.");
     else
-        g_string_append_printf(text, "in %s", wait->call != NULL ? wait->call : "no MPI call");
-    if (known)
-        g_string_append_printf(text, ", waiting for %s", whom);
-    if (tag >= 0)
-        g_string_append_printf(text, " (tag %d)", tag);
-    if (wait->where != NULL)
-        g_string_append_printf(text, ": %s", wait->where);
-    return json_pack("{so so so so so}", "call", tn_json_text(wait->call), "where",
-                     tn_json_text(wait->where), "waits_for", tn_json_text(known ? list : NULL),
-                     "tag", tag >= 0 ? json_integer(tag) : json_null(), "text",
-                     tn_json_text(text->str));
+        g_string_printf(text, "Messages or collectives are under way that can still complete.");
+    if (tn_ranks_count(unknown) > 0)
+        g_string_append_printf(text, " Whom %s %s for is unknown.", waiting,
+                               tn_ranks_count(unknown) == 1 ? "waits" : "wait");
+    return g_string_free(text, FALSE);
 }
 
-static json_t *fold_waits(const Analysis *analysis)
+static void add_verdict(const Inquest *inquest, bool is_mismatch, json_t *hang)
 {
-    g_autoptr(TnFold) fold = tn_fold_new();
-    json_t *waits = json_array();
+    g_autoptr(TnRanks) stuck = select_ranks(inquest, is_stuck);
+    g_autoptr(TnRanks) busy = select_ranks(inquest, is_busy);
+    g_autoptr(TnRanks) unknown = select_ranks(inquest, is_unknown);
+    g_autofree char *list = tn_ranks_format(stuck);
+    g_autofree char *who = tn_name_ranks(stuck);
+    g_autofree char *summary = NULL;
+    const char *verdict = tn_ranks_count(unknown) > 0 ? "unknown" : "running";
 
-    for (int rank = 0; rank < (int)analysis->waits->len; rank++) {
-        g_autoptr(json_t) wait = describe_wait(analysis, rank);
-
-        tn_fold_add(fold, rank, json_string_value(json_object_get(wait, "text")));
-        if (fold->answers->len > json_array_size(waits))
-            json_array_append(waits, wait);
-    }
-    for (guint i = 0; i < fold->answers->len; i++) {
-        g_autofree char *list = tn_ranks_format(((TnAnswer *)fold->answers->pdata[i])->ranks);
-
-        json_object_set_new(json_array_get(waits, i), "ranks", json_string(list));
-    }
-    return waits;
+    if (is_mismatch || *list != '\0')
+        verdict = is_mismatch ? "mismatch" : "deadlock";
+    if (*list != '\0' && !is_mismatch)
+        summary = g_strdup_printf("R%s can never go on.", who + 1);
+    else if (!is_mismatch)
+        summary = explain_doubt(busy, unknown);
+    json_object_set_new(hang, "verdict", json_string(verdict));
+    json_object_set_new(hang, "stuck", json_string(list));
+    json_object_set_new(hang, "summary", tn_json_text(summary));
 }
 
 json_t *tn_hang_analyse(const GPtrArray *waits)
 {
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) gatherings = TN_ARRAY_OF(free_gathering);
-    g_autofree Gathering **gathering_of = g_new0(Gathering *, waits->len);
-    Analysis analysis = {waits, by_key, gatherings, gathering_of, json_array()};
+    g_autoptr(TnAnalysis) analysis = tn_analysis_new(waits);
+    g_autoptr(TnWaitGraph) graph = tn_wait_graph_new(analysis->size);
+    Inquest inquest = {analysis, graph, .findings = json_array()};
+    json_t *hang = json_pack("{so so}", "waits", tn_analysis_list_waits(analysis), "findings",
+                             inquest.findings);
 
-    for (int rank = 0; rank < (int)waits->len; rank++) {
-        const TnMpiGroup *group = collective_of(waits->pdata[rank]);
-
-        if (group == NULL)
-            continue;
-        gathering_of[rank] = find_gathering(&analysis, waits->pdata[rank], group);
-        tn_ranks_add(gathering_of[rank]->waiting, rank);
-    }
-    find_cycles(&analysis);
-    find_exited_peers(&analysis);
-    find_absences(&analysis, false);
+    fill_graph(&inquest);
+    find_mismatches(&inquest);
+    add_verdict(&inquest, json_array_size(inquest.findings) > 0, hang);
+    find_cycles(&inquest);
+    find_exited_peers(&inquest);
+    find_absences(&inquest, false);
     /* Whatever else is wrong keeps some ranks from MPI_Finalize, so that alone is no news. */
-    if (json_array_size(analysis.findings) == 0)
-        find_absences(&analysis, true);
-    return json_pack("{so so}", "waits", fold_waits(&analysis), "findings", analysis.findings);
+    if (json_array_size(inquest.findings) == 0)
+        find_absences(&inquest, true);
+    return hang;
+}
+
+bool tn_hang_is_mismatch(const json_t *hang)
+{
+    return g_strcmp0(json_string_value(json_object_get(hang, "verdict")), "mismatch") == 0;
 }
 
 void tn_hang_format(const json_t *hang, GString *text)
 {
+    const char *summary = json_string_value(json_object_get(hang, "summary"));
     size_t index = 0;
     json_t *entry = NULL;
 
@@ -284,4 +365,6 @@ void tn_hang_format(const json_t *hang, GString *text)
                                json_string_value(json_object_get(entry, "text")));
     json_array_foreach(json_object_get(hang, "findings"), index, entry)
         g_string_append_printf(text, "%s\n", json_string_value(json_object_get(entry, "text")));
+    if (summary != NULL)
+        g_string_append_printf(text, "%s\n", summary);
 }

@@ -5,14 +5,16 @@
 #include "debug/dap/align.h"
 #include "debug/examine.h"
 #include "debug/model_json.h"
+#include "debug/mpi/hang.h"
 #include "debug/stacks.h"
 #include "debug/values/value.h"
 
 #include <string.h>
 
 static const TnQuestion *const questions[] = {
-    &tn_question_command, &tn_question_locals, &tn_question_resume, &tn_question_stacks,
-    &tn_question_stats,   &tn_question_stop,   &tn_question_value,  &tn_question_align,
+    &tn_question_command, &tn_question_locals,      &tn_question_resume, &tn_question_stacks,
+    &tn_question_stats,   &tn_question_stop,        &tn_question_value,  &tn_question_align,
+    &tn_question_wait,    &tn_question_finish_call,
 };
 
 typedef struct {

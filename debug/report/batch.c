@@ -216,12 +216,8 @@ static bool add_stacks(Batch *batch, json_t *report, GError **error)
         json_object_set_new(report, "stacks",
                             json_pack("{so so}", "tree", tn_stack_tree_to_json(tree, false), "text",
                                       tn_json_text(text->str)));
-    if (!session->is_job || batch->crashed || tn_session_is_over(session))
-        return true;
-
-    g_autoptr(GPtrArray) waits = tn_hang_gather(session, error);
-
-    return waits != NULL && json_object_set_new(report, "hang", tn_hang_analyse(waits)) == 0;
+    return !session->is_job || tn_session_is_over(session)
+        || tn_hang_add_to_report(session, batch->crashed, report, error);
 }
 
 /* Adds what everything that has not ended is doing. */

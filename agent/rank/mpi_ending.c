@@ -1,0 +1,127 @@
+#include "agent/rank/mpi_ending.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* MPI_MAX_ERROR_STRING is no more in any library. */
+enum {
+    ERROR_TEXT_MAX = 4096
+};
+
+static pid_t debugged; /* what the rank itself starts inherits the shim, but has no debugger */
+static bool is_unfinished;
+static TnWord own_handler;
+static void (*next_exit)(int);
+
+void tn_mpi_trap(int status)
+{
+    if (debugged != getpid())
+        return;
+    tunan_mpi_state_2.status = status;
+    (void)raise(SIGTRAP);
+    /* Only now: the debugger knows the trap by this frame, which a tail call would not leave. */
+    debugged = 0;
+}
+
+static void trap_exit(int status, void *data)
+{
+    (void)data;
+    if (is_unfinished)
+        tn_mpi_trap(status);
+}
+
+static void trap_failure(int status, void *data)
+{
+    if (status != 0)
+        trap_exit(status, data);
+}
+
+/* A successful exit may yet call MPI_Finalize, from a destructor. The first handler runs last. */
+__attribute__((constructor)) static void prepare(void)
+{
+    const char *pid = getenv(TN_MPI_PID_VARIABLE);
+
+    next_exit = dlsym(RTLD_NEXT, "_exit");
+    if (pid != NULL && strtol(pid, NULL, 10) == getpid() && on_exit(trap_exit, NULL) == 0)
+        debugged = getpid();
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): they replace libc's */
+void _exit(int status)
+{
+    trap_exit(status, NULL);
+    if (next_exit != NULL)
+        next_exit(status);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+void _Exit(int status)
+{
+    _exit(status);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* The library would print the error only after the trap, which a report never gets past. */
+static void on_fatal_error(TnWord communicator, const int *code)
+{
+    static char text[ERROR_TEXT_MAX];
+    TnWord handle = tn_mpi_handle_at(communicator, 0);
+    int length = 0;
+
+    if (debugged == getpid()
+        && TN_MPI_CALL(Error_string, (TnWord)*code, (TnWord)text, (TnWord)&length))
+        dprintf(STDERR_FILENO, "%s\n", text);
+    tn_mpi_trap(*code);
+    TN_MPI_CALL(Comm_set_errhandler, handle, tn_mpi_abi()->errors_are_fatal);
+    TN_MPI_CALL(Comm_call_errhandler, handle, (TnWord)*code);
+}
+
+static void replace_handler(TnWord communicator)
+{
+    TnWord handler = 0;
+
+    if (!TN_MPI_CALL(Comm_get_errhandler, communicator, (TnWord)&handler))
+        return;
+    if (handler == tn_mpi_abi()->errors_are_fatal)
+        TN_MPI_CALL(Comm_set_errhandler, communicator, own_handler);
+    TN_MPI_CALL(Errhandler_free, (TnWord)&handler);
+}
+
+void tn_mpi_watch_ending(void)
+{
+    const TnMpiAbi *abi = tn_mpi_abi();
+
+    is_unfinished = debugged == getpid() && on_exit(trap_failure, NULL) == 0;
+    if (is_unfinished && abi != NULL && abi->errors_are_fatal != 0
+        && TN_MPI_CALL(Comm_create_errhandler, (TnWord)on_fatal_error, (TnWord)&own_handler)) {
+        replace_handler(abi->world);
+        replace_handler(abi->self);
+    }
+}
+
+void tn_mpi_allow_ending(void)
+{
+    is_unfinished = false;
+}
+
+TnWord tn_mpi_substitute_handler(TnWord handler)
+{
+    return own_handler != 0 && tn_mpi_handle(handler) == tn_mpi_abi()->errors_are_fatal
+        ? own_handler
+        : handler;
+}
+
+void tn_mpi_conceal_handler(TnWord handler)
+{
+    if (own_handler == 0 || tn_mpi_handle_at(handler, 0) != own_handler)
+        return;
+    TN_MPI_CALL(Errhandler_free, handler);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): every argument arrives as a word */
+    memcpy((void *)handler, &tn_mpi_abi()->errors_are_fatal, tn_mpi_abi()->handle_size);
+}
