@@ -120,6 +120,7 @@ static const TnKey debug_keys[] = {
     {"cuda", TN_KEY_BOOLEAN},
     {"no-cuda", TN_KEY_BOOLEAN},
     {"memcheck", TN_KEY_BOOLEAN},
+    {"no-racecheck", TN_KEY_BOOLEAN},
     {"all-gpus", TN_KEY_BOOLEAN},
     {"opencl", TN_KEY_BOOLEAN},
     {"tee", TN_KEY_BOOLEAN},

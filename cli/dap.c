@@ -113,6 +113,7 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
             : json_is_false(cuda)  ? TN_CUDA_NEVER
                                    : TN_CUDA_IF_PRESENT,
         .memcheck = json_is_true(json_object_get(arguments, "memcheck")),
+        .no_racecheck = json_is_false(json_object_get(arguments, "racecheck")),
         .all_gpus = json_is_true(json_object_get(arguments, "allGpus")),
         .opencl = json_is_true(json_object_get(arguments, "opencl")),
         .work_item = text_of(launch, arguments, "workItem"),
@@ -170,7 +171,8 @@ const TnCommand tn_command_dap = {
     .summary = "Serve the Debug Adapter Protocol to an editor, on standard input and output",
     .description =
         "A launch or attach request takes: program, args, cwd, env, stopOnEntry, pid, core, mpi,\n"
-        "job, host, toolchain, debugger, cuda, memcheck, allGpus, opencl, tee, outside, dpu,\n"
+        "job, host, toolchain, debugger, cuda, memcheck, racecheck, allGpus, opencl, tee, outside, "
+        "dpu,\n"
         "workItem, arrayLength, setup, remoteShell, ranksPerDebugger and debuggerTimeout,\n"
         "which mean what the options of `tunan debug` do. stdin, stdout and stderr name files\n"
         "for the program's streams, and append lists the outputs that are added to.\n",

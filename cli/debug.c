@@ -20,7 +20,8 @@ static TnDebugRequest given;
 static TnBatchOptions batch_options;
 static char *host, *toolchain, *html;
 static char **breaks, **setup;
-static gboolean batch, prompt, cuda, no_cuda, memcheck, all_gpus, opencl, tee_task, outside, forget;
+static gboolean batch, prompt, cuda, no_cuda, memcheck, no_racecheck, all_gpus, opencl, tee_task,
+    outside, forget;
 
 static const GOptionEntry project_options[] = {
     {"break", 'b', 0, G_OPTION_ARG_STRING_ARRAY, &breaks,
@@ -34,10 +35,12 @@ static const GOptionEntry project_options[] = {
      "gdb, lldb, cuda-gdb, or a path; with --tee, jdb or pdb", "D"},
     {"cuda", 0, 0, G_OPTION_ARG_NONE, &cuda,
      "Use cuda-gdb even if the program itself has no device code", NULL},
-    {"no-cuda", 0, 0, G_OPTION_ARG_NONE, &no_cuda, "Debug only the host's side of a CUDA program",
-     NULL},
+    {"no-cuda", 0, 0, G_OPTION_ARG_NONE, &no_cuda,
+     "Debug or check only the host's side of a CUDA program", NULL},
     {"memcheck", 0, 0, G_OPTION_ARG_NONE, &memcheck,
-     "Run a CUDA program under compute-sanitizer, and report what it finds", NULL},
+     "Report overruns, use after free and leaks, on the CPU or in CUDA", NULL},
+    {"no-racecheck", 0, 0, G_OPTION_ARG_NONE, &no_racecheck,
+     "With --memcheck: do not run a CUDA program again for its races", NULL},
     {"all-gpus", 0, 0, G_OPTION_ARG_NONE, &all_gpus, "With --mpi: let every rank see every GPU",
      NULL},
     {"opencl", 0, 0, G_OPTION_ARG_NONE, &opencl, "Debug the program's OpenCL kernels, on the CPU",
@@ -311,6 +314,7 @@ static bool run_debug(TnContext *context, GError **error)
     given.setup = (const char *const *)setup;
     given.cuda = cuda ? TN_CUDA_ALWAYS : no_cuda ? TN_CUDA_NEVER : TN_CUDA_IF_PRESENT;
     given.memcheck = memcheck;
+    given.no_racecheck = no_racecheck;
     given.all_gpus = all_gpus;
     given.opencl = opencl;
     given.tee = tee_task;
@@ -341,6 +345,7 @@ const TnCommand tn_command_debug = {
                    "  tunan debug --batch --break 'solve if n > 3' --html report.html -- ./app\n"
                    "  tunan debug --mpi 'mpirun -n 8' -- ./app\n"
                    "  tunan debug --batch --timeout 600 --mpi 'srun -N2 -n8' -- ./app\n"
+                   "  tunan debug --memcheck --mpi 'mpirun -n 4' -- ./app\n"
                    "  tunan debug --opencl --break scale -- ./app\n"
                    "  tunan debug --tee --outside --break Main.java:12\n"
                    "  tunan debug --dpu qemu-virt -- firmware.elf\n",

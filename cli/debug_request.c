@@ -29,7 +29,7 @@ static bool check_combination(const TnDebugRequest *request, bool has_host, GErr
     else if (has_host && request->core != NULL)
         fault = "--core opens a file on this machine\nCopy the dump and the program here, and "
                 "leave out --host.";
-    else if (has_host && (request->mpi != NULL || request->job != NULL))
+    else if (has_host && !request->memcheck && (request->mpi != NULL || request->job != NULL))
         fault = "--host is for one process\nRun tunan where the launcher runs: it follows the job "
                 "to its nodes.";
     else if (request->mpi != NULL && *request->mpi == '\0')
@@ -49,8 +49,6 @@ static bool check_kind(const TnDebugRequest *request, bool has_host, GError **er
 
     if (kinds > 1)
         fault = "--cuda or --memcheck, --opencl, --tee and --dpu exclude each other";
-    else if (request->memcheck && request->cuda == TN_CUDA_NEVER)
-        fault = "--memcheck and --no-cuda exclude each other";
     else if (request->memcheck && !launches_one && request->mpi == NULL)
         fault = "--memcheck starts the program itself\nLeave out --pid, --job and --core.";
     else if ((request->opencl || request->tee || request->dpu != NULL) && !launches_one)

@@ -137,5 +137,6 @@ void tn_finding_free(TnFinding *finding)
     g_free(finding->path);
     g_free(finding->kernel);
     g_free(finding->detail);
+    g_free(finding->site);
     g_free(finding);
 }

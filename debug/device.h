@@ -66,6 +66,8 @@ typedef struct {
     int line, column;
     char *kernel; /* may be NULL */
     char *detail; /* further lines, such as the other party to a race; may be NULL */
+    char *site;   /* the calls that allocated the memory, which tell findings apart; may be NULL */
+    gint64 bytes, blocks; /* of a leak, whose `message` is made of these */
 } TnFinding;
 
 TnKernel *tn_kernel_copy(const TnKernel *kernel);

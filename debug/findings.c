@@ -2,10 +2,12 @@
 
 #include "debug/stacks.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
-    LAUNCHES_KEPT = 100
+    LAUNCHES_KEPT = 100,
+    AMOUNTS_SHOWN = 8
 };
 
 static const char *text_of(const json_t *finding, const char *key)
@@ -32,28 +34,27 @@ static json_t *finding_to_json(const TnFinding *finding)
 {
     g_auto(GStrv) source = tn_frame_source(&(TnFrame){.path = finding->path}, finding->line, 1);
 
-    return json_pack("{so ss so so so si si so so si}", "kind", tn_json_text(finding->kind),
+    return json_pack("{so ss so so so si si so so so si}", "kind", tn_json_text(finding->kind),
                      "severity", finding->is_warning ? "warning" : "error", "message",
                      tn_json_text(finding->message), "detail", tn_json_text(finding->detail),
                      "file", tn_json_text(finding->path), "line", finding->line, "column",
                      finding->column, "kernel", tn_json_text(finding->kernel), "source",
-                     tn_json_text(source != NULL ? source[0] : NULL), "count", 0);
+                     tn_json_text(source != NULL ? source[0] : NULL), "site",
+                     tn_json_text(finding->site), "count", 0);
 }
 
-static json_t *find_like(const json_t *findings, const json_t *fresh)
+static json_t *find_like(const json_t *entries, const json_t *fresh, const char *const *keys)
 {
-    const char *const keys[] = {"kind", "file", "line", "kernel",
-                                text_of(fresh, "file") != NULL ? "severity" : "message"};
     size_t index = 0;
     json_t *known = NULL;
 
-    json_array_foreach(findings, index, known) {
-        bool alike = true;
+    json_array_foreach(entries, index, known) {
+        const char *const *key = keys;
 
-        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-            alike = alike
-                && json_equal(json_object_get(known, keys[i]), json_object_get(fresh, keys[i]));
-        if (alike)
+        while (*key != NULL
+               && json_equal(json_object_get(known, *key), json_object_get(fresh, *key)))
+            key++;
+        if (*key == NULL)
             return known;
     }
     return NULL;
@@ -72,14 +73,64 @@ static void count_repeat(json_t *finding, int rank)
     json_object_set_new(finding, "count", json_integer(number_of(finding, "count") + 1));
 }
 
+static void append_count(GString *text, const json_t *amount, const char *key)
+{
+    json_int_t number = json_integer_value(json_object_get(amount, key));
+    gsize start = text->len;
+
+    g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, number);
+    for (gsize end = text->len; end > start + 3; end -= 3)
+        g_string_insert_c(text, (gssize)end - 3, ',');
+    g_string_append_printf(text, " %.*s", (int)strlen(key) - (number == 1), key);
+}
+
+/* "12,288 bytes in 1 block" */
+static void append_amount(GString *text, const json_t *amount)
+{
+    append_count(text, amount, "bytes");
+    append_count(g_string_append(text, " in "), amount, "blocks");
+}
+
+static void add_to(json_t *total, const char *key, gint64 more)
+{
+    json_object_set_new(total, key,
+                        json_integer(json_integer_value(json_object_get(total, key)) + more));
+}
+
+static void count_leak(json_t *leak, const TnFinding *finding)
+{
+    g_autoptr(GString) message = g_string_new("Leaked ");
+    g_autoptr(json_t) fresh = json_pack("{sI sI}", "bytes", (json_int_t)finding->bytes, "blocks",
+                                        (json_int_t)finding->blocks);
+
+    if (json_object_get(leak, "amounts") == NULL)
+        json_object_set_new(leak, "amounts", json_array());
+
+    json_t *amounts = json_object_get(leak, "amounts");
+    json_t *known = find_like(amounts, fresh, (const char *[]){"bytes", "blocks", NULL});
+
+    if (known == NULL)
+        json_array_append(amounts, fresh);
+    count_repeat(known ?: fresh, finding->rank);
+    add_to(leak, "bytes", finding->bytes);
+    add_to(leak, "blocks", finding->blocks);
+    append_amount(message, leak);
+    json_object_set_new(leak, "message", json_string(message->str));
+}
+
 void tn_session_add_finding(void *data, TnFinding *taken)
 {
     TnSession *session = data;
     g_autoptr(TnFinding) finding = taken;
     g_autoptr(json_t) fresh = finding_to_json(finding);
-    json_t *known = find_like(session->findings, fresh);
+    bool has_place = finding->path != NULL || finding->site != NULL || finding->blocks > 0;
+    json_t *known = find_like(session->findings, fresh,
+                              (const char *[]){"kind", "file", "line", "kernel", "site",
+                                               has_place ? "severity" : "message", NULL});
 
-    count_repeat(known != NULL ? known : fresh, finding->rank);
+    count_repeat(known ?: fresh, finding->rank);
+    if (finding->blocks > 0)
+        count_leak(known ?: fresh, finding);
     if (known != NULL)
         return;
 
@@ -91,7 +142,7 @@ void tn_session_add_finding(void *data, TnFinding *taken)
         tn_emit_diagnostic(session->events,
                            &(TnDiagnostic){finding->path, (unsigned)finding->line,
                                            (unsigned)finding->column, text_of(fresh, "severity"),
-                                           finding->message});
+                                           text_of(fresh, "message")});
 }
 
 void tn_session_add_launch(void *data, int rank, const TnKernel *kernel, GPtrArray *buffers)
@@ -113,7 +164,47 @@ void tn_session_add_launch(void *data, int rank, const TnKernel *kernel, GPtrArr
                                     "buffers", summaries));
 }
 
-void tn_findings_format(const json_t *findings, GString *text)
+static void append_ranks(GString *text, const json_t *entry, bool with_ranks)
+{
+    if (with_ranks)
+        g_string_append_printf(text, "[%s] ", text_of(entry, "ranks"));
+}
+
+static int count_ranks(const json_t *entry)
+{
+    g_autoptr(TnRanks) ranks = tn_ranks_parse(text_of(entry, "ranks"), NULL);
+
+    return tn_ranks_count(ranks);
+}
+
+static void append_repeats(GString *text, const json_t *entry)
+{
+    int ranks = count_ranks(entry);
+
+    if (number_of(entry, "count") > ranks)
+        g_string_append_printf(text, ranks > 1 ? " (%d times in all)" : " (%d times)",
+                               number_of(entry, "count"));
+}
+
+static void format_amounts(const json_t *amounts, bool with_ranks, GString *text)
+{
+    size_t size = json_array_size(amounts);
+
+    for (size_t i = 0; i < MIN(size, AMOUNTS_SHOWN); i++) {
+        const json_t *amount = json_array_get(amounts, i);
+
+        append_ranks(g_string_append(text, "  "), amount, with_ranks);
+        append_amount(text, amount);
+        if (count_ranks(amount) > 1 && number_of(amount, "count") == count_ranks(amount))
+            g_string_append(text, " each");
+        append_repeats(text, amount);
+        g_string_append_c(text, '\n');
+    }
+    if (size > AMOUNTS_SHOWN)
+        g_string_append_printf(text, "  and %zu more, which --json lists\n", size - AMOUNTS_SHOWN);
+}
+
+void tn_findings_format(const json_t *findings, bool with_ranks, GString *text)
 {
     size_t index = 0;
     json_t *finding = NULL;
@@ -121,13 +212,18 @@ void tn_findings_format(const json_t *findings, GString *text)
     json_array_foreach(findings, index, finding) {
         g_autofree char *line = headline(finding);
         g_auto(GStrv) details = g_strsplit(text_of(finding, "detail") ?: "", "\n", -1);
+        const json_t *amounts = json_object_get(finding, "amounts");
 
+        append_ranks(text, finding, with_ranks);
         g_string_append(text, line);
-        g_string_append_printf(text, number_of(finding, "count") > 1 ? " (%d times)\n" : "\n",
-                               number_of(finding, "count"));
+        if (amounts == NULL)
+            append_repeats(text, finding);
+        g_string_append_c(text, '\n');
         if (text_of(finding, "source") != NULL)
             g_string_append_printf(text, "  > %5d  %s\n", number_of(finding, "line"),
                                    text_of(finding, "source"));
+        if (number_of(finding, "count") > 1)
+            format_amounts(amounts, with_ranks, text);
         for (char **detail = details; *detail != NULL; detail++)
             g_string_append_printf(text, "  %s\n", *detail);
     }

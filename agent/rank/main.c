@@ -1,5 +1,6 @@
 /* tunan-rank: the part of `tunan debug` that runs on the nodes of an MPI job. */
 #include "agent/rank/gpu.h"
+#include "agent/rank/label.h"
 #include "agent/rank/relay.h"
 #include "agent/rank/wrapper.h"
 
@@ -15,6 +16,8 @@ int main(int argc, char **argv)
         return tn_wrapper_become_program(argv + 2);
     if (strcmp(role, "check") == 0 && argc >= 5)
         return tn_gpu_become_sanitizer(argv[2], argv + 3);
+    if (strcmp(role, "label") == 0 && argc >= 3)
+        return tn_label_run(argv + 2);
     (void)signal(SIGPIPE, SIG_IGN);
     if (strcmp(role, "wrap") == 0 && argc >= 4)
         return tn_wrapper_launch(argv[2], argv[3]);

@@ -58,7 +58,9 @@ typedef enum {
 #define TN_RANK_ALL_GPUS "all"
 
 /* `tunan-rank check one|all SANITIZER ARG...` has each of the sanitizer's lines begin with
- * TN_RANK_CHECK RANK/SIZE, and first writes such a line itself. */
+ * TN_RANK_CHECK RANK/SIZE, and first writes such a line itself. `tunan-rank label COMMAND...`
+ * does that to standard error, where RANK/SIZE= says that it has begun and RANK/SIZE=STATUS that it
+ * has ended. */
 #define TN_RANK_CHECK "tunan-memcheck"
 
 /* These lie beside tunan-rank: the server, and the PMPI shim. */

@@ -224,7 +224,7 @@ bool tn_console_registers(const TnCall *call, GError **error)
 
 bool tn_console_findings(const TnCall *call, GError **error)
 {
-    tn_findings_format(call->session->findings, call->answer);
+    tn_findings_format(call->session->findings, call->session->is_job, call->answer);
     if (json_array_size(call->session->findings) == 0)
         g_string_append(call->answer, "No findings.\n");
     return true;

@@ -1,7 +1,7 @@
 #include "debug/launch/kinds.h"
-#include "debug/cuda/memcheck.h"
 
 #include "debug/dpu/open.h"
+#include "debug/memcheck/run.h"
 #include "debug/mpi/job.h"
 #include "debug/opencl/open.h"
 #include "debug/tee/open.h"
@@ -9,7 +9,7 @@
 TnTargetKind tn_target_kind(const TnDebugRequest *request)
 {
     if (request->memcheck)
-        return (TnTargetKind){"cuda", tn_memcheck_open};
+        return (TnTargetKind){request->mpi != NULL ? "mpi" : "process", tn_memcheck_open};
     if (request->opencl)
         return (TnTargetKind){"opencl", tn_opencl_open};
     if (request->tee)

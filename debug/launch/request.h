@@ -28,7 +28,8 @@ typedef struct {
     const TnToolchain *toolchain; /* may be NULL */
     const char *debugger;         /* NULL: the one that suits the program */
     TnCudaChoice cuda;
-    bool memcheck;         /* run it under compute-sanitizer */
+    bool memcheck;         /* run it under a checker, and no debugger */
+    bool no_racecheck;     /* with memcheck: a CUDA program is not run again for its races */
     bool all_gpus;         /* a job's ranks are not given a GPU each */
     bool opencl;           /* debug its OpenCL kernels */
     const char *work_item; /* with opencl: X[,Y[,Z]], the only one to stop; may be NULL */

@@ -48,6 +48,7 @@ const char *tn_sanitizer_kind(const char *headline)
         {"use-after-(free|return|scope)", "use-after-free"},
         {"double-free|bad-free|-mismatch", "invalid-free"},
         {"-overflow|-underflow|use-after-poison|unknown-crash|SEGV|BUS", "invalid-access"},
+        {": (ABRT|FPE|ILL|TRAP)", "crash"},
         {"data race", "race"},
         {"uninitialized", "uninitialised"},
     };

@@ -149,7 +149,8 @@ char *tn_report_to_html(const json_t *report)
         tn_report_field(report, "program"));
     if (target != NULL)
         put(page, "<p>Target: %s</p>\n", target);
-    tn_findings_format(json_object_get(report, "findings"), findings);
+    tn_findings_format(json_object_get(report, "findings"),
+                       json_is_true(json_object_get(report, "mpi")), findings);
     put_section(page, "Findings", findings->str);
     tn_hang_format(json_object_get(report, "hang"), hang);
     put_section(page, "Who waits for whom", hang->str);

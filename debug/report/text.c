@@ -236,7 +236,8 @@ char *tn_report_to_text(const json_t *report)
         g_string_append_printf(text, "All stacks:\n%s\n", tn_report_field(stacks, "text"));
     tn_hang_format(json_object_get(report, "hang"), text);
     g_string_append_printf(text, *launches != '\0' ? "%s\n" : "%s", launches);
-    tn_findings_format(json_object_get(report, "findings"), text);
+    tn_findings_format(json_object_get(report, "findings"),
+                       json_is_true(json_object_get(report, "mpi")), text);
     if (target != NULL)
         g_string_append_printf(text, "Target: %s\n", target);
     g_string_append_printf(text, "%s%s\n", notes, verdict);

@@ -251,6 +251,33 @@ test_memcheck_folds_the_findings_of_ranks() {
     assert_json '.size == 2 and [.findings[] | select(.kind == "invalid-write") | .ranks] == ["0-1"]'
 }
 
+use_faults() {
+    begin "$1"
+    is_real || return 0
+    [[ -x $shared/faults ]] || nvcc -w -g -G -arch=native "$programs/faults.cu" -o "$shared/faults"
+    cp "$shared/faults" app
+}
+
+test_memcheck_finds_races_in_a_second_run_on_the_same_input() {
+    use_faults races
+    with_input races batch 1 --memcheck -- ./app
+    assert_json "[.findings | sort_by(.line)[] | .kind, .severity, .kernel, .line] == [
+        \"race\", \"error\", \"reverse\", $(line_of FILL faults.cu),
+        \"race\", \"error\", \"elect<int>\", $(line_of ELECT faults.cu),
+        \"race\", \"warning\", \"rotate\", $(line_of WARP faults.cu)]"
+    assert_json "any(.findings[]; .message | endswith(\"and a read at faults.cu:$(line_of TAKE faults.cu)\"))"
+    assert_equal "$(grep -c 'ran races' <<<"$err")" 1
+    batch 0 --memcheck --no-racecheck -- ./app races
+    assert_json '.findings == []'
+}
+
+test_memcheck_adds_up_the_leaks_of_each_site() {
+    use_faults leaks
+    batch 0 --memcheck -- ./app leaks
+    assert_json '[.findings[] | .message, [.amounts[] | .bytes, .count]] ==
+        ["Leaked 12,288 bytes in 1 block", [12288, 1], "Leaked 4,296 bytes in 3 blocks", [100, 2, 4096, 1]]'
+}
+
 build_example() {
     if is_real; then
         cp "$TUNAN_SOURCE"/examples/cuda/{Makefile,smooth.cu,tunan.ini} .

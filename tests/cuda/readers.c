@@ -1,6 +1,5 @@
 #include "debug/cuda/expression.h"
 #include "debug/cuda/fatbin.h"
-#include "debug/cuda/sanitizer.h"
 #include "debug/model.h"
 
 #include <string.h>
@@ -119,65 +118,6 @@ static void test_counts_debuggable_units_and_survives_damage(void)
     g_rand_free(random);
 }
 
-static void collect(void *findings, TnFinding *finding)
-{
-    g_ptr_array_add(findings, finding);
-}
-
-static GPtrArray *read_log(const char *text)
-{
-    GPtrArray *findings = TN_ARRAY_OF(tn_finding_free);
-    TnSanitizerLog *log = tn_sanitizer_log_new(collect, findings);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-
-    for (char **line = lines; *line != NULL; line++)
-        tn_sanitizer_log_read(log, *line);
-    tn_sanitizer_log_read(log, "");
-    tn_sanitizer_log_free(log);
-    return findings;
-}
-
-static void test_puts_a_finding_in_the_users_own_code(void)
-{
-    g_autoptr(GPtrArray) findings =
-        read_log("COMPUTE-SANITIZER\n"
-                 "Invalid __global__ atomic of size 4 bytes\n"
-                 "    at add(int *)+0x10 in /cuda/targets/sbsa-linux/include/atomic.h:7\n"
-                 "    by thread (1,0,0) in block (0,0,0)\n"
-                 "        Device Frame: void sum<int>(int *)+0x20 in /my work/a:b.cu:12\r\n"
-                 "Error: process didn't terminate successfully\n"
-                 "ERROR SUMMARY: 1 error");
-    const TnFinding *first = findings->pdata[0];
-
-    g_assert_cmpuint(findings->len, ==, 2);
-    g_assert_cmpstr(first->path, ==, "/my work/a:b.cu");
-    g_assert_cmpint(first->line, ==, 12);
-    g_assert_cmpstr(first->kernel, ==, "sum<int>");
-    g_assert_cmpstr(((const TnFinding *)findings->pdata[1])->kind, ==, "crash");
-}
-
-static void test_reads_any_log(void)
-{
-    static const char *const pieces[] = {"\n",   "\n    ",    "at ",          " in /",      ":",
-                                         "9",    "by thread", "Host Frame: ", "Leaked",     "(",
-                                         "\xff", " [0x1]",    "Error: ",      "Program hit"};
-    GRand *random = g_rand_new_with_seed(8);
-
-    for (int round = 0; round < ROUNDS / 10; round++) {
-        g_autofree char *text = random_text(random, pieces, G_N_ELEMENTS(pieces));
-        g_autoptr(GPtrArray) findings = read_log(text);
-
-        for (guint i = 0; i < findings->len; i++) {
-            const TnFinding *finding = findings->pdata[i];
-
-            g_assert_nonnull(finding->kind);
-            g_assert_true(g_utf8_validate(finding->message, -1, NULL));
-            g_assert_null(strchr(finding->message, '\n'));
-        }
-    }
-    g_rand_free(random);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -186,8 +126,5 @@ int main(int argc, char **argv)
     g_test_add_func("/expression/loses nothing of any text", test_loses_nothing_of_any_text);
     g_test_add_func("/fatbin/counts debuggable units and survives damage",
                     test_counts_debuggable_units_and_survives_damage);
-    g_test_add_func("/sanitizer/puts a finding in the user's own code",
-                    test_puts_a_finding_in_the_users_own_code);
-    g_test_add_func("/sanitizer/reads any log", test_reads_any_log);
     return g_test_run();
 }

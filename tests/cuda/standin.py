@@ -157,6 +157,7 @@ def main() -> int:
     if is_session or "--prefix" in command:
         rank = os.environ.get("OMPI_COMM_WORLD_RANK")
         name = os.environ["TRANSCRIPT"] + (f"-{rank}" if rank else "")
+        name += "-racecheck" if "racecheck" in command else ""
     path = Path(folder, f"{name}.txt")
     if mode == "record":
         return (record_session if is_session else record_run)(command, path)
