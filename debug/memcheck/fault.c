@@ -87,23 +87,33 @@ static bool is_in_program(const TnFrame *frame, const TnCheckSink *sink)
     return slash != NULL && strcmp(slash + 1, sink->program) == 0;
 }
 
+static bool is_mpi(const TnFrame *frame)
+{
+    return matches(MPI_FUNCTION, frame->function)
+        || (!has_own_source(frame)
+            && (matches("^MPI_", frame->function) || matches(MPI_LIBRARY, frame->library)));
+}
+
 /* The index of the program's innermost frame, or the number of frames. With no source it is one in
- * the program's file, but not the first, which is the allocator of a static runtime. */
+ * the program's file. A static runtime's functions are there too, so it is neither the first frame,
+ * nor one that MPI has called. */
 static guint find_own(const GPtrArray *frames, const TnCheckSink *sink)
 {
-    guint start = 0;
+    guint after_mpi_source = 0;
+    guint after_mpi = 1;
 
     for (guint i = 0; i < frames->len; i++) {
-        const TnFrame *frame = frames->pdata[i];
-
-        if (has_own_source(frame) && matches(MPI_FUNCTION, frame->function))
-            start = i + 1;
+        if (!is_mpi(frames->pdata[i]))
+            continue;
+        after_mpi = i + 1;
+        if (has_own_source(frames->pdata[i]))
+            after_mpi_source = i + 1;
     }
-    for (guint i = start; i < frames->len; i++) {
+    for (guint i = after_mpi_source; i < frames->len; i++) {
         if (has_own_source(frames->pdata[i]))
             return i;
     }
-    for (guint i = MAX(start, 1); i < frames->len; i++) {
+    for (guint i = after_mpi; i < frames->len; i++) {
         if (is_in_program(frames->pdata[i], sink))
             return i;
     }
@@ -122,10 +132,10 @@ static bool any_calls(const GPtrArray *frames, guint count, const char *function
 static bool is_mpis_own(const TnFinding *finding, const GPtrArray *frames, const TnCheckSink *sink)
 {
     guint own = find_own(frames, sink);
-    bool in_mpi = any_calls(frames, own, MPI_FUNCTION "|^MPI_");
+    bool in_mpi = false;
 
     for (guint i = 0; i < own; i++)
-        in_mpi = in_mpi || matches(MPI_LIBRARY, ((const TnFrame *)frames->pdata[i])->library);
+        in_mpi = in_mpi || is_mpi(frames->pdata[i]);
     /* The library's threads, and the constructors of what it links, never reach the program. */
     if (finding->blocks > 0)
         return in_mpi ? !any_calls(frames, own, "^P?MPI_Alloc_mem$")

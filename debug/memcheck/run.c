@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "debug/channel.h"
 #include "debug/memcheck/checkers.h"
+#include "debug/memcheck/fortran.h"
+#include "debug/mpi/line.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -60,17 +62,22 @@ static void on_found(void *data, TnFinding *finding)
 
         finding->path = g_build_filename(request->folder, within, NULL);
     }
+    if (finding->blocks > 0 && finding->path != NULL && !memcheck->plan.on_gpu
+        && tn_fortran_cannot_leak(finding->path, finding->line)) {
+        tn_finding_free(finding);
+        return;
+    }
     finding->rank = rank->number;
     memcheck->is_hopeless = memcheck->is_hopeless || strcmp(finding->kind, "crash") == 0
         || (strcmp(finding->kind, "unchecked") == 0 && !memcheck->session->is_job);
     memcheck->session->listener.found(memcheck->session, finding);
 }
 
-static void warn_unchecked(Rank *rank, const char *message)
+static void report_unchecked(Rank *rank, const char *message)
 {
     TnFinding *finding = g_new(TnFinding, 1);
 
-    *finding = (TnFinding){0, g_strdup("unchecked"), g_strdup(message), .is_warning = true};
+    *finding = (TnFinding){0, g_strdup("unchecked"), g_strdup(message)};
     on_found(rank, finding);
 }
 
@@ -214,9 +221,9 @@ static void infer_end(Rank *rank, const TnExit *exit)
     bool remote = memcheck->target->request->host != NULL;
 
     if (memcheck->session->is_job && rank->log == NULL)
-        warn_unchecked(rank, "this rank did not start under the checker");
+        report_unchecked(rank, "this rank did not start under the checker");
     else if (memcheck->session->is_job && !memcheck->plan.on_gpu)
-        warn_unchecked(rank, "the launcher ended this rank, so its leaks are unknown");
+        report_unchecked(rank, "the job was aborted before this rank had been checked to its end");
     rank->status = remote && exit->status == TN_HOST_SSH_FAILED ? TN_STATUS_LOST : exit->status;
     rank->signal = tn_signal_name(exit->signal);
     if (remote && !memcheck->session->is_job)
@@ -255,7 +262,7 @@ static void on_end(void *data)
         if (rank->status == NOT_ENDED && memcheck->crash_timer == 0)
             infer_end(rank, tn_process_exit(memcheck->process));
         else if (memcheck->run > 0 && rank->log == NULL)
-            warn_unchecked(rank, "the program could not be run again");
+            report_unchecked(rank, "the program could not be run again");
     }
     close_logs(memcheck);
     if (!run_again(memcheck))
@@ -285,29 +292,30 @@ static bool share_input(Memcheck *memcheck, int *input, GError **error)
     return memcheck->input_copier != NULL;
 }
 
-static TnWords *make_command(const Memcheck *memcheck)
+static bool make_command(const Memcheck *memcheck, TnWords *argv, GError **error)
 {
-    const TnTarget *target = memcheck->target;
-    const TnDebugRequest *request = target->request;
-    TnWords *argv = tn_words_new(NULL);
+    const TnDebugRequest *request = memcheck->target->request;
+    const char *const *checker = tn_words_argv(memcheck->plan.checkers[memcheck->run].command);
 
     if (request->host != NULL)
         tn_words_add(argv, "sh", "-c", host_script, "sh", NULL);
     if (request->mpi != NULL)
-        tn_words_add_launcher(argv, request->mpi);
-    tn_words_extend(argv, tn_words_argv(memcheck->plan.checkers[memcheck->run].command));
+        return tn_job_line(memcheck->target, checker, argv, error);
+    tn_words_extend(argv, checker);
     tn_words_add(argv, memcheck->session->program, NULL);
     tn_words_extend(argv, request->command + 1);
-    return argv;
+    return true;
 }
 
 static bool start(Memcheck *memcheck, GError **error)
 {
     const TnDebugRequest *request = memcheck->target->request;
-    g_autoptr(TnWords) words = make_command(memcheck);
+    g_autoptr(TnWords) words = tn_words_new(NULL);
     tn_autofd int input = -1;
 
-    if (request->pass_input && memcheck->plan.count > 1 && !share_input(memcheck, &input, error))
+    if (!make_command(memcheck, words, error)
+        || (request->pass_input && memcheck->plan.count > 1
+            && !share_input(memcheck, &input, error)))
         return false;
 
     TnStreamKind passed = input >= 0 ? TN_STREAM_FD : TN_STREAM_INHERIT;

@@ -127,7 +127,8 @@ static void read_in_report(Sanitizer *log, const char *line, const char *text)
     else if (log->held != NULL)
         hold(log, line);
     if (frame != NULL)
-        tn_fault_add_frame(log->fault, known(frame[4]) ?: "??", known(frame[2]),
+        tn_fault_add_frame(log->fault, known(frame[4]) ?: "??",
+                           *frame[3] != '0' ? known(frame[2]) : NULL,
                            (int)tn_check_number(frame[3]), known(frame[1]));
     else if (leak != NULL)
         begin_leak(log, leak[1], leak[2]);

@@ -216,7 +216,7 @@ static bool add_stacks(Batch *batch, json_t *report, GError **error)
         json_object_set_new(report, "stacks",
                             json_pack("{so so}", "tree", tn_stack_tree_to_json(tree, false), "text",
                                       tn_json_text(text->str)));
-    return !session->is_job || tn_session_is_over(session)
+    return !session->is_job || session->undebuggable != NULL || tn_session_is_over(session)
         || tn_hang_add_to_report(session, batch->crashed, report, error);
 }
 

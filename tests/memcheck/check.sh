@@ -161,6 +161,20 @@ test_jobs_under_valgrind_report_only_the_programs_own() {
     assert_folds_leaks
 }
 
+test_a_job_of_several_programs_with_no_debug_information() {
+    use_mpi openmpi
+    OMPI_CC=clang mpicc.openmpi -w -DWITH_MPI -fsanitize=address "$faults/faults.c" -o app
+    check 0 --mpi "$mpirun -n 2 ./app leak : -n 2" -- ./app
+    assert_json '[.size, ([.findings[].ranks] | unique), ([.findings[].bytes] | add)] == [4, ["1"], 1300]'
+}
+
+test_an_aborted_job_does_not_pass() {
+    use_mpi mpich
+    build mpicc.mpich -DWITH_MPI -fsanitize=address
+    check_job 1 2 abort
+    assert_findings '.kind, .severity' '"unchecked", "error"'
+}
+
 test_fortran_and_cplusplus_jobs() {
     need valgrind mpifort.openmpi mpicxx.mpich
     use_mpi openmpi

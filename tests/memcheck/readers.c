@@ -1,3 +1,4 @@
+#include "debug/memcheck/fortran.h"
 #include "debug/memcheck/log.h"
 #include "debug/model.h"
 
@@ -159,6 +160,50 @@ static void test_reads_any_log(void)
     g_rand_free(random);
 }
 
+static void test_tells_allocatables_from_pointers(void)
+{
+    static const char declarations[] = "real, ALLOCATABLE :: a(:), & ! not a pointer, b\n"
+                                       "  & b(:,:), both(:)\n"
+                                       "real, pointer :: p(:), both\n";
+    static const struct {
+        const char *statement;
+        bool expected;
+    } cases[] = {
+        {"if (n > f(1)) Allocate (a(n), grid(i)%b(0:n, size(p)), stat=p)", true},
+        {"allocate(a(n), &\n\n b(n, n))", true},
+        {"n = 4; allocate(real(8) :: a(n))", true},
+        {"a = [1, 2]", true},
+        {"allocate(a(n), &\n p(n))", false},
+        {"allocate(a(n)); allocate(p(n))", false},
+        {"allocate(a(n), stat=s); allocate(p(n))", false},
+        {"allocate(both(n))", false},
+        {"allocate(elsewhere(n))", false},
+        {"p => make(a)", false},
+        {"call make(a)", false},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *source = g_strconcat(declarations, cases[i].statement, NULL);
+
+        g_test_message("%s", cases[i].statement);
+        g_assert_cmpint(tn_fortran_allocates_no_pointer(source, 4), ==, cases[i].expected);
+    }
+}
+
+static void test_reads_any_fortran(void)
+{
+    static const char *const pieces[] = {"\n", "&", "!", "allocate(", "(", ")",    "a",       ",",
+                                         "%",  "=", ";", "::",        "{", "\xff", "pointer "};
+    GRand *random = g_rand_new_with_seed(3);
+
+    for (int round = 0; round < ROUNDS; round++) {
+        g_autofree char *text = random_text(random, pieces, G_N_ELEMENTS(pieces));
+
+        g_assert_false(tn_fortran_allocates_no_pointer(text, round % 4));
+    }
+    g_rand_free(random);
+}
+
 int main(int argc, char **argv)
 {
     findings = TN_ARRAY_OF(tn_finding_free);
@@ -175,5 +220,8 @@ int main(int argc, char **argv)
     g_test_add_func("/any/loses none of the program's own lines",
                     test_loses_none_of_the_programs_own_lines);
     g_test_add_func("/any/reads any log", test_reads_any_log);
+    g_test_add_func("/fortran/tells allocatables from pointers",
+                    test_tells_allocatables_from_pointers);
+    g_test_add_func("/fortran/reads any", test_reads_any_fortran);
     return g_test_run();
 }

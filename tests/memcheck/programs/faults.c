@@ -105,6 +105,8 @@ int main(int argc, char **argv)
 #ifdef WITH_MPI
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (strcmp(fault, "abort") == 0)
+        MPI_Abort(MPI_COMM_WORLD, 5);
     exchange(fault, rank);
 #endif
     fputs("unfinished ", stderr);

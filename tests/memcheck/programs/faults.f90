@@ -4,12 +4,14 @@ program faults
    implicit none
    character(len=16) :: fault
    integer :: rank, total, status
+   integer, allocatable :: kept(:)
 
    call mpi_init(status)
    call mpi_comm_rank(mpi_comm_world, rank, status)
    call mpi_allreduce(rank, total, 1, mpi_integer, mpi_sum, mpi_comm_world, status)
    call get_command_argument(1, fault)
    if (mod(rank, 2) == 0) fault = ''
+   allocate (kept(rank + 1))
    call commit(4)
    call mpi_finalize(status)
 contains
