@@ -80,6 +80,8 @@ test_on_a_host_it_is_the_same() {
     assert_stop crash 'AddressSanitizer: heap-use-after-free' FREED
     report 0 --host board -- ./app
     assert_json '.status == 0'
+    expect 0 marked on_terminal 'see:(gdb) ' 'type:continue' 'see:/* FREED */' 'see:(gdb) ' 'type:print length' \
+        'see:= 4' 'see:(gdb) ' 'type:quit' 'see:(y or n)' 'type:y' -- tunan debug --host board -- ./app freed
 }
 
 test_an_editor_is_told_what_was_found() {
