@@ -90,6 +90,8 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
     const char *pid = text_of(launch, arguments, "pid");
     bool tee = json_is_true(json_object_get(arguments, "tee"));
     const json_t *cuda = json_object_get(arguments, "cuda");
+    const char *const *cores =
+        words_of(launch, text_of(launch, arguments, "core"), json_object_get(arguments, "core"));
     guint64 number = 0;
 
     if (pid != NULL && !g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
@@ -105,7 +107,8 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
             : NULL,
         .variables = words_of(launch, NULL, json_object_get(arguments, "env")),
         .pid = (int)number,
-        .core = text_of(launch, arguments, "core"),
+        .core = *cores,
+        .more_cores = *cores != NULL ? cores + 1 : NULL,
         .mpi = text_of(launch, arguments, "mpi"),
         .job = text_of(launch, arguments, "job"),
         .debugger = text_of(launch, arguments, "debugger"),

@@ -3,6 +3,7 @@
 #include "cli/debug_prompt.h"
 #include "cli/debug_request.h"
 #include "db/breakpoints.h"
+#include "debug/launch/core.h"
 #include "debug/launch/handoff.h"
 #include "debug/launch/kinds.h"
 #include "debug/launch/open.h"
@@ -19,7 +20,7 @@ enum {
 static TnDebugRequest given;
 static TnBatchOptions batch_options;
 static char *host, *toolchain, *html;
-static char **breaks, **setup;
+static char **cores, **breaks, **setup;
 static gboolean batch, prompt, cuda, no_cuda, memcheck, no_racecheck, all_gpus, opencl, tee_task,
     outside, forget;
 
@@ -76,7 +77,7 @@ static const GOptionEntry options[] = {
     {"pid", 'p', 0, G_OPTION_ARG_INT, &given.pid, "Attach to a running process", "PID"},
     {"job", 0, 0, G_OPTION_ARG_STRING, &given.job, "Attach to a running MPI job",
      "LAUNCHER_PID|SLURM_ID"},
-    {"core", 0, 0, G_OPTION_ARG_FILENAME, &given.core, "Open a core dump of the program", "FILE"},
+    {"core", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cores, "Open a core dump of the program, or those of a job's ranks", "FILE"},
     {"batch", 0, 0, G_OPTION_ARG_NONE, &batch,
      "Run unattended, and report breakpoints, crashes and hangs", NULL},
     {"prompt", 0, 0, G_OPTION_ARG_NONE, &prompt,
@@ -157,14 +158,31 @@ static bool check_options(const TnContext *context, GError **error)
         fault = "--cuda and --no-cuda exclude each other";
     else if (!(batch_options.timeout >= 0) || batch_options.max_hits < 0)
         fault = "--timeout and --max-hits take a number above 0";
-    else if (context->arguments[0] != NULL && context->after_dashes != NULL)
+    else if (context->arguments[0] != NULL && context->after_dashes != NULL && cores == NULL)
         fault = "the program and all its arguments go after `--`";
     return fault == NULL || tn_fail_as(error, TN_ERROR_USAGE, "%s", fault);
 }
 
-static char **command_of(const TnContext *context)
+/* `--core core.*` leaves all but the first among the arguments. Sets *REST to what follows them. */
+static TnWords *list_cores(const TnContext *context, char ***rest)
 {
-    char **words = context->after_dashes != NULL ? context->after_dashes : context->arguments;
+    TnWords *all = tn_words_new(NULL);
+
+    tn_words_extend(all, (const char *const *)cores);
+    for (*rest = context->arguments; cores != NULL && **rest != NULL; ++*rest) {
+        g_autofree char *path = g_canonicalize_filename(**rest, tn_project_folder(context->project));
+        g_autoptr(TnCore) core = tn_core_open(path, NULL);
+
+        if (core == NULL && context->after_dashes == NULL)
+            break;
+        tn_words_add(all, **rest, NULL);
+    }
+    return all;
+}
+
+static char **command_of(const TnContext *context, char **arguments)
+{
+    char **words = context->after_dashes ?: arguments;
 
     if (words[0] == NULL && given.pid == 0 && given.job == NULL && !tee_task)
         return tn_project_words(context->project, "debug", "command");
@@ -305,9 +323,14 @@ static bool debug(TnContext *context, const TnDebugRequest *request, GError **er
 
 static bool run_debug(TnContext *context, GError **error)
 {
+    char **arguments = NULL;
+    g_autoptr(TnWords) dumps = list_cores(context, &arguments);
+
+    given.core = *tn_words_argv(dumps);
+    given.more_cores = given.core != NULL ? tn_words_argv(dumps) + 1 : NULL;
     drop_launch_settings(context);
 
-    g_auto(GStrv) command = command_of(context);
+    g_auto(GStrv) command = command_of(context, arguments);
 
     given.folder = tn_project_folder(context->project);
     given.command = command[0] != NULL ? (const char *const *)command : NULL;

@@ -164,6 +164,8 @@ TnSession *tn_session_new(TnEvents *events)
         .kind = "process",
         .array_length = TN_ARRAY_LENGTH_DEFAULT,
         .max_frames = TN_STACK_DEPTH,
+        .began = g_get_real_time(),
+        .sources = json_object(),
         .further = json_object(),
         .findings = json_array(),
         .launches = json_array(),
@@ -200,6 +202,7 @@ void tn_session_free(TnSession *session)
     g_ptr_array_unref(session->breakpoints);
     g_clear_error(&session->failure);
     g_clear_pointer(&session->buffers, g_ptr_array_unref);
+    json_decref(session->sources);
     json_decref(session->further);
     json_decref(session->findings);
     json_decref(session->launches);

@@ -18,6 +18,7 @@ typedef enum {
     TN_DEBUGGEE_STOPPED,
     TN_DEBUGGEE_RUNNING,
     TN_DEBUGGEE_EXITED,
+    TN_DEBUGGEE_ABSENT, /* among core dumps, a rank that has none */
 } TnDebuggeeState;
 
 typedef struct {
@@ -71,6 +72,8 @@ typedef struct {
     bool is_core;
     bool sanitizer_recovers; /* the program goes on after an error of ASan's */
     bool has_many_programs;
+    gint64 began;    /* by the wall clock */
+    json_t *sources; /* stale.c's: when each was compiled */
     int progress; /* counts what shows that a launch is getting on */
 
     const char *const *output_files; /* as in the request; may be NULL */

@@ -1,5 +1,7 @@
 #include "agent/rank/procfs.h"
 
+#include "agent/rank/protocol.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,12 +70,7 @@ const char *tn_environment_value(char *const *environment, const char *name)
 
 bool tn_environment_rank(char *const *environment, int *rank, int *size)
 {
-    /* Slurm comes last, since an mpirun inside an allocation inherits its variables. */
-    static const char *const launchers[][2] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
+    static const char *const launchers[][2] = TN_RANK_VARIABLES;
 
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
         const char *rank_text = tn_environment_value(environment, launchers[i][0]);

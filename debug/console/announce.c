@@ -1,6 +1,7 @@
 #include "debug/console/private.h"
 #include "debug/examine.h"
 #include "debug/stacks.h"
+#include "debug/stale.h"
 
 char *tn_console_show_frame(const TnFrame *frame, const char *heading)
 {
@@ -29,7 +30,7 @@ char *tn_stop_describe(const TnStop *stop, const TnFrame *frame)
     return g_string_free(text, FALSE);
 }
 
-static char *describe_stop(const TnStop *stop, const GPtrArray *frames)
+static char *describe_stop(TnSession *session, const TnStop *stop, const GPtrArray *frames)
 {
     if (frames->len == 0)
         return tn_stop_describe(stop, NULL);
@@ -38,6 +39,7 @@ static char *describe_stop(const TnStop *stop, const GPtrArray *frames)
         frames->pdata[stop->reason == TN_STOP_STEP ? 0 : tn_frames_find_own(frames)];
     g_autofree char *heading = tn_stop_describe(stop, frame);
 
+    tn_session_flag_stale(session, (TnPlace){stop->rank, stop->thread}, frame);
     return tn_console_show_frame(frame, heading);
 }
 
@@ -82,7 +84,7 @@ bool tn_console_announce(TnConsole *console, GString *answer, GError **error)
         for (guint i = 0; examined != NULL && i < stops->len; i++) {
             const TnStop *stop = stops->pdata[i];
             g_autofree char *text =
-                describe_stop(stop, ((const TnExamined *)examined->pdata[i])->frames);
+                describe_stop(session, stop, ((const TnExamined *)examined->pdata[i])->frames);
 
             tn_fold_add(stop->reason == TN_STOP_CRASH ? crashes : others, stop->rank, text);
         }

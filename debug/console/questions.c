@@ -2,6 +2,7 @@
 #include "debug/console/private.h"
 #include "debug/mpi/hang.h"
 #include "debug/stacks.h"
+#include "debug/stale.h"
 #include "debug/values/printed.h"
 
 #include <string.h>
@@ -87,7 +88,7 @@ static guint index_of(const GPtrArray *frames, int level)
     return index;
 }
 
-static char *show_indexed(const GPtrArray *frames, gint64 index, TnPlace *place, GError **error)
+static char *show_indexed(TnSession *session, const GPtrArray *frames, gint64 index, TnPlace *place, GError **error)
 {
     if (index < 0 || index >= frames->len) {
         tn_fail(error, "there is no such frame");
@@ -99,6 +100,7 @@ static char *show_indexed(const GPtrArray *frames, gint64 index, TnPlace *place,
     g_autofree char *heading = g_strdup_printf("#%d %s", (int)index, where);
 
     place->frame = frame->level;
+    tn_session_flag_stale(session, *place, frame);
     return tn_console_show_frame(frame, heading);
 }
 
@@ -115,13 +117,13 @@ static char *choose_frame(const TnCall *call, TnPlace *place, GError **error)
 
     g_autoptr(GPtrArray) frames =
         tn_session_stack_to(call->session, place->rank, place->thread,
-                            TN_STACK_DEPTH + place->frame + (int)number, error);
+                            MAX(TN_STACK_DEPTH, 2 * (place->frame + (int)number)), error);
 
     if (frames == NULL)
         return NULL;
     if (call->variant == 0 && *call->argument != '\0')
-        return show_indexed(frames, number, place, error);
-    return show_indexed(frames, index_of(frames, place->frame) + call->variant * number, place,
+        return show_indexed(call->session, frames, number, place, error);
+    return show_indexed(call->session, frames, index_of(frames, place->frame) + call->variant * number, place,
                         error);
 }
 
@@ -147,7 +149,7 @@ static char *choose_thread(const TnCall *call, TnPlace *place, GError **error)
             continue;
         if (chosen) {
             place->thread = thread->id;
-            return show_indexed(frames, tn_frames_find_own(frames), place, error);
+            return show_indexed(call->session, frames, tn_frames_find_own(frames), place, error);
         }
 
         g_autofree char *where = tn_frame_describe(frames->pdata[tn_frames_find_own(frames)]);
@@ -184,6 +186,7 @@ static char *list_source(const TnCall *call, TnPlace *place, GError **error)
     g_auto(GStrv) lines = tn_frame_source(frame, first, 2 * LIST_CONTEXT + 1);
     GString *text = g_string_new(lines == NULL ? "there is no source for this frame" : "");
 
+    tn_session_flag_stale(call->session, *place, frame);
     for (int i = 0; lines != NULL && lines[i] != NULL; i++)
         g_string_append_printf(text, "%c %4d  %s\n", first + i == frame->line ? '>' : ' ',
                                first + i, lines[i]);

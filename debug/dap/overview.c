@@ -29,7 +29,7 @@ static const char *state_of(const TnDebuggee *debuggee)
         return tn_stop_reason_name(debuggee->stop->reason);
     if (debuggee->state == TN_DEBUGGEE_EXITED)
         return debuggee->status == 0 ? "exited" : "failed";
-    return "running";
+    return debuggee->state == TN_DEBUGGEE_ABSENT ? "absent" : "running";
 }
 
 static json_t *describe_states(const TnSession *session)

@@ -1,6 +1,7 @@
 /* One thread's stack. */
 #include "debug/dap/private.h"
 #include "debug/stacks.h"
+#include "debug/stale.h"
 
 /* For a client that asks for all: a runaway recursion has hundreds of thousands. */
 enum {
@@ -26,6 +27,7 @@ static json_t *describe_frame(TnDap *dap, TnPlace place, const TnFrame *frame)
     bool has_source = frame->path != NULL && g_path_is_absolute(frame->path);
 
     place.frame = frame->level;
+    tn_session_flag_stale(dap->console.session, place, frame);
 
     json_t *description =
         json_pack("{si so si si so ss}", "id", tn_dap_add_reference(dap, TN_DAP_FRAME, place, NULL),

@@ -134,9 +134,9 @@ static void connect_target(TnInferior *inferior, const TnGdbTarget *target)
     if (command != NULL)
         tn_gdb_send(backend->gdb, tn_gdb_on_connected, inferior, "-interpreter-exec console %s",
                     command);
-    else if (target->attached)
+    if (target->attached)
         tn_gdb_send(backend->gdb, tn_gdb_on_attached, inferior, "-gdb-show confirm");
-    else
+    else if (command == NULL || target->is_core)
         tn_gdb_send(backend->gdb, tn_gdb_on_core_signal, inferior,
                     "-data-evaluate-expression --language c $_siginfo.si_signo");
 }
@@ -151,7 +151,7 @@ static void connect_all(TnGdbBackend *backend, const TnGdbTarget *targets, int c
 
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         tn_gdb_send(backend->gdb, NULL, NULL, "%s", settings[i]);
-    if (backend->non_stop)
+    if (backend->non_stop && !targets->is_core)
         tn_gdb_send(backend->gdb, on_required, backend, "-gdb-set non-stop on");
     if (hidden)
         tn_gdb_hide_loader(backend);

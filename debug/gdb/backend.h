@@ -19,6 +19,7 @@ typedef struct {
     bool just_launched;  /* it is at its first instruction, with no library loaded */
     pid_t interrupt_by_signal; /* a stub that ignores gdb's interrupt, and wants SIGINT */
     bool attached;             /* with no `connect`: it is a live process, and not a core dump */
+    bool is_core;              /* `connect` opens a core dump */
     TnMemoryReader memory;     /* may be empty */
 } TnGdbTarget;
 

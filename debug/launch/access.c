@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -83,21 +82,4 @@ bool tn_check_ptrace(const TnDebugRequest *request, GError **error)
     /* A job's ranks may be on nodes with another policy, and their stubs report it. */
     return request->core != NULL || request->mpi != NULL || request->job != NULL
         || check_policy(false, error);
-}
-
-bool tn_check_core(const char *path, GError **error)
-{
-    tn_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
-    Elf32_Ehdr header;
-
-    if (fd < 0)
-        return tn_fail_errno(error, "%s", path);
-    if (read(fd, &header, sizeof header) == sizeof header
-        && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_CORE)
-        return true;
-    return tn_fail(
-        error,
-        "%s is not a core dump\n"
-        "If it is compressed, unpack it; `coredumpctl dump -o FILE` gets one from systemd.",
-        path);
 }

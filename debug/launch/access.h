@@ -9,5 +9,3 @@ bool tn_check_ptrace(const TnDebugRequest *request, GError **error);
 
 /* Sets ERROR to why Yama's ptrace_scope of SCOPE forbids it, if it does. */
 bool tn_check_yama(int scope, bool attaching, bool privileged, GError **error);
-
-bool tn_check_core(const char *path, GError **error);

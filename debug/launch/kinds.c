@@ -2,6 +2,7 @@
 
 #include "debug/dpu/open.h"
 #include "debug/memcheck/run.h"
+#include "debug/mpi/cores.h"
 #include "debug/mpi/job.h"
 #include "debug/opencl/open.h"
 #include "debug/tee/open.h"
@@ -18,5 +19,7 @@ TnTargetKind tn_target_kind(const TnDebugRequest *request)
         return (TnTargetKind){"dpu", tn_dpu_open};
     if (request->mpi != NULL || request->job != NULL)
         return (TnTargetKind){"mpi", tn_job_open};
+    if (tn_request_has_many_cores(request))
+        return (TnTargetKind){"mpi", tn_cores_open};
     return (TnTargetKind){"process", NULL};
 }

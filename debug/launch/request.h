@@ -19,6 +19,7 @@ typedef struct {
     const char *const *variables; /* NAME=VALUE, added to the program's environment; or NULL */
     int pid;
     const char *core;
+    const char *const *more_cores; /* of the same job; may be NULL */
     const char *mpi; /* the launcher's line, for a shell */
     const char *job; /* a launcher's process id, or a Slurm job's id */
 
@@ -54,4 +55,9 @@ typedef struct {
 static inline double tn_request_timeout(const TnDebugRequest *request)
 {
     return request->debugger_timeout > 0 ? request->debugger_timeout : 300;
+}
+
+static inline bool tn_request_has_many_cores(const TnDebugRequest *request)
+{
+    return request->more_cores != NULL && *request->more_cores != NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "binary/elf.h"
 #include "debug/launch/access.h"
+#include "debug/launch/core.h"
 #include "debug/launch/debugger.h"
 #include "debug/launch/remote.h"
 #include "debug/memcheck/stops.h"
@@ -117,13 +118,18 @@ static bool examine(TnTarget *target, GError **error)
     return true;
 }
 
+/* The launcher of many dumps checks each against the job's several programs. */
 static bool check_core(const TnTarget *target, GError **error)
 {
-    const char *core = target->request->core;
-    g_autofree char *path =
-        core != NULL ? g_canonicalize_filename(core, target->request->folder) : NULL;
+    const TnDebugRequest *request = target->request;
 
-    return core == NULL || tn_check_core(path, error);
+    if (request->core == NULL || tn_request_has_many_cores(request))
+        return true;
+
+    g_autofree char *path = g_canonicalize_filename(request->core, request->folder);
+    g_autoptr(TnCore) core = tn_core_open(path, error);
+
+    return core != NULL && tn_core_check_program(core, target->program, error);
 }
 
 static char **make_environment(const TnDebugRequest *request)
@@ -149,7 +155,7 @@ TnTarget *tn_target_new(const TnDebugRequest *request, const char *program, TnEv
                          .environment = make_environment(request),
                          .setup = g_ptr_array_new_with_free_func(g_free),
                          .scratch = tn_scratch_new(error)};
-    if (target->scratch == NULL || !check_core(target, error) || !locate(target, program, error)
+    if (target->scratch == NULL || !locate(target, program, error) || !check_core(target, error)
         || !examine(target, error) || !tn_debugger_choose(target, error))
         return NULL;
     tn_debugger_set_up(target);

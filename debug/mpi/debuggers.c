@@ -1,38 +1,19 @@
 #include "debug/mpi/debuggers.h"
 
+#include "debug/launch/debugger.h"
 #include "debug/launch/open.h"
 
-enum {
-    /* Several of gdb's steps walk over all that it holds, so its cost for a rank grows with this.
-     */
-    DEFAULT_RANKS_PER_DEBUGGER = 16,
-    FIRST_GDB_OF_MANY_TARGETS = 10
-};
+#include <string.h>
 
 static TnMember *member_of(const TnRoster *roster, int rank)
 {
     return roster->members->pdata[rank];
 }
 
-/* The first line ends in the version, as in "GNU gdb (GDB) EulerOS 9.2-7.oe1". */
-static bool holds_one_rank(const TnTarget *target)
-{
-    g_autofree char *said =
-        tn_run_for_output(&(TnSpawn){(const char *[]){target->debugger, "--version", NULL},
-                                     .environment = (const char *const *)target->environment},
-                          NULL);
-    g_auto(GStrv) parts =
-        g_regex_split_simple("\\A.* (\\d+)\\.\\d[^ )\n]*\n", said ?: "", G_REGEX_RAW, 0);
-
-    return g_strv_length(parts) > 1
-        && g_ascii_strtoll(parts[1], NULL, 10) < FIRST_GDB_OF_MANY_TARGETS;
-}
-
 /* Of TnRanks. A gdb's ranks share a node, and a program. */
 static GPtrArray *make_groups(const TnRoster *roster, const TnTarget *target)
 {
-    int wanted = target->request->ranks_per_debugger ?: DEFAULT_RANKS_PER_DEBUGGER;
-    int share = wanted > 1 && holds_one_rank(target) ? 1 : wanted;
+    int share = tn_debugger_capacity(target);
     GPtrArray *groups = TN_ARRAY_OF(tn_ranks_free);
     g_autoptr(GHashTable) filling = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -63,20 +44,41 @@ static void start_servers(TnRoster *roster, const TnTarget *target, const GPtrAr
     }
 }
 
+static void start_stubs(TnRoster *roster, const TnTarget *target, const TnRanks *group)
+{
+    g_autofree char *stub = target->request->host == NULL
+        ? tn_toolchain_find_tool(target->request->toolchain, "gdbserver")
+        : NULL;
+
+    TN_RANKS_FOREACH(rank, group)
+        tn_roster_start_stub(roster, rank, stub ?: "gdbserver");
+}
+
+/* From another host, gdb fetches the files that tunan has not. */
+static TnGdbTarget describe_rank(const TnRoster *roster, const TnTarget *target, int rank)
+{
+    const char *program = member_of(roster, rank)->program;
+
+    if (target->request->host == NULL)
+        return (TnGdbTarget){rank, .program = program, .just_launched = !roster->session->attached};
+    return (TnGdbTarget){
+        rank, .program = strcmp(program, target->remote_program) == 0 ? target->program : NULL};
+}
+
 static bool connect_from_here(TnRoster *roster, const TnTarget *target, const TnRanks *group,
                               GError **error)
 {
     g_autofree TnGdbTarget *ranks = g_new0(TnGdbTarget, tn_ranks_count(group));
     int count = 0;
 
+    start_stubs(roster, target, group);
     TN_RANKS_FOREACH(rank, group) {
         g_autofree char *name = g_strdup_printf("%d", rank);
         g_autofree char *socket = tn_scratch_path(target->scratch, name);
 
         if (!tn_roster_link(roster, rank, socket, error))
             return false;
-        ranks[count] = (TnGdbTarget){rank, .program = member_of(roster, rank)->program,
-                                     .just_launched = !roster->session->attached};
+        ranks[count] = describe_rank(roster, target, rank);
         tn_stub_link_describe(member_of(roster, rank)->link, &ranks[count++]);
     }
     return tn_session_start_gdb(roster->session, target, NULL, ranks, count, error);
@@ -87,29 +89,21 @@ static bool connect_group(TnRoster *roster, const TnTarget *target, const TnRank
                           TnFold *refused, GError **error)
 {
     const TnMember *first = member_of(roster, tn_ranks_first(group));
-    g_autofree char *stub = tn_toolchain_find_tool(target->request->toolchain, "gdbserver");
     g_autoptr(GError) refusal = NULL;
 
-    if (!tn_proxy_await(first->proxy, &refusal) && !tn_session_check(roster->session, error))
-        return false;
-    TN_RANKS_FOREACH(rank, group)
-        tn_roster_start_stub(roster, rank, stub ?: "gdbserver");
-    if (refusal == NULL) {
+    if (tn_proxy_await(first->proxy, &refusal)) {
+        start_stubs(roster, target, group);
         tn_proxy_connect(first->proxy, first->program);
         return true;
     }
     tn_fold_add_all(refused, group, refusal->message);
-    return connect_from_here(roster, target, group, error);
+    return tn_session_check(roster->session, error) && connect_from_here(roster, target, group, error);
 }
 
-bool tn_job_start_debuggers(TnRoster *roster, TnTarget *target, GError **error)
+static bool connect_on_nodes(TnRoster *roster, TnTarget *target, const GPtrArray *groups,
+                             GError **error)
 {
     g_autoptr(TnFold) refused = tn_fold_new();
-
-    if (target->kind == TN_DEBUGGER_LLDB)
-        return tn_fail_lldb(error);
-
-    g_autoptr(GPtrArray) groups = make_groups(roster, target);
 
     /* Reading each rank's libraries through its stub would share nothing between ranks. */
     tn_target_add_setup(target, "set sysroot /");
@@ -125,5 +119,20 @@ bool tn_job_start_debuggers(TnRoster *roster, TnTarget *target, GError **error)
         tn_emit_note(target->events, "gdb runs here for ranks %s, and not on their nodes: %s.",
                      ranks, answer->text);
     }
-    return tn_session_wait_still(roster->session, NULL, TN_NO_DEADLINE, error);
+    return true;
+}
+
+bool tn_job_start_debuggers(TnRoster *roster, TnTarget *target, GError **error)
+{
+    if (target->kind == TN_DEBUGGER_LLDB)
+        return tn_fail_lldb(error);
+
+    g_autoptr(GPtrArray) groups = make_groups(roster, target);
+
+    for (guint i = 0; target->request->host != NULL && i < groups->len; i++) {
+        if (!connect_from_here(roster, target, groups->pdata[i], error))
+            return false;
+    }
+    return (target->request->host != NULL || connect_on_nodes(roster, target, groups, error))
+        && tn_session_wait_still(roster->session, NULL, TN_NO_DEADLINE, error);
 }

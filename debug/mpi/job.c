@@ -1,9 +1,9 @@
 #include "debug/mpi/job.h"
 
-#include "base/home.h"
 #include "debug/cuda/ranks.h"
 #include "debug/launch/open.h"
 #include "debug/mpi/debuggers.h"
+#include "debug/mpi/host.h"
 #include "debug/mpi/line.h"
 #include "debug/mpi/slurm.h"
 
@@ -22,6 +22,7 @@ typedef struct {
     TnRoster *roster;
     TnTarget *target;
     TnProcess *process; /* the user's launcher */
+    char *group;        /* its process group, if it is on another host */
     bool leaving;
 } Job;
 
@@ -48,8 +49,11 @@ static void destroy(TnLauncher *launcher)
     for (gint64 deadline = tn_deadline(LEAVE_SECONDS);
          started && is_busy(launcher) && tn_poll_until(deadline);)
         continue;
+    if (job->group != NULL && is_busy(launcher))
+        tn_host_signal_group(job->request->host, "TERM", job->group);
     g_clear_pointer(&job->process, tn_process_free);
     tn_target_free(job->target);
+    g_free(job->group);
     g_free(job->name);
     g_free(job);
 }
@@ -64,6 +68,10 @@ static void on_launcher_line(const char *line, int stream, void *data)
 
     if (job->leaving)
         return;
+    if (job->request->host != NULL && job->group == NULL && g_str_has_prefix(line, job->name)) {
+        job->group = g_strstrip(g_strdup(line + strlen(job->name)));
+        return;
+    }
     if (g_strv_length(words) < 3) {
         tn_emit_output(line, stream, job->session->events);
         return;
@@ -87,9 +95,11 @@ static bool await_relays(Job *job, TnPacketType type, GError **error)
 static bool start_launcher(Job *job, GError **error)
 {
     const TnDebugRequest *request = job->request;
-    g_autofree char *wrapper = tn_libexec_path("tunan-rank");
+    const char *wrapper = tn_nodes_agent(job->roster->nodes);
     g_autoptr(TnWords) argv = tn_words_new(NULL);
 
+    if (request->host != NULL)
+        tn_words_add(argv, "sh", "-c", "echo \"$0 $$\"; exec \"$@\"", job->name, NULL);
     if (!tn_job_line(job->target, (const char *[]){wrapper, "wrap", job->name, NULL}, argv, error))
         return false;
 
@@ -102,6 +112,8 @@ static bool start_launcher(Job *job, GError **error)
                      .on_line = on_launcher_line,
                      .data = job,
                      .own_group = true};
+    G_GNUC_UNUSED g_auto(GStrv) redirected = tn_host_redirect(
+        request->host, request->host_folder, request->host != NULL ? request->variables : NULL, &spawn);
 
     job->process = tn_process_start(&spawn, error);
     return job->process != NULL;
@@ -129,6 +141,13 @@ static bool await_ranks(Job *job, GError **error)
 
 static bool launch(Job *job, GError **error)
 {
+    if (job->request->host != NULL) {
+        char *agent = tn_job_send_agent(job->target, error);
+
+        if (agent == NULL)
+            return false;
+        tn_nodes_go_through(job->roster->nodes, job->request->host, agent);
+    }
     return tn_nodes_reach(job->roster->nodes, &(TnNode){NULL},
                           (const char *[]){"relay", job->name, NULL}, error)
         && await_relays(job, TN_PACKET_READY, error) && start_launcher(job, error)
@@ -228,7 +247,7 @@ bool tn_job_open(TnSession *session, const TnDebugRequest *request, GError **err
     if (job->target == NULL || (!session->attached && !launch(job, error))
         || !tn_cuda_share_gpus(job->roster, job->target, error) || !start_debuggers(job, error))
         return false;
-    session->program = g_strdup(job->target->program);
+    session->program = g_strdup(job->target->remote_program ?: job->target->program);
     /* At the entry point the program's libraries are there, so breakpoints in them are not pending.
      */
     return (session->attached || job->target->interpreter == NULL

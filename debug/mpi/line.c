@@ -34,6 +34,8 @@ static char *program_at(const Line *line, guint index)
 {
     g_autofree char *word = word_at(line, index);
 
+    if (line->target->request->host != NULL)
+        return *word != '-' && strchr(word, '/') != NULL ? g_steal_pointer(&word) : NULL;
     return *word != '-' ? tn_target_find_program(line->target, word, NULL) : NULL;
 }
 
@@ -103,7 +105,7 @@ bool tn_job_line(const TnTarget *target, const char *const *prefix, TnWords *arg
         for (end = first; end < words->len && !word_matches(&line, end, "^:$");)
             end++;
         if (first <= own && own < end)
-            wrap(&line, own, target->program);
+            wrap(&line, own, target->remote_program ?: target->program);
         else if (!wrap_part(&line, first, end, error))
             return false;
     }

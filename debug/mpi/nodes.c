@@ -22,6 +22,8 @@ struct TnRelay {
 
 struct TnNodes {
     const char *remote_shell;
+    const TnHost *host;
+    char *agent;
     TnNodesListener listener;
     GPtrArray *relays;
 };
@@ -39,9 +41,21 @@ TnNodes *tn_nodes_new(const char *remote_shell, const TnNodesListener *listener)
 {
     TnNodes *nodes = g_new(TnNodes, 1);
 
-    *nodes = (TnNodes){remote_shell, *listener,
+    *nodes = (TnNodes){remote_shell, NULL, tn_libexec_path("tunan-rank"), *listener,
                        g_ptr_array_new_with_free_func((GDestroyNotify)free_relay)};
     return nodes;
+}
+
+void tn_nodes_go_through(TnNodes *nodes, const TnHost *host, char *agent)
+{
+    g_free(nodes->agent);
+    nodes->host = host;
+    nodes->agent = agent;
+}
+
+const char *tn_nodes_agent(const TnNodes *nodes)
+{
+    return nodes->agent;
 }
 
 void tn_nodes_free(TnNodes *nodes)
@@ -58,6 +72,7 @@ void tn_nodes_free(TnNodes *nodes)
             continue;
     }
     g_ptr_array_unref(nodes->relays);
+    g_free(nodes->agent);
     g_free(nodes);
 }
 
@@ -65,17 +80,17 @@ static void end_relay(TnRelay *relay, const char *cause)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *said = tn_last_lines(relay->messages->str, 5);
-    g_autofree char *helper = tn_libexec_path("tunan-rank");
+    const TnHost *host = relay->nodes->host;
     bool was_ready = (relay->types_sent & (1U << TN_PACKET_READY)) != 0;
 
     relay->ended = true;
     tn_channel_close(relay->channel);
     tn_fail(&error, "%s %s%s", was_ready ? "lost the connection to" : "cannot reach",
-            relay->name != NULL ? relay->name : "the ranks on this machine", cause);
+            relay->name ?: host != NULL ? host->name : "the ranks on this machine", cause);
     if (*said != '\0')
         tn_error_hint(&error, "%s", said);
     if (!was_ready)
-        tn_error_hint(&error, "Each node needs %s at that path, and %s.", helper,
+        tn_error_hint(&error, "Each node needs %s at that path, and %s.", relay->nodes->agent,
                       relay->by_srun ? "srun must be allowed to add a step to the job"
                                      : "a login with no password (see --remote-shell)");
     relay->nodes->listener.ended(relay, error, relay->nodes->listener.data);
@@ -120,11 +135,11 @@ static void on_input(const char *bytes, size_t length, void *data)
 }
 
 /* Before Slurm 20.11 steps shared their CPUs unasked, and srun refuses the option. */
-static bool srun_knows_overlap(void)
+static bool srun_knows_overlap(const TnHost *host)
 {
     static char *help;
 
-    help = help ?: tn_run_for_output(&(TnSpawn){(const char *[]){"srun", "--help", NULL}}, NULL) ?: "";
+    help = help ?: tn_host_capture(host, (const char *[]){"srun", "--help", NULL}, NULL) ?: "";
     return strstr(help, "--overlap") != NULL;
 }
 
@@ -142,7 +157,7 @@ static void add_transport(TnWords *argv, const TnNodes *nodes, const TnNode *nod
         tn_words_add(argv, "srun", "--jobid", node->slurm_job, "--nodelist", node->name,
                      "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--cpu-bind=none",
                      "--mpi=none", "--unbuffered", "--quiet", "--job-name=" TN_RELAY_STEP,
-                     srun_knows_overlap() ? "--overlap" : NULL, NULL);
+                     srun_knows_overlap(nodes->host) ? "--overlap" : NULL, NULL);
         tn_words_extend(argv, words);
     } else {
         tn_words_add(argv, "ssh", "-T", "-x", "-oBatchMode=yes", "-oServerAliveInterval=30", "--",
@@ -154,8 +169,7 @@ bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *argum
                     GError **error)
 {
     g_autoptr(TnWords) argv = tn_words_new(NULL);
-    g_autofree char *agent = tn_libexec_path("tunan-rank");
-    g_autoptr(TnWords) command = tn_words_new(agent, NULL);
+    g_autoptr(TnWords) command = tn_words_new(nodes->agent, NULL);
 
     for (guint i = 0; i < nodes->relays->len; i++) {
         if (g_strcmp0(((TnRelay *)nodes->relays->pdata[i])->name, node->name) == 0)
@@ -176,6 +190,7 @@ bool tn_nodes_reach(TnNodes *nodes, const TnNode *node, const char *const *argum
                      .input = {TN_STREAM_FD},
                      .errors = {TN_STREAM_CAPTURE, .buffer = relay->messages},
                      .own_group = true};
+    G_GNUC_UNUSED g_auto(GStrv) redirected = tn_host_redirect(nodes->host, NULL, NULL, &spawn);
 
     relay->channel = tn_channel_spawn(&spawn, on_input, relay, error);
     if (relay->channel == NULL) {

@@ -2,6 +2,7 @@
  * agent/rank/protocol.h. */
 #pragma once
 
+#include "base/host.h"
 #include "debug/node/packets.h"
 
 /* The name of a relay's step in a Slurm job. */
@@ -26,6 +27,12 @@ typedef struct {
 
 /* REMOTE_SHELL, if not NULL, is a shell's words to use in place of both ssh and srun. */
 TnNodes *tn_nodes_new(const char *remote_shell, const TnNodesListener *listener);
+
+/* Makes HOST stand for this machine, and reaches the others from there. It takes AGENT, the path of
+ * tunan-rank on them all. */
+void tn_nodes_go_through(TnNodes *nodes, const TnHost *host, char *agent);
+
+const char *tn_nodes_agent(const TnNodes *nodes);
 
 /* Ends the relays, and with them the wrappers, with no further callbacks. */
 void tn_nodes_free(TnNodes *nodes);

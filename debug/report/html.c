@@ -119,6 +119,8 @@ static void put_stop(GString *page, const json_t *stop, bool mpi, bool early)
     put(page, "%s <code>%s</code></summary>\n", title, where);
     put_frames(page, stop);
     put_source(page, json_object_get(stop, "source"), tn_report_number(own, "line"));
+    if (json_is_true(json_object_get(stop, "stale_source")))
+        put(page, "<p>%s</p>\n", TN_REPORT_STALE_SOURCE);
     put_locals(page, json_object_get(stop, "locals"), mpi);
     if (*memory != '\0')
         put(page, "<pre>%s</pre>\n", memory);

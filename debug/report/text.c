@@ -193,6 +193,8 @@ static void format_frames(const json_t *stop, GString *text)
         g_string_append_printf(text, "%s  %c %5d  %s\n", index == 0 ? "\n" : "",
                                line == current ? '>' : ' ', line, tn_report_field(entry, "text"));
     }
+    if (json_is_true(json_object_get(stop, "stale_source")))
+        g_string_append(text, "  " TN_REPORT_STALE_SOURCE "\n");
 }
 
 static void format_stop(const json_t *stop, bool mpi, GString *text)
