@@ -77,7 +77,8 @@ static const GOptionEntry options[] = {
     {"pid", 'p', 0, G_OPTION_ARG_INT, &given.pid, "Attach to a running process", "PID"},
     {"job", 0, 0, G_OPTION_ARG_STRING, &given.job, "Attach to a running MPI job",
      "LAUNCHER_PID|SLURM_ID"},
-    {"core", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cores, "Open a core dump of the program, or those of a job's ranks", "FILE"},
+    {"core", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cores,
+     "Open a core dump of the program, or those of a job's ranks", "FILE"},
     {"batch", 0, 0, G_OPTION_ARG_NONE, &batch,
      "Run unattended, and report breakpoints, crashes and hangs", NULL},
     {"prompt", 0, 0, G_OPTION_ARG_NONE, &prompt,
@@ -170,7 +171,8 @@ static TnWords *list_cores(const TnContext *context, char ***rest)
 
     tn_words_extend(all, (const char *const *)cores);
     for (*rest = context->arguments; cores != NULL && **rest != NULL; ++*rest) {
-        g_autofree char *path = g_canonicalize_filename(**rest, tn_project_folder(context->project));
+        g_autofree char *path =
+            g_canonicalize_filename(**rest, tn_project_folder(context->project));
         g_autoptr(TnCore) core = tn_core_open(path, NULL);
 
         if (core == NULL && context->after_dashes == NULL)

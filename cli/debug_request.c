@@ -30,7 +30,8 @@ static bool check_combination(const TnDebugRequest *request, bool has_host, GErr
         fault = "--core opens a file on this machine\nCopy the dump and the program here, and "
                 "leave out --host.";
     else if (has_host && request->job != NULL)
-        fault = "--job attaches from where the launcher runs\nRun tunan there, or start the job with --mpi.";
+        fault = "--job attaches from where the launcher runs\nRun tunan there, or start the job "
+                "with --mpi.";
     else if (request->mpi != NULL && *request->mpi == '\0')
         fault = "--mpi takes the launcher's line, such as 'mpirun -n 4'";
     else if (request->ranks_per_debugger < 0 || request->debugger_timeout < 0)

@@ -217,7 +217,8 @@ bool tn_session_run_to(TnSession *session, const char *function, bool *found, GE
 
 bool tn_session_run_to_main(TnSession *session, GError **error)
 {
-    bool found = session->attached || session->is_core || session->at_main || session->undebuggable != NULL;
+    bool found =
+        session->attached || session->is_core || session->at_main || session->undebuggable != NULL;
 
     /* gfortran's name for the main program, which its `main` only calls. */
     return (found || session->has_many_programs

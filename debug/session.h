@@ -74,7 +74,7 @@ typedef struct {
     bool has_many_programs;
     gint64 began;    /* by the wall clock */
     json_t *sources; /* stale.c's: when each was compiled */
-    int progress; /* counts what shows that a launch is getting on */
+    int progress;    /* counts what shows that a launch is getting on */
 
     const char *const *output_files; /* as in the request; may be NULL */
 

@@ -19,8 +19,8 @@ static gint64 changed_at(const char *path)
 static char *binary_of(TnSession *session, TnPlace place)
 {
     g_autofree char *said = TN_ASK(session, command, place, "info symbol $pc", NULL);
-    g_auto(GStrv) parts = g_regex_split_simple(" in section \\S+(?: of (.*))?$", said ?: "",
-                                               G_REGEX_MULTILINE, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple(" in section \\S+(?: of (.*))?$", said ?: "", G_REGEX_MULTILINE, 0);
     guint count = g_strv_length(parts);
 
     return count < 2 ? NULL : g_strdup(count > 2 ? parts[1] : session->program);

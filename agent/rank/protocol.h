@@ -56,7 +56,13 @@ typedef enum {
 
 /* Where launchers put {the rank, the job's size}. Slurm comes last, since an mpirun inside an
  * allocation inherits its variables. */
-#define TN_RANK_VARIABLES {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"}, {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}
+#define TN_RANK_VARIABLES                                                                          \
+    {                                                                                              \
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"},                \
+        {                                                                                          \
+            "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"                                                 \
+        }                                                                                          \
+    }
 
 #define TN_RANK_ONE_GPU "one"
 #define TN_RANK_ALL_GPUS "all"

@@ -63,7 +63,8 @@ static bool interrupt(const TnCall *call, GError **error)
 
 static bool status(const TnCall *call, GError **error)
 {
-    static const char *const states[] = {"starting", "stopped", "running", "exited", "no core dump"};
+    static const char *const states[] = {"starting", "stopped", "running", "exited",
+                                         "no core dump"};
     g_autoptr(TnFold) fold = tn_fold_new();
 
     for (int rank = 0; rank < tn_session_size(call->session); rank++) {

@@ -88,7 +88,8 @@ static guint index_of(const GPtrArray *frames, int level)
     return index;
 }
 
-static char *show_indexed(TnSession *session, const GPtrArray *frames, gint64 index, TnPlace *place, GError **error)
+static char *show_indexed(TnSession *session, const GPtrArray *frames, gint64 index, TnPlace *place,
+                          GError **error)
 {
     if (index < 0 || index >= frames->len) {
         tn_fail(error, "there is no such frame");
@@ -123,8 +124,8 @@ static char *choose_frame(const TnCall *call, TnPlace *place, GError **error)
         return NULL;
     if (call->variant == 0 && *call->argument != '\0')
         return show_indexed(call->session, frames, number, place, error);
-    return show_indexed(call->session, frames, index_of(frames, place->frame) + call->variant * number, place,
-                        error);
+    return show_indexed(call->session, frames,
+                        index_of(frames, place->frame) + call->variant * number, place, error);
 }
 
 bool tn_console_frame(const TnCall *call, GError **error)

@@ -20,6 +20,7 @@ static void destroy(TnBackend *base)
     g_hash_table_unref(backend->threads);
     g_hash_table_unref(backend->breakpoints);
     g_ptr_array_unref(backend->inferiors);
+    g_string_free(backend->condition_error, TRUE);
     g_free(backend);
 }
 
@@ -181,6 +182,7 @@ TnBackend *tn_gdb_backend_new(const TnGdbOptions *options, const TnGdbTarget *ta
         .listener = *listener,
         .non_stop = count > 1,
         .is_here = options->socket == NULL && !options->is_elsewhere,
+        .condition_error = g_string_new(NULL),
         .inferiors = TN_ARRAY_OF(free_inferior),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .breakpoints = g_hash_table_new(NULL, NULL),

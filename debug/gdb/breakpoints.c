@@ -58,25 +58,6 @@ void tn_gdb_on_breakpoint_modified(TnGdbBackend *backend, const TnMiValue *resul
         backend->listener.breakpoint_changed(backend->listener.data, breakpoint);
 }
 
-/* The user's condition, and one that keeps a breakpoint to its ranks. NULL if there is none. */
-static char *quote_condition(const TnGdbBackend *backend, const TnBreakpoint *breakpoint)
-{
-    g_autoptr(GString) text = g_string_new(breakpoint->condition);
-    g_autoptr(GString) others = g_string_new(NULL);
-
-    /* C and Fortran have == and + in common, but not "and", "or" or "not equal". */
-    for (guint i = 0; breakpoint->ranks != NULL && i < backend->inferiors->len; i++) {
-        const TnInferior *inferior = backend->inferiors->pdata[i];
-
-        if (!tn_ranks_contains(breakpoint->ranks, inferior->rank))
-            g_string_append_printf(others, "+($_inferior==%d)", inferior->number);
-    }
-    if (others->len > 0)
-        g_string_printf(text, "0+((%s)==0)%s==0",
-                        breakpoint->condition != NULL ? breakpoint->condition : "1", others->str);
-    return text->len > 0 ? tn_mi_quote(text->str) : NULL;
-}
-
 /* cuda-gdb answers `^done`, and sets nothing, for a condition on a kernel's variables. */
 static TnMiRecord *insert_unchecked(TnGdb *gdb, const char *location, const char *condition,
                                     GError **error)
@@ -94,7 +75,7 @@ static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPla
                           GError **error)
 {
     g_autofree char *location = tn_mi_quote(breakpoint->location);
-    g_autofree char *condition = quote_condition(tn_gdb_backend(base), breakpoint);
+    g_autofree char *condition = tn_gdb_quote_condition(tn_gdb_backend(base), breakpoint);
     /* The frame gives the language, and only a stopped process has one. */
     g_autofree char *frame = place.thread > 0
         ? g_strdup_printf("--thread %d --frame %d ", place.thread, place.frame)
@@ -132,8 +113,10 @@ bool tn_gdb_add_breakpoint(TnBackend *base, TnBreakpoint *breakpoint, TnPlace pl
     int number = (int)tn_mi_number(reply->results->first, "number", 0);
 
     g_hash_table_insert(tn_gdb_backend(base)->breakpoints, GINT_TO_POINTER(number), breakpoint);
-    if (in_code)
+    if (in_code) {
         read_location(breakpoint, reply->results);
+        tn_gdb_settle_condition(tn_gdb_backend(base), breakpoint, number, place);
+    }
     return true;
 }
 

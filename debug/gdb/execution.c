@@ -123,6 +123,7 @@ static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const 
         bool reports = g_str_has_prefix(function ?: "", TN_SANITIZER_HOOK);
 
         stop = hold_stop(inferior, thread, reports ? TN_STOP_FINDING : TN_STOP_BREAKPOINT);
+        stop->detail = tn_gdb_take_condition_error(inferior->backend);
     } else if (g_str_has_suffix(reason, "watchpoint-trigger")) {
         stop = hold_stop(inferior, thread, TN_STOP_WATCHPOINT);
         stop->detail = describe_change(results);
@@ -283,6 +284,8 @@ void tn_gdb_on_record(const TnMiRecord *record, void *backend)
 
     if (extension != NULL)
         extension->on_record(extension, record);
+    if (record->kind == TN_MI_LOG)
+        tn_gdb_on_log(backend, record->text);
     for (size_t i = 0; !is_text && i < G_N_ELEMENTS(handlers); i++) {
         if (strcmp(handlers[i].name, record->text) == 0)
             handlers[i].handle(backend, record->results);

@@ -177,5 +177,7 @@ char *tn_gdb_command(TnBackend *base, TnPlace place, const char *line, GError **
 
     if (reply != NULL && strcmp(reply->text, "running") == 0)
         tn_gdb_catch_up(tn_gdb_backend(base));
+    if (reply != NULL && g_regex_match_simple("^[thr]+break .* if\\b", line, G_REGEX_RAW, 0))
+        tn_gdb_bind_conditions(tn_gdb_backend(base));
     return printed;
 }

@@ -56,8 +56,9 @@ struct TnGdbBackend {
     bool non_stop; /* gdb stops threads one by one, as it must to hold independent processes */
     bool is_here;  /* gdb sees this machine's files */
     GPtrArray *inferiors;
-    GHashTable *threads;     /* id -> TnGdbThread */
-    GHashTable *breakpoints; /* gdb's number -> TnBreakpoint */
+    GHashTable *threads;      /* id -> TnGdbThread */
+    GHashTable *breakpoints;  /* gdb's number -> TnBreakpoint */
+    GString *condition_error; /* for the next stop at a breakpoint */
     TnInferior *last_ended;
     TnGdbExtension *extension; /* may be NULL */
 };
@@ -94,6 +95,18 @@ bool tn_gdb_remove_breakpoint(TnBackend *base, const TnBreakpoint *breakpoint, G
 void tn_gdb_on_breakpoint_modified(TnGdbBackend *backend, const TnMiValue *results);
 TnBreakpoint *tn_gdb_find_breakpoint(const TnGdbBackend *backend, gint64 number);
 bool tn_gdb_has_pending_breakpoint(const TnGdbBackend *backend);
+
+/* conditions.c */
+/* The user's condition, and one that keeps a breakpoint to its ranks. NULL if there is none. */
+char *tn_gdb_quote_condition(const TnGdbBackend *backend, const TnBreakpoint *breakpoint);
+/* To be called once gdb has set the breakpoint with that, as NUMBER. */
+void tn_gdb_settle_condition(TnGdbBackend *backend, const TnBreakpoint *breakpoint, int number,
+                             TnPlace place);
+/* To be called after any other command that gives a breakpoint a condition. */
+void tn_gdb_bind_conditions(TnGdbBackend *backend);
+void tn_gdb_on_log(TnGdbBackend *backend, const char *text);
+/* For a stop at a breakpoint. NULL if its condition, if any, could be evaluated. */
+char *tn_gdb_take_condition_error(TnGdbBackend *backend);
 
 /* libraries.c */
 void tn_gdb_hide_loader(TnGdbBackend *backend);

@@ -90,7 +90,8 @@ static void read_notes(TnCore *core, const GElf_Phdr *notes)
     size_t name = 0;
     size_t content = 0;
 
-    for (size_t at = 0; data != NULL && (at = gelf_getnote(data, at, &note, &name, &content)) > 0;) {
+    for (size_t at = 0;
+         data != NULL && (at = gelf_getnote(data, at, &note, &name, &content)) > 0;) {
         if (note.n_type == NT_AUXV)
             read_vector(core, notes->p_offset + content, note.n_descsz);
     }

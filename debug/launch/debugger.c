@@ -135,7 +135,8 @@ void tn_debugger_set_up(TnTarget *target)
 
 int tn_debugger_capacity(const TnTarget *target)
 {
-    /* Several of gdb's steps walk over all that it holds, so its cost for a rank grows with this. */
+    /* Several of gdb's steps walk over all that it holds, so its cost for a rank grows with this.
+     */
     static const int usual = 16;
     static const int first_version_of_many_targets = 10;
     g_autofree char *said =
@@ -146,7 +147,8 @@ int tn_debugger_capacity(const TnTarget *target)
     g_auto(GStrv) parts =
         g_regex_split_simple("\\A.* (\\d+)\\.\\d[^ )\n]*\n", said ?: "", G_REGEX_RAW, 0);
 
-    if (g_strv_length(parts) > 1 && g_ascii_strtoll(parts[1], NULL, 10) < first_version_of_many_targets)
+    if (g_strv_length(parts) > 1
+        && g_ascii_strtoll(parts[1], NULL, 10) < first_version_of_many_targets)
         return 1;
     return target->request->ranks_per_debugger ?: usual;
 }

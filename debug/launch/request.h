@@ -20,8 +20,8 @@ typedef struct {
     int pid;
     const char *core;
     const char *const *more_cores; /* of the same job; may be NULL */
-    const char *mpi; /* the launcher's line, for a shell */
-    const char *job; /* a launcher's process id, or a Slurm job's id */
+    const char *mpi;               /* the launcher's line, for a shell */
+    const char *job;               /* a launcher's process id, or a Slurm job's id */
 
     const TnHost *host;      /* NULL: this machine */
     const char *host_folder; /* the project's folder there; NULL if it has none */

@@ -36,7 +36,8 @@ static void free_dump(Dump *dump)
 static char *find_program(const TnTarget *target, const TnCore *core, GError **error)
 {
     for (const char *const *word = target->request->command + 1; *word != NULL; word++) {
-        g_autofree char *other = g_str_equal(word[-1], ":") ? tn_target_find_program(target, *word, NULL) : NULL;
+        g_autofree char *other =
+            g_str_equal(word[-1], ":") ? tn_target_find_program(target, *word, NULL) : NULL;
 
         if (other != NULL && tn_core_check_program(core, other, NULL))
             return g_steal_pointer(&other);
@@ -81,7 +82,8 @@ static bool number_dumps(TnSession *session, GPtrArray *dumps, GError **error)
                            first->path, dump->path);
         if (first->size == 0) {
             dump->rank = (int)i;
-            tn_emit_note(session->events, "%s was no MPI rank, and is shown as rank %u.", dump->path, i);
+            tn_emit_note(session->events, "%s was no MPI rank, and is shown as rank %u.",
+                         dump->path, i);
         }
     }
     g_ptr_array_sort(dumps, by_rank);

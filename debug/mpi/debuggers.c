@@ -97,7 +97,8 @@ static bool connect_group(TnRoster *roster, const TnTarget *target, const TnRank
         return true;
     }
     tn_fold_add_all(refused, group, refusal->message);
-    return tn_session_check(roster->session, error) && connect_from_here(roster, target, group, error);
+    return tn_session_check(roster->session, error)
+        && connect_from_here(roster, target, group, error);
 }
 
 static bool connect_on_nodes(TnRoster *roster, TnTarget *target, const GPtrArray *groups,

@@ -9,7 +9,8 @@
 
 #define FOLDER "folder=${XDG_CACHE_HOME:-$HOME/.cache}/tunan/debug/rank-$1-$(uname -m)\n"
 
-static const char find_script[] = FOLDER "[ ! -x \"$folder/tunan-rank\" ] || echo \"$folder/tunan-rank\"";
+static const char find_script[] =
+    FOLDER "[ ! -x \"$folder/tunan-rank\" ] || echo \"$folder/tunan-rank\"";
 
 /* It runs in a copy of the programs or of their sources. */
 static const char place_script[] = FOLDER
@@ -18,9 +19,10 @@ static const char place_script[] = FOLDER
     "    for cc in cc gcc clang ''; do command -v \"$cc\" >/dev/null && break; done\n"
     "    [ -n \"$cc\" ] || { echo 'there is no C compiler (cc, gcc or clang)' >&2; exit 1; }\n"
     "    mkdir agent && ln -s .. agent/rank\n"
-    "    \"$cc\" -std=gnu11 -D_GNU_SOURCE -I. -O2 -fPIC -shared -pthread mpi_*.c -ldl -o " TN_MPI_SHIM "\n"
+    "    \"$cc\" -std=gnu11 -D_GNU_SOURCE -iquote . -O2 -fPIC -shared -pthread mpi_*.c -ldl "
+    "-o " TN_MPI_SHIM "\n"
     "    rm mpi_*.c\n"
-    "    \"$cc\" -std=gnu11 -D_GNU_SOURCE -I. -O2 ./*.c -o tunan-rank\n"
+    "    \"$cc\" -std=gnu11 -D_GNU_SOURCE -iquote . -O2 ./*.c -o tunan-rank\n"
     "fi\n"
     "mkdir -p \"$folder\"\n"
     "for file in " TN_MPI_SHIM " tunan-rank; do\n"
@@ -48,11 +50,12 @@ static char *place(const TnTarget *target, const char *sources, const char *dige
 {
     const TnHost *host = target->request->host;
     g_autofree char *carried = tn_agents_for_host(host);
-    g_autoptr(TnStep) step =
-        tn_step_begin(target->events, "agents", carried != NULL ? "Sending %s to %s" : "Compiling %s on %s",
-                      "the ranks' wrapper", host->name);
+    g_autoptr(TnStep) step = tn_step_begin(
+        target->events, "agents", carried != NULL ? "Sending %s to %s" : "Compiling %s on %s",
+        "the ranks' wrapper", host->name);
     char *path = tn_host_capture_in_copy(
-        host, (const char *[]){"sh", "-c", place_script, "sh", digest, NULL}, carried ?: sources, error);
+        host, (const char *[]){"sh", "-c", place_script, "sh", digest, NULL}, carried ?: sources,
+        error);
 
     if (path != NULL)
         tn_step_done(step);

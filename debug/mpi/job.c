@@ -112,8 +112,9 @@ static bool start_launcher(Job *job, GError **error)
                      .on_line = on_launcher_line,
                      .data = job,
                      .own_group = true};
-    G_GNUC_UNUSED g_auto(GStrv) redirected = tn_host_redirect(
-        request->host, request->host_folder, request->host != NULL ? request->variables : NULL, &spawn);
+    G_GNUC_UNUSED g_auto(GStrv) redirected =
+        tn_host_redirect(request->host, request->host_folder,
+                         request->host != NULL ? request->variables : NULL, &spawn);
 
     job->process = tn_process_start(&spawn, error);
     return job->process != NULL;

@@ -86,7 +86,10 @@ static void end_relay(TnRelay *relay, const char *cause)
     relay->ended = true;
     tn_channel_close(relay->channel);
     tn_fail(&error, "%s %s%s", was_ready ? "lost the connection to" : "cannot reach",
-            relay->name ?: host != NULL ? host->name : "the ranks on this machine", cause);
+            relay->name
+                ?: host != NULL ? host->name
+                                : "the ranks on this machine",
+            cause);
     if (*said != '\0')
         tn_error_hint(&error, "%s", said);
     if (!was_ready)

@@ -166,8 +166,11 @@ static TnCapture *capture_stop(TnSession *session, const TnStop *stop, const cha
         place.frame = ((const TnFrame *)frames->pdata[tn_frames_find_own(frames)])->level;
     *capture = (TnCapture){stop->rank, describe_stop(session, stop, reason, frames),
                            json_incref(examined->locals)};
-    json_object_set_new(capture->shared, "stale_source",
-                        json_boolean(frames->len > 0 && tn_session_flag_stale(session, place, frames->pdata[tn_frames_find_own(frames)])));
+    json_object_set_new(
+        capture->shared, "stale_source",
+        json_boolean(
+            frames->len > 0
+            && tn_session_flag_stale(session, place, frames->pdata[tn_frames_find_own(frames)])));
     add_scopes(session, place, capture->shared);
     if (stop->kernel != NULL)
         add_kernel(session, place, stop->kernel, capture->shared);

@@ -95,7 +95,7 @@ static void read_token(const char *text, size_t at, GArray *levels)
             begin_member(level, text, at + 1);
     } else if (levels->len > 1 && text[at] == ',' && strncmp(text + at, ", capacity ", 11) != 0) {
         begin_member(level, text, at + 1);
-    } else if (levels->len > 1 && level->value == level->start
+    } else if (levels->len > 1 && level->value == level->start && at >= level->start
                && strncmp(text + at, " = ", 3) == 0) {
         level->value = at + 3;
     }
@@ -127,9 +127,8 @@ static char *part_at(const char *start)
 
     g_autofree char *part = g_utf8_make_valid(start, MIN(end - start, LONGEST_PART));
 
-    return end == start
-        ? g_strdup("nothing")
-        : g_strconcat(g_strchomp(part), end - start > LONGEST_PART ? "..." : "", NULL);
+    return *part == '\0' ? g_strdup("nothing")
+                         : g_strconcat(part, end - start > LONGEST_PART ? "..." : "", NULL);
 }
 
 static char *character_at(const char *at, char quote)

@@ -66,6 +66,19 @@ test_the_prompt_steps_prints_and_focuses() {
     assert_contains "$out" '[0-2] exited with status 0'
 }
 
+test_a_condition_on_a_local_is_each_ranks_own() {
+    use_mpi mpich
+    expect 0 tunan debug --batch --json --mpi "$mpirun -n 4" --break "job.c:$(line_of WORK job.c) if x * 0.5 < 4" -- ./job
+    assert_json '[.stops[] | [.ranks, .detail]] == [["2", null]]'
+}
+
+test_a_condition_that_fails_says_so_and_only_in_its_own_ranks() {
+    use_mpi mpich
+    expect 0 at_prompt 2 $'focus 1\nbreak work if *nowhere == 1\nfocus 0\nbreak '"$(line_of WORK job.c)"$'\nfocus all\ncontinue\nwait' -- ./job
+    assert_contains "$out" '[1] breakpoint 1 (its condition failed: Cannot access memory at address 0x0), work'
+    assert_contains "$out" '[0] breakpoint 2, work'
+}
+
 test_the_prompt_edits_lines_remembers_and_takes_ctrl_c() {
     use_mpi mpich
     expect 0 marked on_terminal 'see:(tunan all) ' 'keys:rint 6 * 7\x01p\r' 'see:[0-1] 6 * 7 = 42' \

@@ -59,6 +59,11 @@ program solver
     end do
     call accumulate(total)
     if (mode == 'crash' .and. me == 1) call abort() ! ABORT
+    if (mode == 'wait') print '(a)', 'waiting'
+    flush (6)
+    do while (mode == 'wait' .and. access('enough', ' ') /= 0)
+        call sleep(1) ! WAIT
+    end do
     call MPI_Barrier(MPI_COMM_WORLD) ! BARRIER
     print '(a, i0)', 'total ', total
     call MPI_Finalize()
