@@ -40,24 +40,27 @@ static void emit_line(TnSession *session, int rank, int stream)
     g_string_truncate(line, 0);
 }
 
-static void append_output(TnSession *session, const char *path, const char *bytes, size_t length)
+bool tn_session_redirect(TnSession *session, int stream, const char *bytes, size_t length)
 {
-    tn_autofd int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    const char *path =
+        session->output_files != NULL ? session->output_files[stream == STDERR_FILENO] : NULL;
+    tn_autofd int fd = path != NULL ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     g_autoptr(GError) error = NULL;
 
+    if (path == NULL)
+        return false;
     if (fd < 0 ? !tn_fail_errno(&error, "cannot write %s", path)
                : !tn_write_all(fd, bytes, length, path, &error))
         tn_session_fail(session, error);
+    return true;
 }
 
 void tn_session_output(TnSession *session, int rank, int stream, const char *bytes, size_t length)
 {
     GString *line = tn_session_debuggee(session, rank)->unfinished[stream == STDERR_FILENO];
 
-    if (session->output_files != NULL && session->output_files[stream == STDERR_FILENO] != NULL) {
-        append_output(session, session->output_files[stream == STDERR_FILENO], bytes, length);
+    if (tn_session_redirect(session, stream, bytes, length))
         return;
-    }
     for (size_t i = 0; i < length; i++) {
         if (bytes[i] != '\n' && bytes[i] != '\0')
             g_string_append_c(line, bytes[i]);

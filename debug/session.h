@@ -109,7 +109,10 @@ void tn_session_set_size(TnSession *session, int size);
 void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count);
 void tn_session_add_backend_of(TnSession *session, TnBackend *backend, const TnRanks *ranks);
 
-/* Emits what a rank wrote as output events, a line at a time, or appends it to its file. */
+/* Appends what the program wrote to the stream's file. False if it has none. */
+bool tn_session_redirect(TnSession *session, int stream, const char *bytes, size_t length);
+
+/* Does that, or else emits what a rank wrote as output events, a line at a time. */
 void tn_session_output(TnSession *session, int rank, int stream, const char *bytes, size_t length);
 
 /* The first failure ends the session: every wait then gives it. */

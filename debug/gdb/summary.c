@@ -39,22 +39,26 @@ static char *join_members(const GPtrArray *members, bool are_keyed)
 
 static void summarise(TnBackend *base, TnPlace place, TnVariable *variable)
 {
-    if (variable->handle == NULL || !g_str_has_suffix(variable->value, OPAQUE))
+    bool is_opaque = g_str_has_suffix(variable->value, OPAQUE);
+
+    /* A later gdb gives a container its printer's words, such as "std::map with 2 elements". */
+    if (variable->handle == NULL || !(is_opaque || variable->children < 0))
         return;
 
     bool is_map = false;
     g_autoptr(GPtrArray) members =
         tn_gdb_members(base, place, variable->handle, 0, MEMBERS_SHOWN + 1, &is_map, NULL);
 
-    if (members == NULL)
+    if (members == NULL || (members->len == 0 && !is_opaque))
         return;
 
     /* A reference has its address in front. */
     g_autofree char *lead = variable->value;
     g_autofree char *joined = join_members(members, is_map);
 
-    lead[strlen(lead) - strlen(OPAQUE)] = '\0';
-    variable->value = g_strconcat(lead, joined, NULL);
+    if (is_opaque)
+        lead[strlen(lead) - strlen(OPAQUE)] = '\0';
+    variable->value = g_strconcat(lead, is_opaque ? "" : " = ", joined, NULL);
 }
 
 /* gdb misreads each element of a Fortran array that runs backwards, but prints the whole rightly.

@@ -179,6 +179,14 @@ static void read_labelled(Memcheck *memcheck, char **parts)
         end_rank(rank, (int)MIN(tn_check_number(parts[3]), 255));
 }
 
+static void pass_on(const Memcheck *memcheck, const char *line, int stream)
+{
+    g_autofree char *whole = g_strconcat(line, "\n", NULL);
+
+    if (!tn_session_redirect(memcheck->session, stream, whole, strlen(whole)))
+        tn_emit_output(line, stream, memcheck->session->events);
+}
+
 /* compute-sanitizer shares the program's output, so its line may follow an unfinished one. A
  * launcher may also pass on another rank's line before the newline of this one. */
 static void split_labelled(Memcheck *memcheck, const char *line, int stream)
@@ -189,7 +197,7 @@ static void split_labelled(Memcheck *memcheck, const char *line, int stream)
 
     /* The program has said all this once already. */
     if (memcheck->run == 0 && (count < 5 || *parts[0] != '\0'))
-        tn_emit_output(count < 5 ? line : parts[0], stream, memcheck->session->events);
+        pass_on(memcheck, count < 5 ? line : parts[0], stream);
     for (guint i = 1; i + 3 < count; i += 4)
         read_labelled(memcheck, parts + i);
 }
@@ -210,7 +218,7 @@ static void on_line(const char *line, int stream, void *data)
 
         log->read(log, line);
     } else {
-        tn_emit_output(line, stream, memcheck->session->events);
+        pass_on(memcheck, line, stream);
     }
 }
 

@@ -36,7 +36,7 @@ class Editor:
             message = self.read()
             if message.get("request_seq") == self.sent:
                 assert message["success"] == succeeds, message
-                return message.get("body")
+                return message.get("body" if succeeds else "message")
 
     def wait(self, name: str) -> Any:
         while not any(event["event"] == name for event in self.events):
@@ -78,6 +78,13 @@ def main(path: str, line: int) -> None:
     editor.ask("setVariable", variablesReference=account["entries"]["variablesReference"],
                name="0", value="account.entries[2] * 2")
     editor.ask("evaluate", False, expression="nothing", frameId=frame["id"])
+    for change in "account.entries[0] = 1", "add(account.entries)":
+        editor.ask("evaluate", False, expression=change, frameId=frame["id"], context="watch")
+    editor.ask("evaluate", expression="account.entries[0] == 1", frameId=frame["id"],
+               context="watch")
+    if path.endswith(".py"):
+        assert "was cancelled" in editor.ask("evaluate", False, frameId=frame["id"],
+                                             expression="__import__('time').sleep(999999)")
 
     editor.ask("next", threadId=editor.thread)
     frame = editor.top_frame("step")

@@ -27,6 +27,7 @@ test_values_are_summarised_set_and_listed_to_their_ends() {
 
 test_watches_change_nothing_and_a_call_that_blocks_is_cancelled() {
     serve_values
+    mkfifo silence
     browse debug_values watches
 }
 
@@ -70,6 +71,25 @@ test_arguments_may_redirect() {
     browse debug_values redirections
     assert_contains "$(<log)" before
     assert_contains "$(<log)" 'heard hello'
+}
+
+test_the_memory_of_a_program_is_checked() {
+    cat >app.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+int main(void)
+{
+    int *numbers = malloc(2 * sizeof(int));
+    printf("heard %c\n", getchar());
+    fflush(stdout);
+    return numbers[2];
+}
+END
+    gcc -g -fsanitize=address app.c -o app
+    echo x >input
+    start_ui
+    browse debug_values memory
+    assert_equal "$(<heard)" 'heard x'
 }
 
 run_tests "$@"

@@ -101,8 +101,11 @@ main({
     await command(page, 'print bump()', 'bump() = 1');
     await page.keyboard.press('F5');
     await seeValue(page, 'i + counter', '3');
-    await page.keyboard.press('F5');
-    await see(heading(page), 'Exited with status 0');
+
+    // Nothing cancels this, so the adapter is deaf to the restart.
+    await command(page, 'shell read line <silence', '> shell read');
+    await button(page, 'Restart (Ctrl+Shift+F5)').click();
+    await seeValue(page, 'i + counter', '0');
   },
 
   async sharing(page) {
@@ -160,6 +163,19 @@ main({
     await enter(page, 'Program and arguments', "./app echo <'an input' >>log 2>&1");
     await panel(page).getByText('heard hello').waitFor({ state: 'detached' });
     await see(heading(page), 'Exited with status 7');
+  },
+
+  async memory(page) {
+    await open(page, 'debug');
+    await page.getByLabel('Check memory').check();
+    await page.getByLabel('Program and arguments').fill('./app <input >heard');
+    await see(page, 'tunan debug --memcheck -- ./app');
+    await button(page, 'Run').click();
+    await tab(page, 'Findings (1)');
+    await panel(page).getByText('app.c:8', { exact: true }).click();
+    await page.locator('.line-error', { hasText: 'numbers[2]' }).waitFor();
+    await see(heading(page), 'Exited');
+    await picture(page, 'debug-memory-check');
   },
 
   async frames(page) {

@@ -1,17 +1,20 @@
 """Values as text, and as trees whose nodes have handles until the application runs on."""
 
+import _thread
 import ctypes
 import functools
 import itertools
 import operator
 import reprlib
 import sys
+import threading
 from types import FrameType, ModuleType
 from typing import Any, Callable, Iterable, List, Optional, Sized, Tuple
 
 Setter = Optional[Callable[[object], None]]
 Child = Tuple[str, object, Setter]
 
+CALL_SECONDS = 5
 LONGEST = 2000
 
 
@@ -53,6 +56,35 @@ def set_local(frame: FrameType, name: str, value: object) -> None:
         ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))
 
 
+def in_time(work: Callable[[], object]) -> object:
+    """It runs on a thread that `threading` does not know, so breakpoints do not stop it."""
+    results: List[object] = []
+    faults: List[BaseException] = []
+    ended = threading.Event()
+
+    def end_if_cancelled(*_: object) -> Any:
+        if ended.is_set():
+            raise SystemExit
+        return end_if_cancelled
+
+    def run() -> None:
+        sys.settrace(end_if_cancelled)
+        try:
+            results.append(work())
+        except BaseException as fault:
+            faults.append(fault)
+        sys.settrace(None)
+        ended.set()
+
+    _thread.start_new_thread(run, ())
+    if not ended.wait(CALL_SECONDS):
+        ended.set()
+        raise LookupError("the call had not returned after %d s, and was cancelled" % CALL_SECONDS)
+    if faults:
+        raise faults[0]
+    return results[0]
+
+
 def evaluate(frame: FrameType, text: str) -> object:
     """Takes a statement too, which gives the value that it assigned to a local, if any."""
     before = dict(frame.f_locals)
@@ -63,7 +95,7 @@ def evaluate(frame: FrameType, text: str) -> object:
     except SyntaxError:
         code = compile(text.strip(), "<statement>", "exec")
     assigned: Any = {}
-    result = eval(code, names, assigned)
+    result = in_time(lambda: eval(code, names, assigned))
     for name, value in assigned.items():
         if name in frame.f_globals and name not in before:
             frame.f_globals[name] = value

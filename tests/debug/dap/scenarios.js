@@ -111,7 +111,7 @@ const scenarios = {
         assert.deepEqual(pairs(await members(named(variables, 'looped'))), ['...=<error: unreadable, or not constructed yet>']);
         assert.equal((await members(named(variables, 'many'))).length, 100);
         for (const name of ['endless', 'deep']) assert.equal((await members(named(variables, name))).at(-1).name, '...');
-        assert.equal(named(variables, 'sound').value, '{[1] = 10, [2] = 20}');
+        assert(named(variables, 'sound').value.endsWith('{[1] = 10, [2] = 20}'));
     },
 
     async long(loop, bottom) {
@@ -214,6 +214,7 @@ const scenarios = {
         assert.deepEqual([window.type, window.indexedVariables], ['global float *', 8]);
         assert.deepEqual(pairs(await members(window, { start: 1, count: 2 })), ['1=81', '2=100']);
         await ask('setVariable', { variablesReference: window.variablesReference, name: '1', value: '2 * 0.5' });
+        await assert.rejects(ask('evaluate', { expression: 'in[i] = 2', frameId: outer.id, context: 'watch' }), /change the program/);
         assert.equal((await evaluate('in[i]', outer)).result, '1');
         assert.deepEqual(pairs(await members(named(await scope(inner, 'Global and constant memory'), 'weights'))), ['0=0.25', '1=0.5', '2=0.25']);
         await ask('stepOut', stop);

@@ -15,6 +15,7 @@ import {
   setup,
   type Setup,
   takesHost,
+  takesMemcheck,
 } from './setup';
 import { t } from './words';
 
@@ -41,19 +42,11 @@ function kinds(): [Kind, string][] {
 }
 
 function OwnField({ kind }: { kind: Kind }) {
-  const { memcheck } = setup().value;
-
   return {
     program: null,
     tee: null,
     mpi: <Field label={t('Launcher')} required {...bind('mpi')} />,
-    cuda: (
-      <Check
-        label={t('Check memory with compute-sanitizer')}
-        checked={memcheck}
-        onChange={(on) => change({ memcheck: on })}
-      />
-    ),
+    cuda: null,
     opencl: <Field label={t('Stop only in work-item')} placeholder="X,Y,Z" {...bind('workItem')} />,
     dpu: <Field label={t('Profile')} required suggestions={['qemu-virt']} {...bind('dpu')} />,
     pid: <Field label={t('Process id')} required pattern="\s*\d+\s*" {...bind('pid')} />,
@@ -104,7 +97,7 @@ export function Launch() {
   const places = marks()
     .value.filter((mark) => !mark.disabled)
     .map(formatMark);
-  const onlyRuns = (kind === 'tee' && !chosen.outside) || (kind === 'cuda' && chosen.memcheck);
+  const onlyRuns = (kind === 'tee' && !chosen.outside) || (takesMemcheck(kind) && chosen.memcheck);
   const { streams, refused } = commandOf(chosen);
   const start = () => {
     if (refused === undefined) starting.run(() => startRun(openingOf(chosen)));
@@ -134,6 +127,13 @@ export function Launch() {
         />
       )}
       {takesHost(kind) && <HostField {...bind('host')} />}
+      {takesMemcheck(kind) && (
+        <Check
+          label={kind === 'cuda' ? t('Check memory with compute-sanitizer') : t('Check memory')}
+          checked={chosen.memcheck}
+          onChange={(on) => change({ memcheck: on })}
+        />
+      )}
       {!attaches(kind) && kind !== 'core' && !onlyRuns && (
         <Check
           label={t('Stop at the start')}

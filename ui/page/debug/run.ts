@@ -13,7 +13,7 @@ import type { Opening } from './setup';
 
 const LAST_ELEMENTS_KEPT = 1000;
 const FRAMES_AT_FIRST = 256;
-const STOP_MILLISECONDS = 15_000;
+const STOP_MILLISECONDS = 10_000;
 
 export class Run {
   readonly state = signal<State | undefined>(undefined);

@@ -50,6 +50,7 @@ export const setup = stored<Setup>('debug', () => ({
 
 export const attaches = (kind: Kind) => kind === 'pid' || kind === 'job';
 export const takesHost = (kind: Kind) => ['program', 'cuda', 'tee', 'pid'].includes(kind);
+export const takesMemcheck = (kind: Kind) => ['program', 'mpi', 'cuda'].includes(kind);
 
 /** By the name of the flag. */
 function options(chosen: Setup): Record<string, string | boolean> {
@@ -57,7 +58,7 @@ function options(chosen: Setup): Record<string, string | boolean> {
   const own = {
     program: {},
     mpi: { mpi: chosen.mpi },
-    cuda: chosen.memcheck ? { memcheck: true } : { cuda: true },
+    cuda: { cuda: true },
     opencl: { opencl: true, 'work-item': chosen.workItem },
     tee: { tee: true, outside: chosen.outside },
     dpu: { dpu: chosen.dpu },
@@ -67,7 +68,11 @@ function options(chosen: Setup): Record<string, string | boolean> {
   }[kind];
 
   return Object.fromEntries(
-    Object.entries({ ...own, host: takesHost(kind) ? chosen.host : '' }).filter(([, set]) => set),
+    Object.entries({
+      ...own,
+      memcheck: takesMemcheck(kind) && chosen.memcheck,
+      host: takesHost(kind) ? chosen.host : '',
+    }).filter(([, set]) => set),
   );
 }
 
@@ -108,6 +113,7 @@ function launchArguments(chosen: Setup): object {
     remoteShell: text('remote-shell') || undefined,
     setup: configured('setup'),
     cuda: isOn('no-cuda') ? false : undefined,
+    racecheck: isOn('no-racecheck') ? false : undefined,
     allGpus: isOn('all-gpus'),
     arrayLength: number('array-length'),
     ranksPerDebugger: number('ranks-per-debugger'),

@@ -11,6 +11,7 @@ export const t = translator({
   'A running MPI job': '运行中的 MPI 作业',
   'A core dump': '核心转储',
   Launcher: '启动命令',
+  'Check memory': '检查内存',
   'Check memory with compute-sanitizer': '用 compute-sanitizer 检查内存',
   'Stop only in work-item': '仅在此工作项中停止',
   Profile: '目标配置',
