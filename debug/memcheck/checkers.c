@@ -4,6 +4,7 @@
 #include "base/home.h"
 #include "binary/symbols.h"
 #include "debug/cuda/checks.h"
+#include "debug/mpi/host.h"
 
 #define COMPUTE_SANITIZER "compute-sanitizer"
 #define REBUILD "build the program with `tunan build --preset asan`"
@@ -23,12 +24,11 @@ static TnChecker *add_checker(TnCheckPlan *plan, TnCheckLog *(*new_log)(const Tn
     return &plan->checkers[plan->count++];
 }
 
-static void add_compute_sanitizer(TnWords *command, const TnDebugRequest *request, const char *tool)
+static void add_compute_sanitizer(const TnCheckPlan *plan, TnWords *command,
+                                  const TnDebugRequest *request, const char *tool)
 {
-    g_autofree char *wrapper = tn_libexec_path("tunan-rank");
-
     if (request->mpi != NULL)
-        tn_words_add(command, wrapper, "check",
+        tn_words_add(command, plan->wrapper, "check",
                      request->all_gpus ? TN_RANK_ALL_GPUS : TN_RANK_ONE_GPU, tool, NULL);
     else
         tn_words_add(command, tool, "--prefix", TN_RANK_CHECK " 0/1", NULL);
@@ -52,14 +52,14 @@ static bool plan_for_gpu(TnCheckPlan *plan, const TnTarget *target, GError **err
 
     TnChecker *checker = add_checker(plan, tn_cuda_memcheck_log_new);
 
-    add_compute_sanitizer(checker->command, target->request, survey->tool);
+    add_compute_sanitizer(plan, checker->command, target->request, survey->tool);
     /* Neighbouring allocations touch, so without padding a small overrun lands in the next one. */
     tn_words_add(checker->command, "--leak-check", "full", "--padding", "256", NULL);
     if (target->request->no_racecheck)
         return true;
     checker = add_checker(plan, tn_cuda_racecheck_log_new);
     checker->purpose = "to look for races in shared memory; --no-racecheck leaves that out";
-    add_compute_sanitizer(checker->command, target->request, survey->tool);
+    add_compute_sanitizer(plan, checker->command, target->request, survey->tool);
     /* It says nothing of a kernel that the program never waits for. */
     tn_words_add(checker->command, "--tool", "racecheck", "--force-synchronization-limit", "1",
                  NULL);
@@ -88,10 +88,9 @@ static TnWords *add_cpu_checker(TnCheckPlan *plan, const TnTarget *target,
                                 TnCheckLog *(*new_log)(const TnCheckSink *sink))
 {
     TnWords *command = add_checker(plan, new_log)->command;
-    g_autofree char *wrapper = tn_libexec_path("tunan-rank");
 
     if (target->request->mpi != NULL)
-        tn_words_add(command, wrapper, "label", NULL);
+        tn_words_add(command, plan->wrapper, "label", NULL);
     if (target->sanitizer != NULL)
         add_sanitizer_options(command, target->sanitizer, plan->uses_cuda);
     return command;
@@ -178,6 +177,10 @@ bool tn_check_plan_make(TnCheckPlan *plan, const TnTarget *target, GError **erro
                        "--memcheck: the program is for %s, and no checker runs under an emulator\n"
                        "Use --host for a machine of that kind.",
                        target->architecture);
+    plan->wrapper = request->mpi != NULL && request->host != NULL ? tn_job_send_agent(target, error)
+                                                                  : tn_libexec_path("tunan-rank");
+    if (plan->wrapper == NULL)
+        return false;
     if (request->cuda == TN_CUDA_ALWAYS || (request->cuda == TN_CUDA_IF_PRESENT && plan->uses_cuda))
         return plan_for_gpu(plan, target, error);
     if (target->sanitizer == NULL || !target->sanitizer->owns_heap)
@@ -190,5 +193,6 @@ void tn_check_plan_clear(TnCheckPlan *plan)
 {
     for (int i = 0; i < plan->count; i++)
         g_array_unref(plan->checkers[i].command);
+    g_free(plan->wrapper);
     g_free(plan->description);
 }

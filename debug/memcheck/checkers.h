@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     TnChecker checkers[2]; /* the program runs once under each */
     int count;
+    char *wrapper;     /* tunan-rank, where a job runs */
     char *description; /* for TnSession; may be NULL */
     bool on_gpu;       /* compute-sanitizer, which marks its own lines on standard output */
     bool uses_mpi, uses_cuda;

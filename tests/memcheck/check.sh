@@ -120,6 +120,7 @@ test_a_host_is_checked_as_this_machine_is() {
     build mpicc.mpich -DWITH_MPI -fsanitize=address
     check 1 --host board --mpi "UCX_TLS=$UCX_TLS $mpirun -n 2" -- ./app overrun
     assert_findings '.ranks, .line' "\"1\", $(at OVERRUN)"
+    compgen -G "$(sshd_home board)/.cache/tunan/debug/rank-*/tunan-rank" || fail 'the wrapper was not sent'
     wait_until nothing_is_left
 }
 
