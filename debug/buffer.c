@@ -100,8 +100,14 @@ void tn_scalar_format(GString *text, TnElementKind kind, const guint8 *bytes, si
         g_string_append_printf(text, "%" G_GUINT64_FORMAT, bits);
 }
 
-static json_t *element_to_json(const TnBuffer *buffer, const guint8 *element)
+static bool has_texts(const TnBuffer *buffer)
 {
+    return buffer->after_texts != NULL && (buffer->before == NULL || buffer->before_texts != NULL);
+}
+
+static json_t *element_to_json(const TnBuffer *buffer, GBytes *bytes, char **texts, size_t index)
+{
+    const guint8 *element = element_at(buffer, bytes, index);
     g_autoptr(GString) text = g_string_new(NULL);
     size_t size = (size_t)MAX(1, buffer->scalar_size);
     bool padded = buffer->lanes == 4 && buffer->type != NULL && g_str_has_suffix(buffer->type, "3");
@@ -109,6 +115,8 @@ static json_t *element_to_json(const TnBuffer *buffer, const guint8 *element)
 
     if (element == NULL)
         return json_null();
+    if (has_texts(buffer))
+        return tn_json_text(texts[index]);
     if (buffer->kind == TN_ELEMENT_BYTES && buffer->describe != NULL) {
         g_autofree char *described = buffer->describe(element, buffer->data);
 
@@ -119,6 +127,13 @@ static json_t *element_to_json(const TnBuffer *buffer, const guint8 *element)
         tn_scalar_format(text, buffer->kind, element + (size_t)lane * size, size);
     }
     return json_string(g_string_append(text, lanes > 1 ? "}" : "")->str);
+}
+
+static json_t *total_to_json(const TnBuffer *buffer)
+{
+    if (!buffer->sampled)
+        return json_integer((json_int_t)length_of(buffer, buffer->after));
+    return buffer->has_total ? json_integer((json_int_t)buffer->total) : json_null();
 }
 
 json_t *tn_buffer_to_json(const TnBuffer *buffer, size_t first, size_t count, bool changes_only)
@@ -135,15 +150,16 @@ json_t *tn_buffer_to_json(const TnBuffer *buffer, size_t first, size_t count, bo
             json_array_append_new(
                 elements,
                 json_pack("{sI so so}", "index", (json_int_t)index, "before",
-                          element_to_json(buffer, element_at(buffer, buffer->before, index)),
+                          element_to_json(buffer, buffer->before, buffer->before_texts, index),
                           "after",
-                          element_to_json(buffer, element_at(buffer, buffer->after, index))));
+                          element_to_json(buffer, buffer->after, buffer->after_texts, index)));
         changes += changed;
     }
-    return json_pack("{so so sI sb sI so so}", "name", tn_json_text(buffer->name), "type",
+    return json_pack("{so so sI so sb sI so so}", "name", tn_json_text(buffer->name), "type",
                      tn_json_text(buffer->type != NULL ? buffer->type : "bytes"), "length",
-                     (json_int_t)length, "sampled", buffer->sampled, "compared",
-                     (json_int_t)MIN(length, length_of(buffer, buffer->before)), "changed",
+                     (json_int_t)length, "total", total_to_json(buffer), "sampled", buffer->sampled,
+                     "compared", (json_int_t)MIN(length, length_of(buffer, buffer->before)),
+                     "changed",
                      buffer->before != NULL ? json_integer((json_int_t)changes) : json_null(),
                      "elements", elements);
 }
@@ -163,12 +179,17 @@ static void format_heading(const json_t *buffer, const char *indent, GString *te
     json_int_t length = json_integer_value(json_object_get(buffer, "length"));
     bool sampled = json_is_true(json_object_get(buffer, "sampled"));
     json_int_t compared = json_integer_value(json_object_get(buffer, "compared"));
+    const json_t *total = json_object_get(buffer, "total");
+    bool whole = json_is_integer(total) && json_integer_value(total) == length;
 
-    g_string_append_printf(text, "%s%s: %s[%s%" JSON_INTEGER_FORMAT "]", indent,
+    g_string_append_printf(text, "%s%s: %s[%s%" JSON_INTEGER_FORMAT, indent,
                            json_string_value(json_object_get(buffer, "name")),
                            json_string_value(json_object_get(buffer, "type")),
-                           sampled ? "first " : "", length);
-    if (sampled && length == 0)
+                           whole ? "" : "first ", length);
+    if (!whole && json_is_integer(total))
+        g_string_append_printf(text, " of %" JSON_INTEGER_FORMAT, json_integer_value(total));
+    g_string_append_c(text, ']');
+    if (!whole && length == 0)
         g_string_append(text, ", cannot be read: it may have been freed");
     else if (json_integer_value(changed) > 0)
         g_string_append_printf(text, ", %" JSON_INTEGER_FORMAT " changed",
@@ -211,5 +232,7 @@ void tn_buffer_free(TnBuffer *buffer)
     g_free(buffer->type);
     g_bytes_unref(buffer->before);
     g_bytes_unref(buffer->after);
+    g_strfreev(buffer->before_texts);
+    g_strfreev(buffer->after_texts);
     g_free(buffer);
 }

@@ -51,9 +51,13 @@ typedef struct {
     /* If set, it writes an element of TN_ELEMENT_BYTES as text, given DATA. */
     char *(*describe)(const void *element, const void *data);
     const void *data;
-    /* Its real length is unknown, and `before` is from the first stop in the launch. `after` is
-     * NULL if the memory cannot be read. */
+    /* It may have only its first elements, and `before` is from the first stop in the launch.
+     * `after` is NULL if the memory cannot be read. */
     bool sampled;
+    bool has_total;
+    size_t total; /* how many elements a sampled one has in all, if that is known */
+    /* In place of `describe`: a text for each element of `before` and of `after`. May be NULL. */
+    char **before_texts, **after_texts;
 } TnBuffer;
 
 /* A fault that a checker has seen, and that need not stop the program. */
@@ -94,10 +98,11 @@ double tn_float_decode(guint64 bits, size_t size);
 /* Appends one little-endian scalar. */
 void tn_scalar_format(GString *text, TnElementKind kind, const guint8 *bytes, size_t size);
 
-/* {name, type, length, sampled, compared, changed, elements: [{index, before, after}]}, with at
- * most COUNT elements, from the one numbered FIRST on. The first `compared` have a `before`, and
- * `changed` is null if the buffer has none. With CHANGES_ONLY, FIRST and COUNT number the elements
- * that have changed, and only those are given. */
+/* {name, type, length, total, sampled, compared, changed, elements: [{index, before, after}]}, with
+ * at most COUNT elements, from the one numbered FIRST on. `length` were read, of `total`, which is
+ * null if unknown. The first `compared` have a `before`, and `changed` is null if the buffer has
+ * none. With CHANGES_ONLY, FIRST and COUNT number the elements that have changed, and only those
+ * are given. */
 json_t *tn_buffer_to_json(const TnBuffer *buffer, size_t first, size_t count, bool changes_only);
 
 /* The same for a report: the first COUNT changes, or with none the first COUNT elements. */

@@ -59,6 +59,7 @@ typedef struct {
     TnDimension dimension[TN_DIMENSIONS_MAX]; /* in the order in which indices are written */
     guint64 address;                          /* of the first element */
     GBytes *contents; /* if set, `address` is an offset into this, and no memory is read */
+    bool is_slow;     /* it takes seconds to read, so only a user who asks for all of it gets all */
 } TnArray;
 
 /* Variables that are not a frame's own: a block's shared memory, or a region of spram. */

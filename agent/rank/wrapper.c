@@ -1,4 +1,5 @@
 #include "agent/rank/wrapper.h"
+#include "agent/cuda/table.h"
 
 #include "agent/rank/gpu.h"
 #include "agent/rank/link.h"
@@ -334,22 +335,28 @@ static void prepend_variable(const char *name, const char *item)
     free(value);
 }
 
-static void preload_shim(void)
+static void preload(const char *name)
 {
     const char *self = tn_procfs_program(getpid());
-    char *shim = NULL;
+    char *library = NULL;
+
+    if (asprintf(&library, "%.*s%s", (int)(basename(self) - self), self, name) < 0)
+        tn_rank_die("memory");
+    /* LD_PRELOAD cannot name a path with its separators in it. */
+    if (strpbrk(library, " :") == NULL && access(library, R_OK) == 0) {
+        prepend_variable("LD_PRELOAD", library);
+        prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+    }
+    free(library);
+}
+
+static void preload_shim(void)
+{
     char pid[16];
 
     (void)snprintf(pid, sizeof pid, "%d", (int)getpid());
     setenv(TN_MPI_PID_VARIABLE, pid, 1);
-    if (asprintf(&shim, "%.*s" TN_MPI_SHIM, (int)(basename(self) - self), self) < 0)
-        tn_rank_die("memory");
-    /* LD_PRELOAD cannot name a path with its separators in it. */
-    if (strpbrk(shim, " :") == NULL && access(shim, R_OK) == 0) {
-        prepend_variable("LD_PRELOAD", shim);
-        prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
-    }
-    free(shim);
+    preload(TN_MPI_SHIM);
 }
 
 static void set_sanitizer_options(void)
@@ -391,6 +398,8 @@ int tn_wrapper_become_program(char **arguments)
         close(fd);
     }
     preload_shim();
+    if (tn_environment_value(inherited, TN_CUDA_VARIABLE) != NULL)
+        preload(TN_CUDA_LIBRARY);
     set_sanitizer_options();
     execv(command[WRAP_ARGUMENTS], command + WRAP_ARGUMENTS);
     tn_rank_die(command[WRAP_ARGUMENTS]);

@@ -9,6 +9,7 @@ static void free_cuda(TnGdbExtension *extension)
     g_clear_pointer(&cuda->held, tn_stop_free);
     g_clear_pointer(&cuda->fault, tn_frame_free);
     g_clear_pointer(&cuda->regions, g_array_unref);
+    g_clear_pointer(&cuda->allocations, g_bytes_unref);
     g_ptr_array_unref(cuda->launches);
     g_string_free(cuda->remarks, TRUE);
     g_hash_table_unref(cuda->device_handles);
@@ -80,6 +81,9 @@ static void take_over(TnBackendOps *ops)
     ops->inspect = tn_cuda_inspect;
     ops->children = tn_cuda_children;
     ops->read_memory = tn_cuda_read_memory;
+    ops->array = tn_cuda_array;
+    ops->read_array = tn_cuda_read_array;
+    ops->evaluate_whole = tn_cuda_evaluate_whole;
     ops->command = command;
     ops->scopes = tn_cuda_scopes;
     ops->scope = tn_cuda_scope;
@@ -96,7 +100,7 @@ TnBackend *tn_cuda_backend_new(const TnGdbOptions *options, const TnGdbTarget *t
     TnCuda *cuda = g_new(TnCuda, 1);
 
     *cuda = (TnCuda){
-        .extension = {tn_cuda_on_record, tn_cuda_select, free_cuda},
+        .extension = {tn_cuda_on_record, tn_cuda_select, free_cuda, tn_cuda_find_row},
         .listener = *listener,
         .rank = target->rank,
         .array_length = cuda_options->array_length,
@@ -117,6 +121,8 @@ TnBackend *tn_cuda_backend_new(const TnGdbOptions *options, const TnGdbTarget *t
     take_over(&cuda->ops);
     cuda->base->ops = &cuda->ops;
     tn_gdb_backend(cuda->base)->extension = &cuda->extension;
+    /* A kernel that is not loaded is at address 0, and would lend its name to null pointers. */
+    tn_gdb_send(cuda->gdb, NULL, NULL, "-gdb-set print symbol off");
     tn_cuda_load_printers(cuda, cuda_options->toolchain_root);
     return cuda->base;
 }

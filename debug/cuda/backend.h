@@ -17,6 +17,10 @@ TnBackend *tn_cuda_backend_new(const TnGdbOptions *options, const TnGdbTarget *t
                                const TnCudaOptions *cuda_options, const TnBackendListener *listener,
                                GError **error);
 
+/* The command that has cuda-gdb preload TN_CUDA_LIBRARY, which is LIBRARY on its machine, into the
+ * program that it starts. One that cannot be loaded there is left out. */
+char *tn_cuda_preload_command(const char *library);
+
 /* Turns ARGV, a cuda-gdb's command line in an array that owns its strings, into one that attaches.
  * cuda-gdb 13.0 crashes, and takes the process with it, if the machine interface tells it to. */
 void tn_cuda_argv_attach(TnWords *argv, int pid);

@@ -1,5 +1,5 @@
 /* A kernel's pointer arguments, as they were at the first stop in its launch and as they are now.
- * Nothing says how long an allocation is, so the user does. */
+ * Only as many elements are read as the user has asked to see. */
 #include "debug/cuda/private.h"
 
 #include <string.h>
@@ -12,6 +12,7 @@ enum {
 typedef struct {
     TnBuffer *buffer; /* with no `after` */
     guint64 address;
+    guint64 allocation; /* its number, or 0 if it is unknown */
 } Argument;
 
 struct TnCudaLaunch {
@@ -35,10 +36,7 @@ void tn_cuda_launch_free(TnCudaLaunch *launch)
 /* DEFINITION is what `ptype` says of an element, so it has no typedefs. */
 static void choose_format(TnBuffer *buffer, const char *definition, int size)
 {
-    g_auto(GStrv) vector = g_regex_split_simple(
-        "^(?:const |volatile )*(?:struct|class) (u?(?:char|short|int|long|longlong)|float|double|"
-        "__half)([1-4]?) {",
-        definition, 0, 0);
+    g_auto(GStrv) vector = g_regex_split_simple(TN_CUDA_VECTOR_TYPE, definition, 0, 0);
     bool is_vector = g_strv_length(vector) > 2;
     const char *scalar = is_vector ? vector[1] : definition;
 
@@ -53,6 +51,22 @@ static void choose_format(TnBuffer *buffer, const char *definition, int size)
                                                                        : TN_ELEMENT_SIGNED;
 }
 
+static size_t element_size(const TnBuffer *buffer)
+{
+    return MAX(1, (size_t)buffer->scalar_size * (size_t)buffer->lanes);
+}
+
+static void measure(TnCuda *cuda, Argument *argument)
+{
+    gint64 bytes = tn_cuda_bytes_from(cuda, argument->address);
+
+    if (bytes < 0)
+        return;
+    argument->allocation = tn_cuda_allocation_at(cuda, argument->address)->number;
+    argument->buffer->has_total = true;
+    argument->buffer->total = (size_t)bytes / element_size(argument->buffer);
+}
+
 /* NULL unless it points to data. */
 static Argument *read_argument(TnCuda *cuda, TnPlace place, const TnMiValue *listed)
 {
@@ -64,10 +78,10 @@ static Argument *read_argument(TnCuda *cuda, TnPlace place, const TnMiValue *lis
         return NULL;
 
     g_autofree char *element = g_strdup_printf("*(%s)", name);
-    g_autofree char *measure = g_strdup_printf("sizeof(%s)", element);
+    g_autofree char *sizing = g_strdup_printf("sizeof(%s)", element);
     g_autofree char *define = g_strconcat("ptype/rmt ", element, NULL);
     g_autofree char *type = tn_cuda_type_of(cuda, place, element);
-    g_autofree char *size = tn_gdb_evaluate(cuda->base, place, measure, NULL);
+    g_autofree char *size = tn_gdb_evaluate(cuda->base, place, sizing, NULL);
     g_autofree char *said = tn_gdb_command(cuda->base, place, define, NULL);
 
     if (type == NULL || size == NULL || said == NULL || !g_str_has_prefix(said, "type = ")
@@ -83,6 +97,7 @@ static Argument *read_argument(TnCuda *cuda, TnPlace place, const TnMiValue *lis
     argument->buffer->sampled = true;
     choose_format(argument->buffer, definition,
                   (int)CLAMP(g_ascii_strtoll(size, NULL, 10), 1, BYTES_MAX));
+    measure(cuda, argument);
     return argument;
 }
 
@@ -147,55 +162,68 @@ static void follow_focus(TnCuda *cuda, TnPlace device)
     g_ptr_array_add(cuda->launches, cuda->launch);
 }
 
-/* From "{0x0, 0x40400000}", where each number is UNIT bytes. */
-static GBytes *parse_bytes(const char *printed, guint unit)
+static bool is_gone(TnCuda *cuda, const Argument *argument)
 {
-    GByteArray *bytes = g_byte_array_new();
+    const TnAllocation *now = tn_cuda_allocation_at(cuda, argument->address);
 
-    for (const char *at = printed; (at = strchr(at, 'x')) != NULL; at++) {
-        guint64 word = GUINT64_TO_LE(g_ascii_strtoull(at + 1, NULL, 16));
-
-        g_byte_array_append(bytes, (const guint8 *)&word, unit);
-    }
-    return g_byte_array_free_to_bytes(bytes);
+    return argument->allocation != 0 && (now == NULL || now->number != argument->allocation);
 }
 
-/* Takes fewer where the memory ends sooner, and gives NULL if it has been freed. The time goes
- * into printing each number, so they are as wide as they can be. */
+/* Takes fewer where the memory ends sooner, and gives NULL if it has been freed. */
 static GBytes *read_elements(TnCuda *cuda, TnPlace place, const Argument *argument, size_t length)
 {
-    static const char *const words[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
-    size_t size = (size_t)argument->buffer->scalar_size * (size_t)argument->buffer->lanes;
-    bool is_host = !tn_cuda_is_on_device(place)
-        && tn_cuda_memory_at(cuda, argument->address) == TN_MEMORY_HOST;
+    size_t size = element_size(argument->buffer);
+    size_t most = argument->buffer->has_total ? MIN(length, argument->buffer->total) : length;
 
-    for (size_t count = MIN(length, BYTES_MAX / MAX(1, size)); count > 0; count /= 2) {
-        guint unit = 1U << g_bit_nth_lsf((count * size) | 8, -1);
-        g_autofree char *line = g_strdup_printf(
-            "with max-value-size unlimited -- with print elements unlimited -- with print repeats "
-            "unlimited -- output/x *(%sunsigned %s *)0x%" G_GINT64_MODIFIER "x@%zu",
-            is_host ? "" : "@global ", words[unit], argument->address, count * size / unit);
-        g_autofree char *printed = tn_gdb_command(cuda->base, place, line, NULL);
+    if (is_gone(cuda, argument))
+        return NULL;
+    for (size_t count = MIN(most, BYTES_MAX / size); count > 0; count /= 2) {
+        GBytes *bytes =
+            tn_cuda_read_array(cuda->base, place, argument->address, count * size, NULL);
 
-        if (printed != NULL)
-            return parse_bytes(printed, unit);
+        if (bytes != NULL)
+            return bytes;
     }
     return NULL;
+}
+
+/* NULL for numbers, and for what has no type. */
+static char **print_elements(TnCuda *cuda, TnPlace place, const Argument *argument, GBytes *bytes)
+{
+    const TnBuffer *buffer = argument->buffer;
+
+    if (bytes == NULL || buffer->kind != TN_ELEMENT_BYTES || g_str_has_suffix(buffer->type, "void"))
+        return NULL;
+    return tn_cuda_print_each(cuda, place, buffer->type, argument->address,
+                              g_bytes_get_size(bytes) / element_size(buffer));
 }
 
 static TnBuffer *read_buffer(TnCuda *cuda, TnPlace place, const Argument *argument, size_t length)
 {
     TnBuffer *buffer = g_new(TnBuffer, 1);
+    bool has_run = cuda->launch->has_run;
 
     *buffer = *argument->buffer;
     buffer->name = g_strdup(buffer->name);
     buffer->type = g_strdup(buffer->type);
     buffer->after = read_elements(cuda, place, argument, length);
+    buffer->after_texts = print_elements(cuda, place, argument, buffer->after);
+    buffer->before_texts = g_strdupv(has_run ? buffer->before_texts : buffer->after_texts);
 
-    GBytes *before = cuda->launch->has_run ? buffer->before : buffer->after;
+    GBytes *before = has_run ? buffer->before : buffer->after;
 
     buffer->before = before != NULL ? g_bytes_ref(before) : NULL;
     return buffer;
+}
+
+static void keep_before(TnCuda *cuda, TnPlace place, const Argument *argument, size_t length)
+{
+    TnBuffer *buffer = argument->buffer;
+
+    g_bytes_unref(buffer->before);
+    g_strfreev(buffer->before_texts);
+    buffer->before = read_elements(cuda, place, argument, length);
+    buffer->before_texts = print_elements(cuda, place, argument, buffer->before);
 }
 
 GPtrArray *tn_cuda_buffers(TnBackend *base, TnPlace place, size_t length, GError **error)
@@ -227,12 +255,8 @@ void tn_cuda_keep_buffers(TnCuda *cuda)
     for (guint i = 0; i < cuda->launches->len; i++) {
         const TnCudaLaunch *launch = cuda->launches->pdata[i];
 
-        for (guint k = 0; !launch->has_run && k < launch->arguments->len; k++) {
-            const Argument *argument = launch->arguments->pdata[k];
-
-            g_bytes_unref(argument->buffer->before);
-            argument->buffer->before = read_elements(cuda, device, argument, length);
-        }
+        for (guint k = 0; !launch->has_run && k < launch->arguments->len; k++)
+            keep_before(cuda, device, launch->arguments->pdata[k], length);
     }
 }
 

@@ -1,4 +1,4 @@
-/* libstdc++'s vector and string, read from their members where cuda-gdb has no Python. They are
+/* Thrust's vectors, and where cuda-gdb has no Python libstdc++'s vector and string. They are
  * known by how gdb prints those members, which no typedef changes. */
 #include "debug/cuda/private.h"
 
@@ -38,9 +38,9 @@ static char *ask(const Object *object, const char *template)
 
 static gint64 ask_number(const Object *object, const char *template)
 {
-    g_autofree char *text = ask(object, template);
+    g_autofree char *expression = expand(object, template);
 
-    return text != NULL ? g_ascii_strtoll(text, NULL, 0) : -1;
+    return tn_cuda_ask_number(object->cuda, object->place, expression);
 }
 
 static void see_string(const Object *object, TnSequence *string)
@@ -54,20 +54,67 @@ static void see_string(const Object *object, TnSequence *string)
     string->summary = g_strdup(text != NULL ? text : "<std::string, not constructed>");
 }
 
+static void describe_vector(const char *name, gint64 length, gint64 capacity, const char *first,
+                            int limit, TnSequence *vector)
+{
+    if (length < 0 || length > capacity) {
+        vector->summary = g_strdup_printf("<%s, not constructed>", name);
+        return;
+    }
+    vector->summary = g_strdup_printf(
+        "%s of length %" G_GINT64_FORMAT ", capacity %" G_GINT64_FORMAT, name, length, capacity);
+    if (length > 0)
+        vector->elements = g_strdup_printf("%s@%d", first, (int)MIN(length, limit));
+    vector->is_cut = length > limit;
+}
+
 static void see_vector(const Object *object, int limit, TnSequence *vector)
 {
     gint64 length = ask_number(object, "#._M_impl._M_finish - #._M_impl._M_start");
     gint64 capacity = ask_number(object, "#._M_impl._M_end_of_storage - #._M_impl._M_start");
     g_autofree char *first = expand(object, "*#._M_impl._M_start");
 
-    if (length < 0 || length > capacity) {
-        vector->summary = g_strdup("<std::vector, not constructed>");
+    describe_vector("std::vector", length, capacity, first, limit, vector);
+}
+
+static void see_thrust_pointer(const Object *object, const char *pointer, TnSequence *array)
+{
+    g_autofree char *address = tn_gdb_evaluate(object->cuda->base, object->place, pointer, NULL);
+
+    if (address != NULL && !tn_cuda_see_array(object->cuda, object->place, pointer, address, array))
+        array->summary = g_steal_pointer(&address);
+    array->is_summarized = true;
+}
+
+static void see_thrust(const Object *object, int limit, TnSequence *sequence)
+{
+    g_auto(TnThrust) thrust = {0};
+
+    if (!tn_cuda_see_thrust(object->cuda, object->place, object->expression, &thrust))
+        return;
+    if (thrust.vector == NULL) {
+        see_thrust_pointer(object, thrust.pointer, sequence);
         return;
     }
-    vector->summary = g_strdup_printf(
-        "std::vector of length %" G_GINT64_FORMAT ", capacity %" G_GINT64_FORMAT, length, capacity);
-    if (length > 0)
-        vector->elements = g_strdup_printf("%s@%d", first, (int)MIN(length, limit));
+
+    g_autofree char *name = g_strconcat("thrust::", thrust.vector, NULL);
+    g_autofree char *first = g_strconcat("*", thrust.pointer, NULL);
+    g_autofree char *reached = tn_cuda_is_on_device(object->place)
+        ? NULL
+        : tn_cuda_reach(object->cuda, object->place, first);
+
+    describe_vector(name, thrust.length, thrust.capacity, reached != NULL ? reached : first, limit,
+                    sequence);
+    if (sequence->elements == NULL || reached == NULL
+        || tn_cuda_can_name(object->cuda, object->place, reached))
+        return;
+
+    g_autofree char *heading = sequence->summary;
+    g_autofree char *numbers = tn_cuda_print_numbers(object->cuda, object->place, first,
+                                                     thrust.length, *object->cuda->array_length);
+
+    g_free(sequence->elements);
+    *sequence = (TnSequence){g_strjoin(" = ", heading, numbers, NULL)};
 }
 
 static void append_bits(const Object *object, int count, GString *text)
@@ -120,7 +167,15 @@ bool tn_cuda_see_container(TnCuda *cuda, TnPlace place, const char *expression, 
         see_bit_vector(&object, container);
     else if (g_regex_match_simple("^\\{(static npos = [^,]*, )?_M_dataplus = ", start, 0, 0))
         see_string(&object, container);
+    else if (tn_cuda_looks_like_thrust(start))
+        see_thrust(&object, limit, container);
     return container->summary != NULL;
+}
+
+bool tn_cuda_holds_containers(const char *value)
+{
+    return strstr(value, VECTOR) != NULL || strstr(value, BIT_VECTOR) != NULL
+        || strstr(value, STRING_MEMBER) != NULL || tn_cuda_holds_thrust(value);
 }
 
 typedef struct {
@@ -169,21 +224,23 @@ static char *print_parts(Walk *walk, const char *expression)
 
 static char *print_container(Walk *walk, const TnSequence *container)
 {
-    g_autofree char *elements =
-        container->elements != NULL ? print_part(walk, container->elements) : NULL;
+    g_autofree char *elements = container->elements != NULL && !container->is_summarized
+        ? print_part(walk, container->elements)
+        : NULL;
 
+    if (container->is_cut && elements != NULL && g_str_has_suffix(elements, "}")
+        && !g_str_has_suffix(elements, "...}"))
+        return g_strdup_printf("%s = %.*s...}", container->summary, (int)strlen(elements) - 1,
+                               elements);
     return g_strjoin(" = ", container->summary, elements, NULL);
 }
 
 static char *print_value(Walk *walk, const char *expression, const char *value)
 {
     g_auto(TnSequence) container = {0};
-    /* With one more than it prints, gdb marks the cut itself. */
-    int limit = MAX(PRINTED_MAX, *walk->cuda->array_length) + 1;
-    bool has_any = strstr(value, VECTOR) != NULL || strstr(value, BIT_VECTOR) != NULL
-        || strstr(value, STRING_MEMBER) != NULL;
+    int limit = MAX(PRINTED_MAX, *walk->cuda->array_length);
 
-    if (!has_any || *referred(value) != '{')
+    if (!tn_cuda_holds_containers(value) || *referred(value) != '{')
         return g_strdup(value);
     if (--walk->budget < 0)
         return g_strdup("{...}");

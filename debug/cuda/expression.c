@@ -92,6 +92,23 @@ static void scan_brackets(Scanner *scanner, GString *text)
     copy(scanner, *scanner->next != '\0', text);
 }
 
+static void scan_subscript(Scanner *scanner, GString *chain)
+{
+    const TnRewriter *rewriter = scanner->rewriter;
+    g_autofree char *whole = g_strdup(chain->str);
+    size_t open = chain->len;
+
+    scan_brackets(scanner, chain);
+    if (rewriter->subscript == NULL || chain->len < open + 2 || !g_str_has_suffix(chain->str, "]"))
+        return;
+
+    g_autofree char *index = g_strndup(chain->str + open + 1, chain->len - open - 2);
+    g_autofree char *other = rewriter->subscript(whole, index, rewriter->data);
+
+    if (other != NULL)
+        g_string_assign(chain, other);
+}
+
 /* Subscripts, members and calls. A structure is not replaced on the way to its member. */
 static void scan_postfixes(Scanner *scanner, GString *chain, bool is_object)
 {
@@ -106,7 +123,7 @@ static void scan_postfixes(Scanner *scanner, GString *chain, bool is_object)
         is_object = *at != '(';
         copy_spaces(scanner, chain);
         if (arrow == 0) {
-            scan_brackets(scanner, chain);
+            (*at == '[' ? scan_subscript : scan_brackets)(scanner, chain);
             continue;
         }
         copy(scanner, (size_t)(after_spaces(at + arrow) - at), chain);
@@ -219,4 +236,23 @@ bool tn_expression_has_effects(const char *expression)
 {
     return g_regex_match_simple("\\+\\+|--|(?<![=!<>])=(?!=)|<<=|>>=|[\\w>]\\s*\\((?!\\*)",
                                 expression, G_REGEX_RAW, 0);
+}
+
+/* In gdb's output, a quote is always escaped within a string or a character. */
+char **tn_expression_split_elements(const char *array)
+{
+    GPtrArray *elements = g_ptr_array_new();
+    const char *start = array + (*array == '{');
+    int depth = 0;
+
+    for (const char *at = start; *at != '\0' && depth >= 0;) {
+        depth += (*at == '{') - (*at == '}');
+        if (depth < 0 || (depth == 0 && *at == ',')) {
+            g_ptr_array_add(elements, g_strstrip(g_strndup(start, (size_t)(at - start))));
+            start = at + 1;
+        }
+        at += *at == '"' || *at == '\'' ? quotation_length(at) : 1;
+    }
+    g_ptr_array_add(elements, NULL);
+    return (char **)g_ptr_array_free(elements, FALSE);
 }

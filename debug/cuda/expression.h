@@ -15,9 +15,14 @@ typedef struct {
     /* Tells `(T)*p` from `(a)*b`. */
     bool (*is_type)(const char *text, void *data);
     void *data;
+    /* What stands for `WHOLE[INDEX]`, before that is an object. It may be NULL, or give NULL. */
+    char *(*subscript)(const char *whole, const char *index, void *data);
 } TnRewriter;
 
 char *tn_expression_rewrite(const char *expression, const TnRewriter *rewriter);
 
 /* Whether evaluating it twice could differ from evaluating it once. It may err towards yes. */
 bool tn_expression_has_effects(const char *expression);
+
+/* The elements of "{1, {x = 2, y = 3}}", which has no repeats. */
+char **tn_expression_split_elements(const char *array);

@@ -15,6 +15,7 @@ static bool is_driver_internal(const TnFrame *frame)
 {
     return g_str_has_prefix(frame->function, "libcudart_static_")
         || g_str_has_prefix(frame->function, "cudbg")
+        || (frame->library != NULL && g_str_has_suffix(frame->library, "/" TN_CUDA_LIBRARY))
         || (strcmp(frame->function, "??") == 0 && frame->library != NULL
             && strstr(frame->library, "/libcuda") != NULL);
 }

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     TnCuda *cuda;
     TnPlace place;
-    char *shadow; /* the first variable met that is only the host's stand-in for one */
+    GError *refusal; /* of the first object met that cannot be read rightly */
 } Reader;
 
 /* "START END SIZE OFFSET PERMISSIONS [FILE]" */
@@ -62,15 +62,20 @@ static TnMemory try_device(TnCuda *cuda, TnPlace host, guint64 address)
     return value != NULL ? TN_MEMORY_DEVICE : TN_MEMORY_HOST;
 }
 
-TnMemory tn_cuda_memory_at(TnCuda *cuda, guint64 address)
+TnPlace tn_cuda_host_place(const TnCuda *cuda)
 {
     const GPtrArray *threads = tn_gdb_inferior(tn_gdb_backend(cuda->base), cuda->rank)->threads;
 
-    if (address == 0 || threads->len == 0)
+    return (TnPlace){cuda->rank,
+                     threads->len > 0 ? ((const TnGdbThread *)threads->pdata[0])->id : 0};
+}
+
+TnMemory tn_cuda_memory_at(TnCuda *cuda, guint64 address)
+{
+    TnPlace host = tn_cuda_host_place(cuda);
+
+    if (address == 0 || host.thread == 0)
         return TN_MEMORY_HOST;
-
-    TnPlace host = {cuda->rank, ((const TnGdbThread *)threads->pdata[0])->id, 0};
-
     if (cuda->regions == NULL)
         cuda->regions = read_regions(cuda, host);
     if (cuda->regions == NULL)
@@ -101,18 +106,36 @@ char *tn_cuda_type_of(TnCuda *cuda, TnPlace place, const char *expression)
         : NULL;
 }
 
+gint64 tn_cuda_ask_number(TnCuda *cuda, TnPlace place, const char *expression)
+{
+    g_autofree char *text = tn_gdb_evaluate(cuda->base, place, expression, NULL);
+
+    return text != NULL ? g_ascii_strtoll(text, NULL, 0) : -1;
+}
+
+/* gdb takes a name with parentheses in it only in quotes. */
+char *tn_cuda_spell_type(const char *type)
+{
+    const char *name = type + (g_str_has_prefix(type, "const ") ? strlen("const ") : 0);
+
+    return strstr(name, "(anonymous namespace)") != NULL ? g_strdup_printf("'%s'", name)
+                                                         : g_strdup(name);
+}
+
 /* `@global` binds to the innermost type, so a pointer is read as a number. */
 static char *cast_to_device(const char *type, guint64 address)
 {
     g_autofree char *at = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address);
     g_auto(GStrv) array = g_regex_split_simple("^(.*[^*)] )((?:\\[\\d+\\])+)$", type, 0, 0);
     g_auto(GStrv) referred = g_regex_split_simple(" ?&+$", type, 0, 0);
+    bool is_array = g_strv_length(array) > 2;
+    g_autofree char *name = tn_cuda_spell_type(is_array ? g_strchomp(array[1]) : referred[0]);
 
-    if (g_strv_length(array) > 2)
-        return g_strdup_printf("(*(@global %s(*)%s)%s)", array[1], array[2], at);
+    if (is_array)
+        return g_strdup_printf("(*(@global %s (*)%s)%s)", name, array[2], at);
     if (g_regex_match_simple("\\*[ a-z_]*$|\\(\\*\\)", referred[0], 0, 0))
         return g_strdup_printf("((%s)*(@global unsigned long *)%s)", referred[0], at);
-    return g_strdup_printf("(*(@global %s *)%s)", referred[0], at);
+    return g_strdup_printf("(*(@global %s *)%s)", name, at);
 }
 
 static char *evaluate_format(const Reader *reader, GError **error, const char *format,
@@ -189,14 +212,34 @@ static bool is_shadow(const Reader *reader, const char *name)
     return false;
 }
 
+/* Thrust's own operator would have to run, if the program has it at all. */
+static char *index_thrust(const char *whole, const char *index, void *data)
+{
+    Reader *reader = data;
+    g_auto(TnThrust) thrust = {0};
+
+    if (tn_expression_has_effects(whole)
+        || !tn_cuda_see_thrust(reader->cuda, reader->place, whole, &thrust))
+        return NULL;
+    if (thrust.vector != NULL && reader->refusal == NULL && !tn_expression_has_effects(index)
+        && tn_cuda_ask_number(reader->cuda, reader->place, index) >= MAX(thrust.length, 0))
+        tn_fail(&reader->refusal,
+                "%s[%s] is past the end: the vector's length is %" G_GINT64_FORMAT, whole, index,
+                MAX(thrust.length, 0));
+    return g_strdup_printf("%s[%s]", thrust.pointer, index);
+}
+
 static char *replace_object(const char *object, void *data)
 {
     Reader *reader = data;
     char *reached = tn_cuda_reach(reader->cuda, reader->place, object);
 
-    if (reached == NULL && reader->shadow == NULL && g_regex_match_simple("^[\\w:]+$", object, 0, 0)
-        && is_shadow(reader, object))
-        reader->shadow = g_strdup(object);
+    if (reached == NULL && reader->refusal == NULL
+        && g_regex_match_simple("^[\\w:]+$", object, 0, 0) && is_shadow(reader, object))
+        tn_fail(&reader->refusal,
+                "%s is on the device, where cuda-gdb finds it only from a kernel\n"
+                "Stop in one, and print it there.",
+                object);
     return reached;
 }
 
@@ -212,15 +255,12 @@ char *tn_cuda_translate(TnCuda *cuda, TnPlace place, const char *expression, GEr
     Reader reader = {cuda, place};
     g_autofree char *translated = tn_cuda_is_on_device(place)
         ? g_strdup(expression)
-        : tn_expression_rewrite(expression, &(TnRewriter){replace_object, is_type, &reader});
-    g_autofree char *shadow = reader.shadow;
+        : tn_expression_rewrite(expression,
+                                &(TnRewriter){replace_object, is_type, &reader, index_thrust});
 
-    if (shadow == NULL)
+    if (reader.refusal == NULL)
         return g_steal_pointer(&translated);
-    tn_fail(error,
-            "%s is on the device, where cuda-gdb finds it only from a kernel\n"
-            "Stop in one, and print it there.",
-            shadow);
+    g_propagate_error(error, reader.refusal);
     return NULL;
 }
 

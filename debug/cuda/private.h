@@ -1,6 +1,7 @@
 /* What the files of the cuda-gdb backend share. */
 #pragma once
 
+#include "agent/cuda/table.h"
 #include "debug/cuda/backend.h"
 #include "debug/gdb/private.h"
 
@@ -26,11 +27,12 @@ typedef struct {
     size_t longest_asked; /* of a buffer, in elements */
 
     /* Of the last stop. */
-    TnStop *held;     /* until cuda-gdb has said more about it */
-    TnKernel arrival; /* its id, group and item */
-    TnFrame *fault;   /* the instruction at fault, which the thread may have passed */
-    GString *remarks; /* the driver's reasons for failing a call */
-    GArray *regions;  /* see memory.c; NULL until they are asked for */
+    TnStop *held;        /* until cuda-gdb has said more about it */
+    TnKernel arrival;    /* its id, group and item */
+    TnFrame *fault;      /* the instruction at fault, which the thread may have passed */
+    GString *remarks;    /* the driver's reasons for failing a call */
+    GArray *regions;     /* see memory.c; NULL until they are asked for */
+    GBytes *allocations; /* of TnAllocation; likewise */
     GHashTable *device_handles;
     int temporaries;
 } TnCuda;
@@ -60,7 +62,19 @@ bool tn_cuda_focus(TnBackend *base, TnPlace place, const TnKernel *kernel, int *
                    GError **error);
 GPtrArray *tn_cuda_threads(TnBackend *base, int rank, GError **error);
 
+/* allocations.c */
+/* The one that holds ADDRESS, or that ends just before it. NULL if none is known to. */
+const TnAllocation *tn_cuda_allocation_at(TnCuda *cuda, guint64 address);
+/* How many there are up to the end of that allocation; -1 if that is unknown. */
+gint64 tn_cuda_bytes_from(TnCuda *cuda, guint64 address);
+
 /* buffers.c */
+/* What `ptype` says of float4 and its kin, with the scalar's type and the lanes as groups. */
+#define TN_CUDA_VECTOR_TYPE                                                                        \
+    "^(?:const |volatile )*(?:(?:struct|class) "                                                   \
+    ")?(u?(?:char|short|int|long|longlong)|float|double|"                                          \
+    "__half)([1-4]?)(?:_16a|_32a)?(?: {[^}]*})? ?&*$"
+
 void tn_cuda_launch_free(TnCudaLaunch *launch);
 GPtrArray *tn_cuda_buffers(TnBackend *base, TnPlace place, size_t length, GError **error);
 /* Before the process resumes: keeps the buffers of a launch that is at its first stop. */
@@ -79,10 +93,16 @@ typedef enum {
     TN_MEMORY_MANAGED,
 } TnMemory;
 
+/* Of the host's first thread; the thread is 0 if there is none. */
+TnPlace tn_cuda_host_place(const TnCuda *cuda);
 TnMemory tn_cuda_memory_at(TnCuda *cuda, guint64 address);
 /* The type of an expression, without cuda-gdb's address spaces; NULL if it has none. */
 char *tn_cuda_type_of(TnCuda *cuda, TnPlace place, const char *expression);
 char *tn_cuda_plain_type(const char *type);
+/* -1 if it has no value. */
+gint64 tn_cuda_ask_number(TnCuda *cuda, TnPlace place, const char *expression);
+/* TYPE as a cast has to spell it. */
+char *tn_cuda_spell_type(const char *type);
 /* What reads OBJECT rightly from a host frame; NULL if OBJECT itself does. */
 char *tn_cuda_reach(TnCuda *cuda, TnPlace place, const char *object);
 /* The same for every object in an expression. Fails for one that cannot be read rightly. */
@@ -94,12 +114,26 @@ GByteArray *tn_cuda_read_memory(TnBackend *base, TnPlace place, const char *addr
 
 /* arrays.c */
 typedef struct {
-    char *summary;  /* for people */
-    char *elements; /* an expression for them as an array; NULL if there are none to list */
+    char *summary;      /* for people */
+    char *elements;     /* an expression for them as an array; NULL if there are none to list */
+    bool is_summarized; /* the summary has the first of them */
+    bool is_cut;        /* there are more than those */
 } TnSequence;
 
 void tn_sequence_clear(TnSequence *sequence);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnSequence, tn_sequence_clear)
+
+/* How many objects like ELEMENT there are from ADDRESS to the end of its allocation, or -1. */
+gint64 tn_cuda_count_from(TnCuda *cuda, TnPlace place, const char *element, guint64 address);
+/* Fails if SIZE bytes of what the user called NAME go past the end of ADDRESS's allocation. */
+bool tn_cuda_check_extent(TnCuda *cuda, const char *name, guint64 address, guint64 size,
+                          GError **error);
+/* The same for a user's `p[i]` or `*p@n`, which has become TRANSLATED. Others pass. */
+bool tn_cuda_check_elements(TnCuda *cuda, TnPlace place, const char *expression,
+                            const char *translated, GError **error);
+/* Each of COUNT elements of TYPE at ADDRESS, as gdb prints it. NULL if it cannot. */
+char **tn_cuda_print_each(TnCuda *cuda, TnPlace place, const char *type, guint64 address,
+                          size_t count);
 
 /* False unless EXPRESSION, which gdb prints as VALUE, is such a thing. */
 bool tn_cuda_see_array(TnCuda *cuda, TnPlace place, const char *expression, const char *value,
@@ -108,9 +142,41 @@ bool tn_cuda_see_array(TnCuda *cuda, TnPlace place, const char *expression, cons
 /* containers.c: the same, with at most LIMIT elements. */
 bool tn_cuda_see_container(TnCuda *cuda, TnPlace place, const char *expression, const char *value,
                            int limit, TnSequence *container);
+/* Whether VALUE has the members of one in it. */
+bool tn_cuda_holds_containers(const char *value);
 /* VALUE, with each vector and string in it made readable. */
 char *tn_cuda_print_containers(TnCuda *cuda, TnPlace place, const char *expression,
                                const char *value);
+
+/* thrust.c */
+typedef struct {
+    char *vector;            /* "device_vector"; NULL for one of Thrust's pointers */
+    char *pointer;           /* an expression for a plain one, to the first element */
+    gint64 length, capacity; /* of a vector; the length is -1 if it is not constructed */
+} TnThrust;
+
+void tn_thrust_clear(TnThrust *thrust);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnThrust, tn_thrust_clear)
+
+/* Whether a value that gdb has printed may hold one of those, and whether it may be one. */
+bool tn_cuda_holds_thrust(const char *value);
+bool tn_cuda_looks_like_thrust(const char *value);
+bool tn_cuda_see_thrust(TnCuda *cuda, TnPlace place, const char *object, TnThrust *thrust);
+
+/* numbers.c */
+bool tn_cuda_find_row(TnGdbExtension *extension, TnPlace place, const char *object,
+                      const char *type, bool outermost, TnGdbRow *row);
+TnArray *tn_cuda_array(TnBackend *base, TnPlace place, const char *expression, GError **error);
+GBytes *tn_cuda_read_array(TnBackend *base, TnPlace place, guint64 address, size_t count,
+                           GError **error);
+/* Whether it understands a CAST. cuda-gdb 13.0 finds no type of an inline namespace by its name,
+ * and thrust::complex is one. */
+bool tn_cuda_can_name(TnCuda *cuda, TnPlace place, const char *cast);
+/* For such a type: at MOST so many of LENGTH elements, which is -1 if unknown, from FIRST on. */
+char *tn_cuda_print_numbers(TnCuda *cuda, TnPlace place, const char *first, gint64 length,
+                            int most);
+char *tn_cuda_evaluate_whole(TnBackend *base, TnPlace place, const char *expression,
+                             GError **error);
 
 /* printers.c */
 void tn_cuda_load_printers(const TnCuda *cuda, const char *toolchain_root);

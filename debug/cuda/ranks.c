@@ -1,5 +1,6 @@
 #include "debug/cuda/ranks.h"
 
+#include "agent/cuda/table.h"
 #include "debug/cuda/checks.h"
 #include "debug/launch/debugger.h"
 #include "debug/launch/open.h"
@@ -103,7 +104,8 @@ bool tn_cuda_share_gpus(TnRoster *roster, TnTarget *target, GError **error)
 bool tn_cuda_start_ranks(TnRoster *roster, TnTarget *target, GError **error)
 {
     TnSession *session = roster->session;
-    g_autoptr(TnWords) words = tn_target_driven_argv(target, NULL);
+    g_autoptr(TnWords) words = tn_target_driven_argv(
+        target, (const char *[]){"-iex", "set environment " TN_CUDA_VARIABLE " 1", NULL});
     const char *const *argv = tn_words_argv(words);
 
     for (int rank = 0; rank < tn_session_size(session); rank++) {

@@ -184,6 +184,7 @@ static void on_running(void *data, int rank)
 
     g_clear_pointer(&cuda->fault, tn_frame_free);
     g_clear_pointer(&cuda->regions, g_array_unref);
+    g_clear_pointer(&cuda->allocations, g_bytes_unref);
     g_hash_table_remove_all(cuda->device_handles);
     tn_cuda_age_buffers(cuda);
     cuda->listener.running(cuda->listener.data, rank);

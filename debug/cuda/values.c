@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    LISTED_MAX = 10000
+    LISTED_MAX = 10000,
+    SUMMARY_MAX = 100
 };
 
 static void replace_text(char **text, char *other)
@@ -90,7 +91,10 @@ char *tn_cuda_evaluate(TnBackend *base, TnPlace place, const char *expression, G
         translated != NULL ? tn_gdb_evaluate(base, place, translated, error) : NULL;
 
     restore_breakpoints(tn_cuda(base), suspended);
-    return value != NULL ? present(tn_cuda(base), place, translated, value) : NULL;
+    return value != NULL
+            && tn_cuda_check_elements(tn_cuda(base), place, expression, translated, error)
+        ? present(tn_cuda(base), place, translated, value)
+        : NULL;
 }
 
 /* A variable object. Those below one that is cast to `@global` are marked, see reread(). */
@@ -116,6 +120,13 @@ static void redirect(TnCuda *cuda, TnPlace place, TnVariable *variable, const ch
     g_autoptr(GError) error = NULL;
     g_autoptr(TnVariable) other = make_object(cuda, place, expression, &error);
 
+    if (other == NULL && strstr(error->message, "max-value-size") != NULL) {
+        g_autoptr(TnGdbSettings) settings =
+            tn_gdb_set_for_now(cuda->base, (const char *[]){"max-value-size 268435456", NULL});
+
+        g_clear_error(&error);
+        other = make_object(cuda, place, expression, &error);
+    }
     replace_text(&variable->value,
                  other != NULL ? g_strdup(other->value) : g_strdup_printf("<%s>", error->message));
     replace_text(&variable->handle, other != NULL ? g_strdup(other->handle) : NULL);
@@ -123,16 +134,34 @@ static void redirect(TnCuda *cuda, TnPlace place, TnVariable *variable, const ch
     variable->indexed = other != NULL && other->indexed;
 }
 
-static bool see_sequence(TnCuda *cuda, TnPlace place, const TnVariable *variable,
-                         const char *expression, TnSequence *sequence)
+/* The first members of a structure, up to one that is no use without gdb's printers. */
+static char *summarize_members(const char *printed)
+{
+    g_auto(GStrv) members = tn_expression_split_elements(printed);
+    GString *text = g_string_new("{");
+    char **next = members;
+
+    for (; *next != NULL && text->len + strlen(*next) < SUMMARY_MAX
+         && !tn_cuda_holds_containers(*next);
+         next++)
+        g_string_append_printf(text, "%s%s", *next, next[1] != NULL ? ", " : "");
+    return g_string_free(g_string_append(text, *next != NULL ? "...}" : "}"), FALSE);
+}
+
+static bool see_sequence(TnCuda *cuda, TnPlace place, TnVariable *variable, const char *expression,
+                         TnSequence *sequence)
 {
     bool is_aggregate = g_str_has_suffix(variable->value, "{...}") && variable->children > 0;
     g_autofree char *members =
         is_aggregate ? tn_gdb_evaluate(cuda->base, place, expression, NULL) : NULL;
 
-    return members != NULL
-        ? tn_cuda_see_container(cuda, place, expression, members, LISTED_MAX, sequence)
-        : tn_cuda_see_array(cuda, place, expression, variable->value, sequence);
+    if (members == NULL)
+        return tn_cuda_see_array(cuda, place, expression, variable->value, sequence);
+    if (tn_cuda_see_container(cuda, place, expression, members, LISTED_MAX, sequence))
+        return true;
+    if (*members == '{')
+        replace_text(&variable->value, summarize_members(members));
+    return false;
 }
 
 /* EXPRESSION may be NULL. */
@@ -148,22 +177,27 @@ static void improve(TnCuda *cuda, TnPlace place, TnVariable *variable, const cha
         redirect(cuda, place, variable, sequence.elements);
     else
         variable->children = 0;
-    replace_text(&variable->value, g_steal_pointer(&sequence.summary));
+    replace_text(&variable->value,
+                 sequence.is_cut
+                     ? g_strdup_printf("%s (the first %d are listed: watch v[I]@N for others)",
+                                       sequence.summary, LISTED_MAX)
+                     : g_steal_pointer(&sequence.summary));
 }
 
 TnVariable *tn_cuda_inspect(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
     g_autofree char *suspended = suspend_breakpoints(tn_cuda(base), place, expression);
     g_autofree char *translated = tn_cuda_translate(tn_cuda(base), place, expression, error);
-    TnVariable *variable =
+    g_autoptr(TnVariable) variable =
         translated != NULL ? make_object(tn_cuda(base), place, translated, error) : NULL;
 
     restore_breakpoints(tn_cuda(base), suspended);
-    if (variable != NULL) {
-        replace_text(&variable->name, g_strdup(expression));
-        improve(tn_cuda(base), place, variable, translated);
-    }
-    return variable;
+    if (variable == NULL
+        || !tn_cuda_check_elements(tn_cuda(base), place, expression, translated, error))
+        return NULL;
+    replace_text(&variable->name, g_strdup(expression));
+    improve(tn_cuda(base), place, variable, translated);
+    return g_steal_pointer(&variable);
 }
 
 /* cuda-gdb reads a member of a structure on the device from the host, as it does a reference. */

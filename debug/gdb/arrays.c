@@ -64,8 +64,11 @@ static char *type_of(const Layout *layout, GError **error)
 {
     g_autofree char *said = tell(layout, error, "ptype/mt %s", layout->element);
     const char *type = said != NULL ? strstr(said, "type = ") : NULL;
+    /* cuda-gdb names the address space of each part. */
+    g_auto(GStrv) parts =
+        g_regex_split_simple("@\\w+ | @\\w+$", type != NULL ? type + strlen("type = ") : "", 0, 0);
 
-    return said != NULL ? g_strdup(type != NULL ? type + strlen("type = ") : "") : NULL;
+    return said != NULL ? g_strjoinv("", parts) : NULL;
 }
 
 static void move_to(Layout *layout, const char *pattern)
@@ -135,7 +138,16 @@ static bool refuse(const char *type, GError **error)
 static bool enter_container(Layout *layout, const char *type, GError **error)
 {
     const char *name = strstr(type, "std::");
+    TnGdbExtension *extension = tn_gdb_backend(layout->backend)->extension;
+    TnGdbRow row = {0};
 
+    if (extension != NULL
+        && extension->find_row(extension, layout->place, layout->element, type,
+                               layout->array->dimensions == 0, &row)) {
+        g_free(layout->element);
+        layout->element = row.first;
+        return add_dimension(layout, row.count, error);
+    }
     for (size_t i = 0; name != NULL && i < G_N_ELEMENTS(containers); i++) {
         g_autofree char *whole = g_strdup_printf("(%s)", layout->element);
         guint64 count = 0;

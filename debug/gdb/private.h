@@ -40,6 +40,12 @@ typedef struct {
 /* A thread that gdb has no id for, and that an extension makes current. */
 #define TN_GDB_OWN_THREAD G_MAXINT
 
+/* Consecutive elements. */
+typedef struct {
+    char *first; /* an expression */
+    guint64 count;
+} TnGdbRow;
+
 /* What a gdb with threads of another kind, as cuda-gdb has, adds. */
 typedef struct TnGdbExtension TnGdbExtension;
 struct TnGdbExtension {
@@ -47,6 +53,10 @@ struct TnGdbExtension {
     void (*on_record)(TnGdbExtension *extension, const TnMiRecord *record);
     bool (*select)(TnGdbExtension *extension, TnPlace place, GError **error);
     void (*destroy)(TnGdbExtension *extension);
+    /* Whether OBJECT, of which `ptype` says TYPE, holds or points to a row. Unless it is OUTERMOST,
+     * the row has to lie within it. */
+    bool (*find_row)(TnGdbExtension *extension, TnPlace place, const char *object, const char *type,
+                     bool outermost, TnGdbRow *row);
 };
 
 struct TnGdbBackend {

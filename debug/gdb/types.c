@@ -16,15 +16,17 @@ bool tn_gdb_read_number_type(const char *type, TnArray *array)
         TnElementKind kind;
         bool is_complex;
     } numbers[] = {
-        {"float|double|long double|_Float\\d+|__fp16|real(?:[(*].*)?|double precision",
+        {"float|double|long double|_Float\\d+|__fp16|__half|real(?:[(*].*)?|double precision",
          TN_ELEMENT_FLOAT},
-        {"_?complex(?:[ (*].*)?|std::complex<(?:float|double)>", TN_ELEMENT_FLOAT, true},
+        {"_?complex(?:[ (*].*)?|(?:std|thrust|cuda)::[\\w:]*complex<(?:float|double)>",
+         TN_ELEMENT_FLOAT, true},
         {"[a-z ]*unsigned[a-z ]*|_?bool|logical(?:[(*].*)?|char(?:8|16|32)_t", TN_ELEMENT_UNSIGNED},
         {"(?:signed|char|short|int|long| )+|integer(?:[(*].*)?|wchar_t", TN_ELEMENT_SIGNED},
     };
-    g_auto(GStrv) bare = match("^(?:const |volatile |_Atomic |@\\w+ |(?:struct|class) (?=std::))*"
-                               "([^[{&]+?)(?: \\[with .*}| {.*})? ?&*$",
-                               type);
+    g_auto(GStrv) bare =
+        match("^(?:const |volatile |_Atomic |(?:struct|class) (?=std::|thrust::|cuda::|__half))*"
+              "([^[{&]+?)(?: \\[with .*}| {.*})? ?&*$",
+              type);
 
     for (size_t i = 0; bare != NULL && i < G_N_ELEMENTS(numbers); i++) {
         g_autofree char *pattern = g_strdup_printf("^(?:%s)(?<![*])$", numbers[i].pattern);

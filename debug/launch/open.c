@@ -1,6 +1,8 @@
 #include "debug/launch/open.h"
 
+#include "agent/cuda/table.h"
 #include "base/file.h"
+#include "base/home.h"
 #include "debug/channel.h"
 #include "debug/cuda/backend.h"
 #include "debug/launch/emulator.h"
@@ -226,6 +228,19 @@ static bool launch(TnSession *session, Single *single, GError **error)
     return tn_emulator_start(target, &streams, error);
 }
 
+/* With -iex, so that the user's own wrapper takes its place. */
+static bool start_with_cuda_library(TnSession *session, const TnTarget *target,
+                                    const TnGdbTarget *process, GError **error)
+{
+    g_autofree char *here = tn_libexec_path(TN_CUDA_LIBRARY);
+    g_autofree char *there =
+        tn_target_is_debugged_there(target) ? tn_remote_send(target, here) : NULL;
+    g_autofree char *preload = tn_cuda_preload_command(there != NULL ? there : here);
+
+    return tn_session_start_gdb(session, target, (const char *[]){"-iex", preload, NULL}, process,
+                                1, error);
+}
+
 static bool connect_single(TnSession *session, const TnTarget *target, GError **error)
 {
     const TnDebugRequest *request = target->request;
@@ -244,6 +259,8 @@ static bool connect_single(TnSession *session, const TnTarget *target, GError **
         process.connect = session->attached ? attach : "starti";
     if (target->stub != NULL)
         process.interrupt_by_signal = target->stub->interrupt_by_signal;
+    if (target->kind == TN_DEBUGGER_CUDA_GDB)
+        return start_with_cuda_library(session, target, &process, error);
     return tn_session_start_gdb(session, target, NULL, &process, 1, error);
 }
 

@@ -14,6 +14,9 @@
  * A program that only this machine has is sent there instead. */
 bool tn_remote_locate(TnTarget *target, GError **error);
 
+/* Copies a file of tunan's own to the host, and returns its path there; NULL if that fails. */
+char *tn_remote_send(const TnTarget *target, const char *path);
+
 typedef void (*TnProgramOutputFunc)(int stream, const char *bytes, size_t length, void *data);
 
 /* Starts the stub. With no ON_OUTPUT, the program shares our streams with the debugger. */

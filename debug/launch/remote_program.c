@@ -92,7 +92,7 @@ static bool fetch(TnTarget *target, const char *name, GError **error)
     return true;
 }
 
-static bool deliver(TnTarget *target, const char *path, GError **error)
+static bool send_file(TnTarget *target, const char *path, GError **error)
 {
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *name = g_strdup_printf("%08x/%s", g_str_hash(path), base);
@@ -100,7 +100,21 @@ static bool deliver(TnTarget *target, const char *path, GError **error)
 
     if (fd < 0)
         return tn_fail_errno(error, "%s", path);
-    if (!transfer(target, send_script, name, (TnSpawn){.input = {TN_STREAM_FD, fd}}, error))
+    return transfer(target, send_script, name, (TnSpawn){.input = {TN_STREAM_FD, fd}}, error);
+}
+
+char *tn_remote_send(const TnTarget *target, const char *path)
+{
+    TnTarget other = {.request = target->request};
+
+    return send_file(&other, path, NULL) ? other.remote_program : NULL;
+}
+
+static bool deliver(TnTarget *target, const char *path, GError **error)
+{
+    g_autofree char *base = g_path_get_basename(path);
+
+    if (!send_file(target, path, error))
         return false;
     tn_emit_note(target->events, "Copied %s to %s:%s", base, target->request->host->name,
                  target->remote_program);

@@ -137,6 +137,26 @@ static GByteArray *read_memory(TnBackend *base, TnPlace place, const char *addre
                             : ASK_HOST(base, read_memory, place, address, count, error);
 }
 
+static TnArray *array(TnBackend *base, TnPlace place, const char *expression, GError **error)
+{
+    return in_kernel(place) ? tn_cl_array(tn_cl_backend(base), place.frame, expression, error)
+                            : ASK_HOST(base, array, place, expression, error);
+}
+
+/* A kernel's arrays come with their contents. */
+static GBytes *read_array(TnBackend *base, TnPlace place, guint64 address, size_t count,
+                          GError **error)
+{
+    return in_kernel(place) ? refuse("one space of addresses: read through a variable", error)
+                            : ASK_HOST(base, read_array, place, address, count, error);
+}
+
+static char *evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error)
+{
+    return in_kernel(place) ? refuse("other rank to compare a value with", error)
+                            : ASK_HOST(base, evaluate_whole, place, expression, error);
+}
+
 static GPtrArray *disassemble(TnBackend *base, TnPlace place, guint64 start, guint64 end,
                               GError **error)
 {
@@ -209,6 +229,9 @@ static const TnBackendOps opencl_ops = {
     .assign = assign,
     .registers = registers,
     .read_memory = read_memory,
+    .array = array,
+    .read_array = read_array,
+    .evaluate_whole = evaluate_whole,
     .disassemble = disassemble,
     .command = command,
     .scopes = scopes,

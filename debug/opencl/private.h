@@ -103,7 +103,8 @@ typedef struct {
     TnClBackend *backend;
     const TnClKernel *running;
     guint64 item;
-    guint32 instruction; /* of the frame in hand */
+    guint32 instruction;    /* of the frame in hand */
+    bool has_tried_writing; /* where that is not allowed */
 } TnClView;
 
 TnClView tn_cl_view(TnClBackend *backend, const TnClKernel *running, guint64 item,
@@ -123,6 +124,9 @@ GPtrArray *tn_cl_children(TnClBackend *backend, const char *handle, int first, i
                           GError **error);
 char *tn_cl_assign(TnClBackend *backend, int frame, const char *handle, const char *text,
                    GError **error);
+
+/* arrays.c */
+TnArray *tn_cl_array(TnClBackend *backend, int frame, const char *expression, GError **error);
 
 /* breakpoints.c */
 bool tn_cl_add_breakpoint(TnBackend *base, TnBreakpoint *breakpoint, TnPlace place, GError **error);

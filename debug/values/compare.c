@@ -85,7 +85,7 @@ static char *find_difference(TnSession *session, const TnReply *reply, const TnR
         differ_in_texts(session, replies, expression, &difference);
     else if (strcmp(shape, other_shape) != 0)
         return g_strdup_printf("in shape: %s, not %s", shape, other_shape);
-    else
+    else if (!one->is_slow || json_object_get(reply->answer, "digests") != NULL)
         differ_in_arrays(session, replies, (const TnArray *const[]){one, other}, &difference);
     if (difference.path == NULL)
         return NULL;
@@ -153,8 +153,8 @@ GPtrArray *tn_compare_values(TnSession *session, const TnRanks *among, const cha
                              const char *format, bool thorough, GError **error)
 {
     GPtrArray *replies = tn_survey(session, among, &tn_question_value,
-                                   json_pack("{so so}", "expression", tn_json_text(expression),
-                                             "format", tn_json_text(format)),
+                                   json_pack("{so so sb}", "expression", tn_json_text(expression),
+                                             "format", tn_json_text(format), "thorough", thorough),
                                    error);
 
     if (replies != NULL)

@@ -104,7 +104,7 @@ static char *preview(TnSession *session, TnPlace place, const TnArray *array)
 
 /* EXPRESSION is NULL for a variable that another of its name hides. */
 static json_t *describe(TnSession *session, TnPlace place, const char *expression, const char *text,
-                        bool reformatted)
+                        bool reformatted, bool thorough)
 {
     bool is_compared = tn_session_size(session) > 1
         && (reformatted || is_too_large(text) || is_reference(text) || tn_printed_may_hide(text));
@@ -117,8 +117,9 @@ static json_t *describe(TnSession *session, TnPlace place, const char *expressio
                               is_too_large(text) || tn_printed_is_cut(text));
 
     if (is_compared
-        && !(array != NULL ? digest_array(session, place, array, value)
-                           : expression != NULL && digest_text(session, place, expression, value)))
+        && !(array != NULL
+                 ? (thorough || !array->is_slow) && digest_array(session, place, array, value)
+                 : expression != NULL && digest_text(session, place, expression, value)))
         json_object_set_new(value, "alone", json_integer(place.rank));
     return value;
 }
@@ -138,7 +139,7 @@ static json_t *ask_value(TnSession *session, TnPlace *place, const json_t *argum
 
     if (text != NULL || is_too_large(cause->message))
         return describe(session, *place, expression, object ?: text ?: cause->message,
-                        format != NULL);
+                        format != NULL, json_is_true(json_object_get(arguments, "thorough")));
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
 }
@@ -158,7 +159,7 @@ static json_t *ask_locals(TnSession *session, TnPlace *place, const json_t *argu
 
         json_t *value =
             describe(session, *place, g_hash_table_add(seen, local->name) ? local->name : NULL,
-                     local->value, false);
+                     local->value, false, false);
 
         json_object_set_new(value, "name", tn_json_text(local->name));
         json_array_append_new(values, value);

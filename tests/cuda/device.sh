@@ -11,19 +11,8 @@ source "$(dirname "$0")/../debug/lib.sh"
 source "$(dirname "$0")/lib.sh"
 
 set_up() {
-    if is_real; then
-        nvcc -w -g -G -arch=native "$programs/app.cu" -o "$shared/app"
-        cuda-gdb -nx -batch -ex 'python pass' || lacks_python=true
-        return
-    fi
-    make_stand_in_program "$shared/app"
-}
-
-# begin NAME: makes ./app, and chooses the transcript.
-begin() {
-    cp "$shared/app" app
-    at_exit end_marked_processes
-    use_transcript "$1"
+    build_program
+    ! is_real || cuda-gdb -nx -batch -ex 'python pass' || lacks_python=true
 }
 
 batch() {
@@ -36,18 +25,8 @@ assert_stop() {
         .stops[0] | $1"
 }
 
-add_gpu_host() {
-    sshd_add_host gpu "PATH=$PATH" "TRANSCRIPT=${TRANSCRIPT:-}" "DEBUG_TEST=$scratch" \
-        "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}"
-}
-
-use_ranks() {
-    need mpirun mpicxx
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        CUDA_VISIBLE_DEVICES=0
-    # Given with its folder, it would put that in front of the stand-ins on PATH.
-    mpirun=mpirun.openmpi
-    command -v "$mpirun" || mpirun=mpirun
+use_job() {
+    use_ranks
     is_real || return 0
     [[ -x $shared/job ]] || nvcc -w -g -G -arch=native -ccbin mpicxx -DWITH_MPI "$programs/app.cu" -o "$shared/job"
     cp "$shared/job" app
@@ -61,7 +40,7 @@ test_a_kernel_has_threads_locals_shared_memory_and_registers() {
     assert_like "$out" 'breakpoint 1*kernel scale, block (0,0,0), thread (0,0,0)*/\* SHARED'
     assert_contains "$out" '* 0  scale: (4,1,1) blocks of (64,1,1)'
     assert_like "$out" ": 256 at *$(at SHARED)"
-    assert_like "$out" $'\ni = 133\nx = 0x* {1, 2, 3, ...}\ntile = {129, 130, 131'
+    assert_like "$out" $'\ni = 133\nx = 0x* \\[256] {1, 2, 3, ...}*\ntile = {129, 130, 131'
     assert_like "$out" 'R1 '
     assert_like "$out" $'main at*\nx\\[7] = 8\nmode = ""'
     assert_contains "$err" 'a GPU has no watchpoints'
@@ -74,7 +53,7 @@ test_a_condition_picks_a_thread_before_its_kernel_is_loaded() {
     batch 0 --array-length 2 --break "$(at STORE) if i == 133" -- ./app
     assert_stop '.kernel.name == "scale" and .kernel.focus.group == [2, 0, 0] and .kernel.focus.item == [5, 0, 0]'
     assert_stop 'local("mine") == "134" and (local("x") | endswith(" {1, 2, ...}"))'
-    assert_stop '[.buffers[] | .name, .type, .sampled, .length] == ["x", "const float", true, 2, "y", "float", true, 2]'
+    assert_stop '[.buffers[] | .name, .type, .sampled, .length, .total] == ["x", "const float", true, 2, 256, "y", "float", true, 2, 256]'
     assert_json '.outcome == "exited" and (.stops | length == 1) and .target.kind == "cuda"'
     assert_json '.target.description | test("^NVIDIA .*, driver .*, cuda-gdb [0-9]")'
     assert_lacks "$err" warning
@@ -87,10 +66,10 @@ test_device_memory_reads_from_a_host_frame() {
         'print managed' 'print untyped' 'print ((float *)untyped)[4]' 'print *plain' 'print y[step++]' 'print step' \
         'x/2fw y' 'print/x (int)y[5]' 'set var y[0] = 9' 'set array-length 2' 'print y' 'watch y[3]' 'print hidden' \
         'print (anonymous namespace)::hidden' 'print y[1L << 24]' 'print visits' -- --array-length 4 -- ./app
-    assert_like "$out" $'y = 0x* (device) {2, 4, 6, 8, ...}\n\\*y@3 = {2, 4, 6}\n'
+    assert_like "$out" $'y = 0x* (device) {2, 4, 6, 8, ...}*\n\\*y@3 = {2, 4, 6}\n'
     assert_contains "$out" $'y[1] + x[4] = 9\n*(y + 2) = 6\non_device->weights[3] = 8\n*on_device = {id = 7, weights = 0x'
     assert_contains "$out" $'pair[0] = {first = 2, second = 4}\npair->second = 4\nmodel.device[255] = 512\nsecond = 4\n'
-    assert_like "$out" $'bytes = 0x* (device) {0, 0, 0, 64, ...}\nmanaged = 0x* (managed) {2, 4, 6, 8, ...}'
+    assert_like "$out" $'bytes = 0x* (device) {0, 0, 0, 64, ...}*\nmanaged = 0x* (managed) {2, 4, 6, 8, ...}'
     assert_contains "$out" $' (device)\n((float *)untyped)[4] = 10\n*plain = 1.5\ny[step++] = 2\nstep = 1\n'
     assert_like "$out" $':\t2\t4\n(int)y\\[5] = 0xc\ny = 0x* (device) {9, 4, ...}'
     assert_contains "$err" 'a GPU has no watchpoints'
@@ -105,13 +84,13 @@ test_buffers_are_typed_and_compared_with_the_first_stop_of_their_launch() {
     begin buffers
     prompt buffers 'break drift' continue next step buffers continue "break $(at DRIFTED)" "break $(at FREED)" continue \
         buffers 'buffer points 2 1' continue 'buffer pairs' 'buffer none' -- --array-length 2 -- ./app drift
-    assert_like "$out" "No kernel with a buffer*twice at *counts: Count\\[first 2], 1 changed $since"$'\n  \\[0] 0 -> -3\n'
-    assert_contains "$out" "points: float2[first 2], unchanged $since"$'\n  [0] {1, 2}, {3, 4}\n'
+    assert_like "$out" "No kernel with a buffer*twice at *counts: Count\\[first 2 of 4], 1 changed $since"$'\n  \\[0] 0 -> -3\n'
+    assert_contains "$out" "points: float2[first 2 of 128], unchanged $since"$'\n  [0] {1, 2}, {3, 4}\n'
     assert_like "$out" $'DRIFTED*\\[0] -3 -> -6\n*\\[0] {1, 4} -> {1, 8}\n'
-    assert_contains "$out" '[0] 00 00 00 00 01 00 00 00 -> 00 00 00 00 02 00 00 00'
-    assert_contains "$out" "pinned: void[first 2], 1 changed $since"$'\n  [0] 10 -> 20\n'
+    assert_contains "$out" '[0] {first = 0, second = 1} -> {first = 0, second = 2}'
+    assert_contains "$out" "pinned: void[first 2 of 4], 1 changed $since"$'\n  [0] 10 -> 20\n'
     assert_contains "$out" "1 changed $since, of the 2 read then"$'\n  [2] {5, 6}\n'
-    assert_contains "$out" 'pairs: Pair<int>[first 0], cannot be read'
+    assert_contains "$out" 'pairs: Pair<int>[first 0 of 524288], cannot be read'
     assert_contains "$out$err" 'there is no buffer none'
 }
 
@@ -203,7 +182,7 @@ test_attaching_on_a_host() {
 
 test_ranks_stop_in_their_kernels_and_sharing_is_explained() {
     begin ranks
-    use_ranks
+    use_job
     batch 0 --mpi "$mpirun -n 2" --array-length 1 --break "$(at STORE) if i == 133" -- ./app
     assert_stop '.ranks == "0-1" and [.locals[] | select(.name == "mine") | .value] == ["134", "1134"]'
     assert_json '.outcome == "exited" and .status == 0'
@@ -246,7 +225,7 @@ test_memcheck_on_a_host_puts_a_failed_launch_at_its_line() {
 
 test_memcheck_folds_the_findings_of_ranks() {
     begin ranks-memcheck
-    use_ranks
+    use_job
     batch 1 --memcheck --mpi "$mpirun -n 2" -- ./app overrun
     assert_json '.size == 2 and [.findings[] | select(.kind == "invalid-write") | .ranks] == ["0-1"]'
 }

@@ -2,6 +2,7 @@
 one on the host, and prints what it is shown as one JSON document.
 
     editor.py editor|page SOURCE KERNEL_LINE HOST_LINE
+    editor.py thrust SOURCE HOST_LINE
 """
 
 import json
@@ -136,10 +137,26 @@ def play_page(source: str, kernel_line: int, host_line: int) -> Any:
     return seen
 
 
+def play_thrust(source: str, line: int) -> Any:
+    ask("launch", program="./app", args=["thrust"])
+    ask("setBreakpoints", source={"path": source}, breakpoints=[{"line": line}])
+    ask("configurationDone")
+    frame, scopes = top_frame(next_stop())
+    variables = below(scopes["Locals"])
+    return {
+        "summaries": [variables["solver"]["value"], below(variables["cells"])["0"]["value"]],
+        "drawn": ask("tunan/array", expression="device", frameId=frame["id"])["cells"],
+        "mean": ask("tunan/statistics", expression="last", frameId=frame["id"])["mean"],
+        "pivots": list(values(below(variables["solver"], "pivots")).values()),
+        "cell": values(below(variables["cells"], "0")),
+        "last": list(values(below(variables["last"])).values()),
+    }
+
+
 def main() -> None:
     role, source, *lines = sys.argv[1:]
     ask("initialize", adapterID="tunan")
-    play = {"editor": play_editor, "page": play_page}[role]
+    play: Any = {"editor": play_editor, "page": play_page, "thrust": play_thrust}[role]
     json.dump(play(source, *map(int, lines)), sys.stdout)
     ask("disconnect")
     server.wait()

@@ -60,6 +60,40 @@ test_vectors_and_strings_print_readably_with_no_python() {
     assert_contains "$err" 'Going on with cuda-gdb, as asked.'
 }
 
+# Leaves ./app, with a stand-in for the driver, and takes further options of the compiler's.
+build_allocator() {
+    program=allocator.c
+    conda_tool cuda-gdb cuda-gdb
+    gcc -shared -fPIC -Wl,-soname,libcuda.so.1,-Bsymbolic "$programs/driver.c" -o libcuda.so.1
+    gcc -g -fopenmp "$programs/allocator.c" -o app -Wl,-rpath,"$PWD" ./libcuda.so.1 -ldl "$@"
+}
+
+assert_lengths_are_known() {
+    OMP_WAIT_POLICY=passive prompt "break $(at MADE)" "break $(at RESET)" continue wait 'stats linked' 'print linked[5]' \
+        'stats found' 'stats rows[0]' 'stats rows[3]' 'stats rows[1]' continue wait 'stats linked' continue wait -- --cuda "$@" -- ./app
+    assert_like "$out" 'int\[5]: 5 elements*linked\[5] goes 4 bytes past the end*int\[6]: 6 elements'
+    assert_like "$out" 'int\[10]: 10 elements*int\[13]: 13 elements*Say how many*RESET*Say how many*exited with status 0'
+}
+
+test_lengths_are_known_however_the_driver_is_reached() {
+    build_allocator
+    assert_lengths_are_known
+}
+
+test_lengths_are_known_under_address_sanitizer() {
+    build_allocator -fsanitize=address
+    assert_lengths_are_known
+}
+
+test_lengths_are_known_on_a_host_and_in_a_job() {
+    build_allocator
+    sshd_add_host gpu "PATH=$PATH" "DEBUG_TEST=$scratch"
+    assert_lengths_are_known --host gpu
+    assert_like "$(find "$(sshd_home gpu)" -name '*.so')" libtunan-cuda.so
+    programs=$debug_programs use_mpi openmpi
+    assert_lengths_are_known --mpi "$mpirun -n 2"
+}
+
 test_a_function_is_called_inside_a_parallel_region() {
     prepare
     printf '%s\n' 'int next(int n) { return n + 1; }' 'int main(void) {' 'next(0);' '#pragma omp parallel num_threads(4)' \

@@ -4,6 +4,7 @@
 
 # shellcheck disable=SC2034
 programs=$TUNAN_SOURCE/tests/cuda/programs
+program=app.cu
 PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 
 GPU=${GPU:-replay}
@@ -17,6 +18,35 @@ make_stand_in_program() {
     printf '#include <stdio.h>\n#include <unistd.h>\nint main(void) { puts("waiting"); fflush(0); sleep(100); }' |
         gcc -g -x c - -o "$1"
     objcopy --add-section .nv_fatbin="$programs/app.cu" "$1"
+}
+
+build_program() {
+    if is_real; then
+        nvcc -w -g -G -arch=native "$programs/$program" -o "$shared/app"
+    else
+        make_stand_in_program "$shared/app"
+    fi
+}
+
+# begin NAME: makes ./app, and chooses the transcript.
+begin() {
+    cp "$shared/app" app
+    at_exit end_marked_processes
+    use_transcript "$1"
+}
+
+add_gpu_host() {
+    sshd_add_host gpu "PATH=$PATH" "TRANSCRIPT=${TRANSCRIPT:-}" "DEBUG_TEST=$scratch" \
+        "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}"
+}
+
+use_ranks() {
+    need mpirun mpicxx
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+        CUDA_VISIBLE_DEVICES=0
+    # Given with its folder, it would put that in front of the stand-ins on PATH.
+    mpirun=mpirun.openmpi
+    command -v "$mpirun" || mpirun=mpirun
 }
 
 # use_transcript NAME: has NVIDIA's tools recorded or replayed, as $GPU says.
@@ -39,9 +69,9 @@ check_transcript() {
         fail "run \`scripts/check-cuda --record\` on a GPU, since these are new: $(<"$scratch/unrecorded")"
 }
 
-# at MARK: the place in app.cu that has this comment.
+# at MARK: the place in the program that has this comment.
 at() {
-    echo "app.cu:$(line_of "$1" app.cu)"
+    echo "$program:$(line_of "$1" "$program")"
 }
 
 # prompt COMMAND... -- ARGUMENT...: types the commands at the prompt of `tunan debug ARGUMENT...`.

@@ -46,6 +46,45 @@ static void test_finds_each_object_of_an_expression(void)
     }
 }
 
+static char *call(const char *whole, const char *index, void *data)
+{
+    return *whole == 'v' ? g_strdup_printf("at(%s, %s)", whole, index) : NULL;
+}
+
+static void test_offers_each_subscript(void)
+{
+    g_autofree char *rewritten =
+        tn_expression_rewrite("v[a[v[1]]].x + v[", &(TnRewriter){keep, is_type, NULL, call});
+
+    g_assert_cmpstr(rewritten, ==, "at(v, a[at(v, 1)]).x + v[");
+}
+
+static void test_splits_printed_elements(void)
+{
+    static const char *const parts[] = {
+        "1", "{a = 1, b = {2, 3}}", "{s = \"}, \\\"{\"}", "{c = 44 ',', d = 39 '\\''}", "0x10",
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (int round = 0; round < ROUNDS; round++) {
+        const char *chosen[8] = {NULL};
+
+        for (int i = g_rand_int_range(random, 0, G_N_ELEMENTS(chosen) - 1); i >= 0; i--)
+            chosen[i] = parts[g_rand_int_range(random, 0, G_N_ELEMENTS(parts))];
+
+        g_autofree char *joined = g_strjoinv(", ", (char **)chosen);
+        g_autofree char *array = g_strdup_printf("{%s}", joined);
+        g_auto(GStrv) whole = tn_expression_split_elements(array);
+
+        g_assert_true(g_strv_equal((const char *const *)whole, chosen));
+        array[g_rand_int_range(random, 0, (int)strlen(array))] = '\0';
+
+        g_auto(GStrv) cut = tn_expression_split_elements(array);
+
+        g_assert_cmpuint(g_strv_length(cut), <, g_strv_length(whole));
+    }
+}
+
 static void test_tells_expressions_with_effects(void)
 {
     const char *with[] = {"a[i++]", "*--p", "a[i = 2]", "a[i <<= 1]", "f(x)[1]", "v.data ()[0]"};
@@ -123,6 +162,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/expression/finds each object", test_finds_each_object_of_an_expression);
     g_test_add_func("/expression/tells those with effects", test_tells_expressions_with_effects);
+    g_test_add_func("/expression/offers each subscript", test_offers_each_subscript);
+    g_test_add_func("/expression/splits printed elements", test_splits_printed_elements);
     g_test_add_func("/expression/loses nothing of any text", test_loses_nothing_of_any_text);
     g_test_add_func("/fatbin/counts debuggable units and survives damage",
                     test_counts_debuggable_units_and_survives_damage);

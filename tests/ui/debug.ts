@@ -302,7 +302,7 @@ main({
     await enter(page, 'Length', '160');
     await see(panel(page), '1–100 / 160');
     await page.keyboard.press('F10');
-    await button(panel(page), 'out float[] 32 changed').click();
+    await button(panel(page), 'out float[1000] 32 changed').click();
     await panel(page).getByLabel('Only what changed').check();
     await row('133 0 4');
     await see(panel(page), 'first stop in this launch');

@@ -200,11 +200,13 @@ function Elements({ buffer }: { buffer: DeviceBuffer }) {
   );
 }
 
-function caveatOf({ length, compared }: DeviceBuffer): string {
-  if (length === 0) return t('It cannot be read: it may have been freed.');
-  return compared < length
-    ? t('Only {compared} elements were read at the first stop in this launch.', { compared })
-    : t('Before is as at the first stop in this launch. The real length is unknown.');
+function caveatOf({ length, total, compared }: DeviceBuffer): string {
+  if (length === 0 && total !== 0) return t('It cannot be read: it may have been freed.');
+  if (compared < length)
+    return t('Only {compared} elements were read at the first stop in this launch.', { compared });
+  return total === null
+    ? t('Before is as at the first stop in this launch. The real length is unknown.')
+    : t('Before is as at the first stop in this launch.');
 }
 
 function Length({ buffer, onChange }: { buffer: DeviceBuffer; onChange: () => void }) {
@@ -218,7 +220,7 @@ function Length({ buffer, onChange }: { buffer: DeviceBuffer; onChange: () => vo
       {t('Length')}
       <NumberInput
         min={1}
-        max={LENGTH_MAX}
+        max={Math.min(LENGTH_MAX, buffer.total ?? LENGTH_MAX)}
         value={askedLength.value || buffer.length}
         onChange={ask}
       />
@@ -260,7 +262,7 @@ export function Buffers({ run }: { run: Run }) {
     return (
       <div class="buffers">
         <ul>
-          {all.map(({ name, type, length, sampled, changed }) => (
+          {all.map(({ name, type, total, changed }) => (
             <li key={name}>
               <button
                 class="text item"
@@ -268,7 +270,7 @@ export function Buffers({ run }: { run: Run }) {
                 onClick={() => setPart({ name, start: 0, changedOnly })}
               >
                 <span class="grow clip">
-                  {name} <span class="muted">{`${type}[${sampled ? '' : length}]`}</span>
+                  {name} <span class="muted">{`${type}[${total ?? ''}]`}</span>
                 </span>
                 {changed ? (
                   <span class="badge interrupted">{t('{changed} changed', { changed })}</span>

@@ -84,7 +84,9 @@ export interface DeviceBuffer {
   name: string;
   type: string;
   length: number;
-  /** Its real length is unknown, and `before` is from the first stop in the launch. */
+  /** How many elements it has in all, of which `length` were read; null if that is unknown. */
+  total: number | null;
+  /** It may be only the first elements, and `before` is from the first stop in the launch. */
   sampled: boolean;
   /** How many elements have a `before`. */
   compared: number;

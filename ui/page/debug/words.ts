@@ -124,6 +124,7 @@ export const t = translator({
   Length: '长度',
   'Before is as at the first stop in this launch. The real length is unknown.':
     '“运行前”取自本次启动中的首次暂停。实际长度未知。',
+  'Before is as at the first stop in this launch.': '“运行前”取自本次启动中的首次暂停。',
   'Only {compared} elements were read at the first stop in this launch.':
     '本次启动中首次暂停时只读取了 {compared} 个元素。',
   'It cannot be read: it may have been freed.': '无法读取：可能已被释放。',
