@@ -127,7 +127,7 @@ bool tn_cuda_check_elements(TnCuda *cuda, TnPlace place, const char *expression,
 
     return end <= start
         || tn_cuda_check_extent(cuda, expression, (guint64)start, (guint64)(end - start), error)
-        || tn_error_hint(error, "`print %s` gives its length, and `x` reads any address.",
+        || tn_error_hint(error, "`print %1$s` gives its length, and `*(%1$s + I)` reads past it.",
                          parts[1]);
 }
 

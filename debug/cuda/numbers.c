@@ -9,7 +9,8 @@ enum {
     /* Up to this many bytes are printed sooner than a file is made. */
     SMALL_READ = 4 << 10,
     LARGEST_READ = 8 << 20,
-    SLOW_READ = 16 << 20
+    SLOW_READ = 16 << 20,
+    PRINTED_WHOLE_MAX = 1 << 16
 };
 
 /* From "{0x0, 0x40400000}", where each number is UNIT bytes. */
@@ -252,22 +253,23 @@ char *tn_cuda_print_numbers(TnCuda *cuda, TnPlace place, const char *first, gint
     return g_string_free(g_string_append(text, count == length ? "}" : ", ...}"), FALSE);
 }
 
-/* What stands for all that a pointer or a vector holds; NULL for anything else. */
-static char *spread(TnCuda *cuda, TnPlace place, const char *object)
+/* What stands for all that a pointer or a vector holds, unless that is too much to print. Takes
+ * over OBJECT, and gives it back for anything else. */
+static char *spread(TnCuda *cuda, TnPlace place, char *object)
 {
     g_autofree char *type = tn_cuda_type_of(cuda, place, object);
     TnGdbRow row = {0};
-
-    if (type == NULL || !tn_cuda_find_row(&cuda->extension, place, object, type, true, &row))
-        return NULL;
-
+    bool has_row =
+        type != NULL && tn_cuda_find_row(&cuda->extension, place, object, type, true, &row);
     g_autofree char *first = row.first;
-    g_autofree char *reached = tn_cuda_translate(cuda, place, first, NULL);
+    g_autofree char *reached = has_row && row.count <= PRINTED_WHOLE_MAX
+        ? tn_cuda_translate(cuda, place, first, NULL)
+        : NULL;
 
-    /* Given one more than it prints, gdb marks the cut. */
-    return row.count > 0 && reached != NULL
-        ? g_strdup_printf("%s@%d", reached, (int)MIN(row.count, TN_WHOLE_ELEMENTS_MAX + 1))
-        : g_strdup("\"\"");
+    if (reached == NULL)
+        return object;
+    g_free(object);
+    return row.count > 0 ? g_strdup_printf("%s@%d", reached, (int)row.count) : g_strdup("\"\"");
 }
 
 static bool is_device_pointer(TnCuda *cuda, const char *value)
@@ -278,11 +280,9 @@ static bool is_device_pointer(TnCuda *cuda, const char *value)
 
 char *tn_cuda_evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
-    g_autofree char *translated = translate_to_read(tn_cuda(base), place, expression, error);
+    char *translated = translate_to_read(tn_cuda(base), place, expression, error);
     g_autofree char *all = translated != NULL ? spread(tn_cuda(base), place, translated) : NULL;
-    g_autofree char *value = translated != NULL
-        ? tn_gdb_evaluate_whole(base, place, all != NULL ? all : translated, error)
-        : NULL;
+    g_autofree char *value = all != NULL ? tn_gdb_evaluate_whole(base, place, all, error) : NULL;
 
     if (value != NULL
         && (tn_cuda_holds_containers(value) || is_device_pointer(tn_cuda(base), value))) {
