@@ -4,13 +4,12 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "build/parallelism.h"
 #include "build/scan.h"
 #include "build/system.h"
 
 static const char other_settings[] =
     "# jobs = 8\n"
-    "# An installed toolchain, or any compiler's name or path.\n"
-    "# toolchain = clang\n"
     "# debug, release, profile, asan, ubsan, tsan, or a [preset NAME] of this file.\n"
     "# preset = release\n"
     "# ccache = yes\n"
@@ -33,6 +32,7 @@ static const char other_settings[] =
 typedef struct {
     const char *folder;
     TnWords *native, *java, *header_folders; /* relative to the folder */
+    TnParallelism parallelism;
 } Findings;
 
 static void add_once(TnWords *words, const char *word)
@@ -128,6 +128,18 @@ static void put_program_head(GString *text, const char *folder, const char *name
         g_string_append_printf(text, "output = bin/%s\n", name);
 }
 
+static void put_flags(GString *text, const Findings *findings)
+{
+    put_words(text, "include", findings->header_folders);
+    if (findings->parallelism.openmp)
+        g_string_append(text, "flags = -fopenmp\n");
+    if (findings->parallelism.mpif_h)
+        g_string_append(
+            text,
+            "# With mpif.h, one routine takes buffers of any type, which gfortran refuses.\n"
+            "fortran-flags = -std=legacy\n");
+}
+
 static void put_each_program(GString *text, const Findings *findings, const TnWords *mains,
                              const char *library)
 {
@@ -143,7 +155,7 @@ static void put_each_program(GString *text, const Findings *findings, const TnWo
         tn_words_add(taken, name, NULL);
         put_program_head(text, findings->folder, name);
         put_words(text, "sources", source);
-        put_words(text, "include", findings->header_folders);
+        put_flags(text, findings);
         g_string_append_printf(text, "libraries = %s%sm pthread\n\n", library ?: "",
                                library ? " " : "");
     }
@@ -164,7 +176,7 @@ static void put_native_targets(GString *text, const Findings *findings, const ch
         put_words(text, "sources", patterns);
         if (has_library)
             put_words(text, "exclude", mains);
-        put_words(text, "include", findings->header_folders);
+        put_flags(text, findings);
         g_string_append(text, has_library ? "\n" : "libraries = m pthread\n\n");
     }
     if (mains->len > 1)
@@ -185,12 +197,12 @@ static void put_jar(GString *text, const Findings *findings, const char *name)
     g_string_append_c(text, '\n');
 }
 
-void tn_propose_targets(GString *text, const char *folder)
+static void put_targets(GString *text, const char *folder, TnParallelism parallelism)
 {
     g_autoptr(TnWords) native = tn_words_new(NULL);
     g_autoptr(TnWords) java = tn_words_new(NULL);
     g_autoptr(TnWords) header_folders = tn_words_new(NULL);
-    Findings findings = {folder, native, java, header_folders};
+    Findings findings = {folder, native, java, header_folders, parallelism};
     g_autofree char *name = tn_propose_name(folder);
 
     tn_walk(folder, take_file, &findings);
@@ -205,17 +217,48 @@ void tn_propose_targets(GString *text, const char *folder)
         g_string_append_printf(text, "# [program %s]\n# sources = src/*.c\n\n", name);
 }
 
+void tn_propose_targets(GString *text, const char *folder)
+{
+    put_targets(text, folder, (TnParallelism){0});
+}
+
+/* A build system of the project's own finds MPI by itself. */
+static void put_toolchain(GString *text, TnMpiUse mpi, bool has_system)
+{
+    g_string_append(text, "# An installed toolchain, or any compiler's name or path.\n");
+    if (mpi == TN_MPI_USED && !has_system)
+        g_string_append(text,
+                        "# The sources use MPI, and one of its wrappers stands for them all.\n"
+                        "toolchain = mpicc\n");
+    else
+        g_string_append_printf(text, "# toolchain = %s\n",
+                               mpi == TN_MPI_UNUSED ? "clang" : "mpicc");
+}
+
+static void put_launcher(GString *text, TnMpiUse mpi)
+{
+    if (mpi == TN_MPI_USED)
+        g_string_append(text,
+                        "\n[debug]\n# How `tunan debug` starts the job.\nmpi = mpirun -n 2\n");
+    if (mpi == TN_MPI_OPTIONAL)
+        g_string_append(text,
+                        "\n# For a build that turns MPI on.\n# [debug]\n# mpi = mpirun -n 2\n");
+}
+
 char *tn_propose_settings(const char *folder)
 {
     GString *text =
         g_string_new("# Settings for tunan. A flag on the command line wins over them.\n\n");
     g_autofree char *system = tn_system_of_folder(folder);
+    TnParallelism parallelism = tn_find_parallelism(folder);
 
     if (system == NULL)
-        tn_propose_targets(text, folder);
+        put_targets(text, folder, parallelism);
     g_string_append(text, "[build]\n");
     if (system != NULL)
         g_string_append_printf(text, "# What tunan finds here by itself.\n# system = %s\n", system);
+    put_toolchain(text, parallelism.mpi, system != NULL);
     g_string_append(text, other_settings);
+    put_launcher(text, parallelism.mpi);
     return g_string_free(text, FALSE);
 }
