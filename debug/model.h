@@ -11,6 +11,15 @@ typedef struct {
     int frame; /* 0 is the innermost */
 } TnPlace;
 
+/* The frames of an interpreted language are no debugger's. Each has the number of the native frame
+ * that runs it plus a multiple of this, and no variables. */
+#define TN_INTERPRETED_FRAME (1 << 20)
+
+static inline int tn_native_frame(int frame)
+{
+    return frame % TN_INTERPRETED_FRAME;
+}
+
 typedef struct {
     int level;      /* its TnPlace.frame */
     char *function; /* "??" if unknown */

@@ -4,6 +4,7 @@
 #include "debug/memcheck/stops.h"
 #include "debug/model_json.h"
 #include "debug/mpi/frames.h"
+#include "debug/python.h"
 
 #include <string.h>
 
@@ -20,6 +21,8 @@ bool tn_frame_is_own(const TnFrame *frame)
     /* The paths of Debian's libraries are relative, and stay so since their sources are absent. */
     if (frame->path == NULL || !g_path_is_absolute(frame->path)
         || strstr(frame->path, "/include/c++/") != NULL
+        || strstr(frame->path, "/lib/python3") != NULL
+        || strstr(frame->path, "/lib64/python3") != NULL
         || strstr(frame->path, "/libsanitizer/") != NULL
         || strstr(frame->path, "/compiler-rt/") != NULL)
         return false;
@@ -95,6 +98,7 @@ static GPtrArray *read_stack(TnSession *session, TnPlace place, TnStop *stop, in
     if (frames == NULL || frames->len == 0)
         return frames;
     drop_startup(frames);
+    tn_python_splice_stack(session, place, depth + 1, frames);
     tn_sanitizer_tidy_stack(frames);
     if ((int)frames->len > depth) {
         g_ptr_array_set_size(frames, depth);

@@ -48,7 +48,7 @@ bool tn_session_flag_stale(TnSession *session, TnPlace place, const TnFrame *fra
 {
     place.frame = frame->level;
     /* Python's frames have a source and no binary. */
-    if (!tn_frame_is_own(frame) || g_str_has_suffix(frame->path, ".py"))
+    if (!tn_frame_is_own(frame) || frame->level >= TN_INTERPRETED_FRAME)
         return false;
 
     gint64 built = built_at(session, place, frame->path);

@@ -14,7 +14,12 @@ enum {
 };
 
 static pid_t debugged; /* what the rank itself starts inherits the shim, but has no debugger */
-static bool is_unfinished;
+static enum {
+    BEFORE_INIT,
+    UNFINISHED,
+    FINALIZED
+} phase;
+static bool links_mpi;
 static TnWord own_handler;
 static void (*next_exit)(int);
 
@@ -28,11 +33,16 @@ void tn_mpi_trap(int status)
     debugged = 0;
 }
 
+/* Before MPI_Init, only a failure of a program that has an MPI library counts. */
 static void trap_exit(int status, void *data)
 {
     (void)data;
-    if (is_unfinished)
-        tn_mpi_trap(status);
+    if (debugged != getpid() || phase == FINALIZED
+        || (phase == BEFORE_INIT && (status == 0 || !links_mpi)))
+        return;
+    tunan_mpi_state_2.exit =
+        phase == BEFORE_INIT ? TN_MPI_EXIT_BEFORE_INIT : TN_MPI_EXIT_BEFORE_FINALIZE;
+    tn_mpi_trap(status);
 }
 
 static void trap_failure(int status, void *data)
@@ -47,11 +57,13 @@ __attribute__((constructor)) static void prepare(void)
     const char *pid = getenv(TN_MPI_PID_VARIABLE);
 
     next_exit = dlsym(RTLD_NEXT, "_exit");
+    links_mpi = dlsym(RTLD_NEXT, "PMPI_Init") != NULL;
+    (void)dlerror();
     if (pid != NULL && strtol(pid, NULL, 10) == getpid() && on_exit(trap_exit, NULL) == 0)
         debugged = getpid();
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): they replace libc's */
+/* These replace libc's, which run no handlers. */
 void _exit(int status)
 {
     trap_exit(status, NULL);
@@ -65,7 +77,6 @@ void _Exit(int status)
 {
     _exit(status);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* The library would print the error only after the trap, which a report never gets past. */
 static void on_fatal_error(TnWord communicator, const int *code)
@@ -97,8 +108,9 @@ void tn_mpi_watch_ending(void)
 {
     const TnMpiAbi *abi = tn_mpi_abi();
 
-    is_unfinished = debugged == getpid() && on_exit(trap_failure, NULL) == 0;
-    if (is_unfinished && abi != NULL && abi->errors_are_fatal != 0
+    phase = UNFINISHED;
+    if (debugged == getpid() && on_exit(trap_failure, NULL) == 0 && abi != NULL
+        && abi->errors_are_fatal != 0
         && TN_MPI_CALL(Comm_create_errhandler, (TnWord)on_fatal_error, (TnWord)&own_handler)) {
         replace_handler(abi->world);
         replace_handler(abi->self);
@@ -107,7 +119,7 @@ void tn_mpi_watch_ending(void)
 
 void tn_mpi_allow_ending(void)
 {
-    is_unfinished = false;
+    phase = FINALIZED;
 }
 
 TnWord tn_mpi_substitute_handler(TnWord handler)

@@ -6,7 +6,8 @@
 
 #pragma GCC visibility push(hidden)
 
-/* From MPI_Init to MPI_Finalize, any exit and any fatal error traps. */
+/* From MPI_Init to MPI_Finalize, any exit and any fatal error traps. Before that, an exit with a
+ * failure does. */
 void tn_mpi_watch_ending(void);
 void tn_mpi_allow_ending(void);
 

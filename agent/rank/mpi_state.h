@@ -32,6 +32,12 @@ typedef enum {
     TN_MPI_COMPLETE,
 } TnMpiKind;
 
+typedef enum {
+    TN_MPI_NO_EXIT, /* any trap is of an abort or an error */
+    TN_MPI_EXIT_BEFORE_INIT,
+    TN_MPI_EXIT_BEFORE_FINALIZE,
+} TnMpiExit;
+
 typedef struct {
     char call[32];     /* that started it: "MPI_Irecv" */
     char reduction[8]; /* "SUM", "user" or "" */
@@ -69,5 +75,6 @@ typedef struct {
     uint32_t is_noting;     /* 1 from MPI_Init to MPI_Finalize, in a library of a known ABI */
     uint32_t has_forgotten; /* 1 if a communicator that the rank has used is not among them */
     uint32_t has_threads;   /* 1 under MPI_THREAD_MULTIPLE */
+    uint32_t exit;          /* a TnMpiExit */
     int32_t status;         /* what exit() or MPI_Abort() was given, once the shim has trapped */
 } TnMpiState;

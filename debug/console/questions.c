@@ -83,8 +83,12 @@ static guint index_of(const GPtrArray *frames, int level)
 {
     guint index = 0;
 
-    while (index + 1 < frames->len && ((const TnFrame *)frames->pdata[index])->level < level)
-        index++;
+    for (; index + 1 < frames->len; index++) {
+        int its = ((const TnFrame *)frames->pdata[index])->level;
+
+        if (its >= level && tn_native_frame(its) >= tn_native_frame(level))
+            break;
+    }
     return index;
 }
 
@@ -116,9 +120,9 @@ static char *choose_frame(const TnCall *call, TnPlace *place, GError **error)
         return NULL;
     }
 
-    g_autoptr(GPtrArray) frames =
-        tn_session_stack_to(call->session, place->rank, place->thread,
-                            MAX(TN_STACK_DEPTH, 2 * (place->frame + (int)number)), error);
+    g_autoptr(GPtrArray) frames = tn_session_stack_to(
+        call->session, place->rank, place->thread,
+        MAX(TN_STACK_DEPTH, 2 * (tn_native_frame(place->frame) + (int)number)), error);
 
     if (frames == NULL)
         return NULL;

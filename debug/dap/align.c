@@ -92,7 +92,7 @@ static TnRanks *gather_strays(TnSession *session, TnPlace place, const char *exp
 
 TnRanks *tn_align_frames(TnSession *session, TnPlace place, const char *expression, GError **error)
 {
-    int depth = place.frame + TN_STACK_DEPTH;
+    int depth = tn_native_frame(place.frame) + TN_STACK_DEPTH;
     int recursions = 0;
 
     tn_session_debuggee(session, place.rank)->place = place;

@@ -80,7 +80,8 @@ TnMiRecord *tn_gdb_ask(TnBackend *backend, TnPlace place, GError **error, const 
     va_start(list, format);
     g_autofree char *arguments = g_strdup_vprintf(format, list);
     va_end(list);
-    g_autofree char *framed = g_strdup_printf("--frame %d %s", place.frame, arguments);
+    g_autofree char *framed =
+        g_strdup_printf("--frame %d %s", tn_native_frame(place.frame), arguments);
 
     return tn_gdb_ask_thread(backend, place, error, command,
                              place.thread != TN_GDB_OWN_THREAD ? framed : arguments);

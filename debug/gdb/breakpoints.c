@@ -78,7 +78,7 @@ static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPla
     g_autofree char *condition = tn_gdb_quote_condition(tn_gdb_backend(base), breakpoint);
     /* The frame gives the language, and only a stopped process has one. */
     g_autofree char *frame = place.thread > 0
-        ? g_strdup_printf("--thread %d --frame %d ", place.thread, place.frame)
+        ? g_strdup_printf("--thread %d --frame %d ", place.thread, tn_native_frame(place.frame))
         : g_strdup("");
     TnGdb *gdb = tn_gdb_backend(base)->gdb;
     g_autoptr(TnMiRecord) reply =

@@ -3,6 +3,7 @@
 #include "debug/gdb/private.h"
 
 #include "debug/memcheck/stops.h"
+#include "debug/mpi/frames.h"
 
 #include <signal.h>
 #include <string.h>
@@ -124,6 +125,8 @@ static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const 
 
         stop = hold_stop(inferior, thread, reports ? TN_STOP_FINDING : TN_STOP_BREAKPOINT);
         stop->detail = tn_gdb_take_condition_error(inferior->backend);
+        if (tn_mpi_is_abort(function) && tn_gdb_find_breakpoint(inferior->backend, number) == NULL)
+            stop->reason = TN_STOP_CRASH;
     } else if (g_str_has_suffix(reason, "watchpoint-trigger")) {
         stop = hold_stop(inferior, thread, TN_STOP_WATCHPOINT);
         stop->detail = describe_change(results);

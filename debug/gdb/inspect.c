@@ -59,7 +59,8 @@ GPtrArray *tn_gdb_read_frames(const TnMiRecord *reply)
 
 static GPtrArray *list_frames(TnBackend *base, TnPlace place, int count, GError **error)
 {
-    g_autofree char *range = g_strdup_printf("%d %d", place.frame, place.frame + count - 1);
+    g_autofree char *range = g_strdup_printf("%d %d", tn_native_frame(place.frame),
+                                             tn_native_frame(place.frame) + count - 1);
     g_autoptr(TnMiRecord) reply =
         tn_gdb_ask_thread(base, place, error, "-stack-list-frames", range);
 

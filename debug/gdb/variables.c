@@ -8,6 +8,9 @@
 
 GPtrArray *tn_gdb_locals(TnBackend *base, TnPlace place, GError **error)
 {
+    if (place.frame >= TN_INTERPRETED_FRAME)
+        return g_ptr_array_new();
+
     g_autoptr(TnMiRecord) reply =
         tn_gdb_ask(base, place, error, "-stack-list-variables", "--all-values");
 
@@ -143,6 +146,9 @@ static TnVariable *inspect_shadowed(TnBackend *base, TnPlace place, const char *
 
 GPtrArray *tn_gdb_inspect_locals(TnBackend *base, TnPlace place, GError **error)
 {
+    if (place.frame >= TN_INTERPRETED_FRAME)
+        return g_ptr_array_new();
+
     g_autoptr(TnMiRecord) reply =
         tn_gdb_ask(base, place, error, "-stack-list-variables", "--no-values");
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);

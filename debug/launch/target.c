@@ -109,7 +109,9 @@ static bool examine(TnTarget *target, GError **error)
         && strcmp(target->architecture, "unknown") != 0;
     target->has_device_code = tn_elf_has_section(elf, ".nv_fatbin");
     target->sanitizer = tn_sanitizer_of(elf, target->environment);
-    if (!tn_elf_has_debug_info(elf))
+    /* Python's own frames are read without any. */
+    if (!tn_elf_has_debug_info(elf)
+        && !g_regex_match_simple("^python[\\d.]*$", name, G_REGEX_RAW, 0))
         tn_emit_warning(
             target->events,
             "%s has no debug information, so there will be no source lines or variables%s\n"

@@ -71,21 +71,45 @@ static char **read_arguments(const TnFrame *caller, gint64 built, const Form *fo
         : NULL;
 }
 
-/* NULL for an argument that has changed something, or is given by keyword. */
-static char *evaluate(const Site *site, guint position)
+static gboolean put_value(const GMatchInfo *match, GString *text, void *data)
 {
-    const char *text = site->arguments[position - 1];
-    g_autoptr(TnVariable) variable =
-        g_regex_match_simple("\\+\\+|--|(?<![=!<>])=(?!=)|\\$", text, G_REGEX_RAW, 0)
-        ? NULL
-        : TN_ASK(site->session, observe, site->place, text, NULL);
+    const Site *site = data;
+    g_autofree char *found = g_match_info_fetch(match, 0);
+    g_autofree char *name = g_ascii_strdown(found, -1);
+    g_autofree char *line = g_strconcat("with language c -- output ", name, NULL);
+    g_autofree char *printed = TN_ASK(site->session, command, site->place, line, NULL);
+    char *end = printed;
+    gint64 value = printed != NULL ? g_ascii_strtoll(printed, &end, 10) : 0;
+
+    if (end != printed)
+        g_string_append_printf(text, "(%" G_GINT64_FORMAT ")", value);
+    else
+        g_string_append(text, name);
+    return FALSE;
+}
+
+/* In Fortran, gdb takes these names for its intrinsics even where they are variables. */
+static char *replace_keywords(const Site *site, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new("(?<!%)\\b(rank|size|kind)\\b(?!\\s*[(%])",
+                                          G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+
+    return g_regex_replace_eval(regex, text, -1, 0, 0, put_value, (void *)site, NULL);
+}
+
+/* NULL for one that assigns or calls, or is given by keyword. */
+static char *evaluate(const Site *site, const char *argument)
+{
+    g_autofree char *text =
+        site->is_fortran ? replace_keywords(site, argument) : g_strdup(argument);
+    g_autoptr(TnVariable) variable = TN_ASK(site->session, observe, site->place, text, NULL);
 
     return variable != NULL ? g_strdup(variable->value) : NULL;
 }
 
 static json_t *evaluate_number(const Site *site, guint position, int limit)
 {
-    g_autofree char *value = evaluate(site, position);
+    g_autofree char *value = evaluate(site, site->arguments[position - 1]);
     gint64 number = 0;
 
     return value != NULL && g_ascii_string_to_signed(value, 10, 0, limit, &number, NULL)
@@ -103,9 +127,8 @@ static bool is_world(const Site *site, guint position)
         return true;
 
     g_autofree char *member = g_strconcat(text, "%mpi_val", NULL);
-    Site inner = {site->session, site->place, &member};
     g_autofree char *value =
-        (site->is_fortran ? evaluate(&inner, 1) : NULL) ?: evaluate(site, position);
+        (site->is_fortran ? evaluate(site, member) : NULL) ?: evaluate(site, text);
 
     return value != NULL
         && (g_str_has_suffix(value, "<ompi_mpi_comm_world>") || strcmp(value, "1140850688") == 0

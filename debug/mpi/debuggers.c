@@ -2,6 +2,7 @@
 
 #include "debug/launch/debugger.h"
 #include "debug/launch/open.h"
+#include "debug/mpi/frames.h"
 
 #include <string.h>
 
@@ -108,6 +109,8 @@ static bool connect_on_nodes(TnRoster *roster, TnTarget *target, const GPtrArray
 
     /* Reading each rank's libraries through its stub would share nothing between ranks. */
     tn_target_add_setup(target, "set sysroot /");
+    if (target->request->job != NULL)
+        tn_mpi_set_up_aborts(target);
     start_servers(roster, target, groups);
     for (guint i = 0; i < groups->len; i++) {
         if (!connect_group(roster, target, groups->pdata[i], refused, error))

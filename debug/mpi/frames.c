@@ -11,6 +11,22 @@ static bool is_shim(const TnFrame *frame)
     return frame->library != NULL && g_str_has_suffix(frame->library, "/" TN_MPI_SHIM);
 }
 
+/* A library that was built with -g, as Spack does, names sources that are gone, and would pass for
+ * the program's own code. */
+static void disown_library(GPtrArray *frames)
+{
+    bool is_inside = false;
+
+    for (guint i = frames->len; i-- > 0;) {
+        TnFrame *frame = frames->pdata[i];
+
+        is_inside =
+            is_inside || is_shim(frame) || g_ascii_strncasecmp(frame->function, "PMPI_", 5) == 0;
+        if (is_inside && frame->path != NULL && !g_file_test(frame->path, G_FILE_TEST_EXISTS))
+            g_clear_pointer(&frame->path, g_free);
+    }
+}
+
 /* Makes the call that the program's innermost frame is in the innermost frame. */
 static bool fold_mpi_call(GPtrArray *frames)
 {
@@ -91,32 +107,55 @@ static const char *name_exit(const GPtrArray *frames)
     return "exit";
 }
 
-static char *explain_trap(TnSession *session, TnPlace place, GPtrArray *frames, guint depth)
+/* STATE is NULL in a rank without the shim. */
+static char *explain_ending(const TnMpiState *state, GPtrArray *frames, guint depth)
 {
-    g_autofree TnMpiState *state = tn_notes_read_state(session, place);
     g_autofree char *status =
         state != NULL ? g_strdup_printf(" with status %d", state->status) : g_strdup("");
 
-    if (!fold_mpi_call(frames)) {
-        g_ptr_array_remove_range(frames, 0, depth);
-        return g_strdup_printf("%s%s before MPI_Finalize", name_exit(frames), status);
+    if (fold_mpi_call(frames)) {
+        const char *call = ((const TnFrame *)frames->pdata[0])->function;
+
+        return strcmp(call, "MPI_Abort") == 0 ? g_strdup_printf("MPI_Abort was called%s", status)
+                                              : g_strdup_printf("%s failed", call);
     }
+    g_ptr_array_remove_range(frames, 0, depth);
+    /* The call that failed has jumped to the error's handler, and left no frame. */
+    if (state == NULL || state->exit == TN_MPI_NO_EXIT)
+        return g_strdup("an MPI call failed");
+    return g_strdup_printf("%s%s before %s", name_exit(frames), status,
+                           state->exit == TN_MPI_EXIT_BEFORE_INIT ? "MPI_Init" : "MPI_Finalize");
+}
 
-    const char *call = ((const TnFrame *)frames->pdata[0])->function;
+void tn_mpi_set_up_aborts(TnTarget *target)
+{
+    tn_target_add_setup(target, "set breakpoint pending on");
+    tn_target_add_setup(target, "break PMPI_Abort");
+    tn_target_add_setup(target, "break ompi_mpi_abort");
+    tn_target_add_setup(target, "set breakpoint pending auto");
+}
 
-    return strcmp(call, "MPI_Abort") == 0 ? g_strdup_printf("MPI_Abort was called%s", status)
-                                          : g_strdup_printf("%s failed", call);
+bool tn_mpi_is_abort(const char *function)
+{
+    return function != NULL
+        && g_strv_contains((const char *[]){"MPI_Abort", "PMPI_Abort", "ompi_mpi_abort", NULL},
+                           function);
 }
 
 void tn_mpi_tidy_stack(TnSession *session, TnPlace place, TnStop *stop, GPtrArray *frames)
 {
-    guint depth = stop != NULL ? trap_depth(frames, stop) : 0;
+    disown_library(frames);
 
-    if (depth > 0) {
+    bool has_crashed = stop != NULL && stop->reason == TN_STOP_CRASH;
+    guint depth = has_crashed ? trap_depth(frames, stop) : 0;
+
+    if (depth > 0 || (has_crashed && tn_mpi_is_abort(((TnFrame *)frames->pdata[0])->function))) {
+        g_autofree TnMpiState *state = tn_notes_read_state(session, place);
+
         g_clear_pointer(&stop->signal, g_free);
         g_free(stop->detail);
-        stop->detail = explain_trap(session, place, frames, depth);
-    } else if (stop == NULL || stop->reason != TN_STOP_CRASH) {
+        stop->detail = explain_ending(state, frames, depth);
+    } else if (!has_crashed) {
         fold_mpi_call(frames);
     }
     drop_shim(frames);

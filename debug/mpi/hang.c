@@ -298,7 +298,7 @@ static char *explain_doubt(const TnRanks *busy, const TnRanks *unknown)
     if (tn_ranks_count(busy) > 0)
         g_string_printf(text, "R%s can still go on, and may yet free any that wait.", working + 1);
     else if (tn_ranks_count(unknown) > 0)
-        g_string_printf(text, "Every rank is waiting in MPI, so the job may be deadlocked.");
+        g_string_printf(text, "Every live rank is waiting in MPI, so the job may be deadlocked.");
     else
         g_string_printf(text, "Messages or collectives are under way that can still complete.");
     if (tn_ranks_count(unknown) > 0)

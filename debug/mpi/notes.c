@@ -1,6 +1,6 @@
 #include "debug/mpi/notes.h"
 
-#include "debug/mpi/memory.h"
+#include "debug/raw_memory.h"
 
 #include <string.h>
 

@@ -54,12 +54,25 @@ static GPtrArray *find_thread(TnSession *session, TnPlace *place, const GPtrArra
     return g_steal_pointer(&found);
 }
 
-/* A library's helper cannot, nor a thread that waits for the rest of its team. */
-static bool may_call_mpi(const GPtrArray *frames)
+static bool has_own_source(const GPtrArray *frames)
+{
+    for (guint i = 0; i < frames->len; i++) {
+        const TnFrame *frame = frames->pdata[i];
+
+        if (tn_frame_is_own(frame) && g_file_test(frame->path, G_FILE_TEST_EXISTS))
+            return true;
+    }
+    return false;
+}
+
+/* A library's helper cannot, nor a thread that waits for the rest of its team. Where the program's
+ * sources are here, a thread with none of them is a helper, whatever debug information it has. */
+static bool may_call_mpi(const GPtrArray *frames, bool sources_are_here)
 {
     guint own = tn_frames_find_own(frames);
 
-    if (frames->len == 0 || !tn_frame_is_own(frames->pdata[own]))
+    if (frames->len == 0 || !tn_frame_is_own(frames->pdata[own])
+        || (sources_are_here && !has_own_source(frames)))
         return is_in_call(frames);
     for (guint i = 0; i < own; i++) {
         if (g_regex_match_simple("^(GOMP_(barrier|parallel|loop_end)|gomp_team_barrier_wait|__kmpc_"
@@ -70,14 +83,15 @@ static bool may_call_mpi(const GPtrArray *frames)
     return true;
 }
 
-static bool has_other_caller(TnSession *session, TnPlace place, const GPtrArray *threads)
+static bool has_other_caller(TnSession *session, TnPlace place, const GPtrArray *threads,
+                             bool sources_are_here)
 {
     for (guint i = 0; i < threads->len; i++) {
         const TnThread *thread = threads->pdata[i];
         g_autoptr(GPtrArray) frames =
             thread->id != place.thread ? read_frames(session, place.rank, thread) : NULL;
 
-        if (frames != NULL && may_call_mpi(frames))
+        if (frames != NULL && may_call_mpi(frames, sources_are_here))
             return true;
     }
     return false;
@@ -123,7 +137,7 @@ json_t *tn_ask_wait(TnSession *session, TnPlace *place, const json_t *arguments,
     if (json_object_get(answer, "pending") == NULL && may_block(call))
         json_object_set_new(answer, "pending", json_pack("[{ss}]", "kind", "unknown"));
     if (call != NULL && (!is_noted || state->has_threads)
-        && has_other_caller(session, waiting, threads))
+        && has_other_caller(session, waiting, threads, has_own_source(frames)))
         json_object_set_new(answer, "threads", json_true());
     return tn_session_check(session, error) ? g_steal_pointer(&answer) : NULL;
 }

@@ -245,6 +245,28 @@ static const char *outcome_of(const Batch *batch, bool only_looked)
     return tn_session_exit_status(batch->session) == 0 ? "exited" : "lost";
 }
 
+/* A launcher ends the others when one rank exits early, so those are only half of the story. */
+static void add_own_exits(const TnSession *session, json_t *report)
+{
+    g_autoptr(TnRanks) exited = tn_ranks_new();
+    int status = TN_STATUS_LOST;
+
+    for (int rank = 0; rank < tn_session_size(session); rank++) {
+        const TnDebuggee *debuggee = tn_session_debuggee(session, rank);
+
+        if (debuggee->state == TN_DEBUGGEE_EXITED && debuggee->signal == NULL
+            && debuggee->status != TN_STATUS_LOST
+            && (status == TN_STATUS_LOST || debuggee->status == status)) {
+            status = debuggee->status;
+            tn_ranks_add(exited, rank);
+        }
+    }
+    if (status != TN_STATUS_LOST)
+        json_object_set_new(
+            report, "exited",
+            json_pack("{so si}", "ranks", tn_ranks_to_json(exited), "status", status));
+}
+
 static void add_outcome(const Batch *batch, bool only_looked, json_t *report)
 {
     const TnSession *session = batch->session;
@@ -267,6 +289,8 @@ static void add_outcome(const Batch *batch, bool only_looked, json_t *report)
         json_object_set_new(
             report, "killed",
             json_pack("{so ss}", "ranks", tn_ranks_to_json(killed), "signal", signal));
+    if (signal != NULL || strcmp(outcome_of(batch, only_looked), "lost") == 0)
+        add_own_exits(session, report);
     json_object_set_new(report, "stops", tn_stop_log_to_json(batch->log));
     json_object_set_new(report, "target",
                         json_pack("{ss so}", "kind", session->kind, "description",

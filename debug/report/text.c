@@ -30,7 +30,17 @@ static char *describe_outcome(const json_t *report)
     bool mpi = json_is_true(json_object_get(report, "mpi"));
     const char *subject = mpi ? "The job" : "The program";
     const json_t *killed = json_object_get(report, "killed");
+    const json_t *exited = json_object_get(report, "exited");
 
+    if (exited != NULL && killed != NULL)
+        return g_strdup_printf("The job crashed: [%s] exited with status %d, and %s killed [%s].",
+                               tn_report_field(exited, "ranks"), tn_report_number(exited, "status"),
+                               tn_report_field(killed, "signal"), tn_report_field(killed, "ranks"));
+    if (exited != NULL)
+        return g_strdup_printf("[%s] exited with status %d, and the launcher ended the others or "
+                               "the connection to them was lost.",
+                               tn_report_field(exited, "ranks"),
+                               tn_report_number(exited, "status"));
     if (killed != NULL && mpi)
         return g_strdup_printf("The job crashed: %s killed [%s].",
                                tn_report_field(killed, "signal"), tn_report_field(killed, "ranks"));

@@ -25,6 +25,35 @@ test_a_job_that_finalizes_in_an_exit_handler_ends_well() {
     assert_json '.outcome == "exited" and .status == 0'
 }
 
+test_a_rank_that_exits_before_mpi_init_is_named() {
+    use_library openmpi
+    compile endings.c
+    expect 1 tunan debug --batch --json --mpi "$mpirun -n 2" -- ./app early
+    assert_json '.stops[0] | .ranks == "1" and .detail == "exit with status 4 before MPI_Init"
+        and .frames[.frame].line == '"$(line_of EARLY endings.c)"
+}
+
+# attach_until_the_end STATUS
+attach_until_the_end() {
+    need_attaching
+    compile endings.c
+    start "$mpirun" -n 2 ./app traced "$1"
+    wait_until has_printed hanging 2
+    expect 1 tunan debug --batch --timeout 100 --job "$started"
+}
+
+test_an_attached_rank_that_aborts_is_held_at_its_line() {
+    use_library mpich
+    attach_until_the_end 3
+    assert_contains "$out" $'[1] Crash: MPI_Abort was called\n  #0  MPI_Abort\n'"  #1  end_once_traced at $programs/endings.c:$(line_of TRACED endings.c)"
+}
+
+test_an_attached_rank_that_exits_is_named_before_those_that_are_killed() {
+    use_library mpich
+    attach_until_the_end 0
+    assert_contains "$out" '[1] exited with status 0, and '
+}
+
 test_every_pending_request_is_named() {
     use_library openmpi
     every_pending_request_is_named
@@ -79,7 +108,19 @@ test_an_attached_job_gets_a_verdict_unless_its_source_has_changed() {
     touch -d 1990-01-01 app
     expect 0 tunan debug --batch --job "$started"
     assert_contains "$out" '[0-2] in MPI_Recv, waiting for an unknown rank: receive at'
-    assert_contains "$out" 'Every rank is waiting in MPI, so the job may be deadlocked.'
+    assert_contains "$out" 'Every live rank is waiting in MPI, so the job may be deadlocked.'
+}
+
+# The stand-in's handles mean nothing to the shim, and it aborts if it is asked about one.
+# Its debug information names sources that are gone.
+test_a_library_of_an_unknown_abi_is_left_alone() {
+    use_library mpich
+    gcc -w -g "-fdebug-prefix-map=$programs=/gone" -shared -fPIC "$programs/strange_mpi.c" -DLIBRARY -o libstrange.so
+    gcc -w -g "$programs/strange_mpi.c" "$PWD/libstrange.so" -o app
+    expect 1 tunan debug --batch --json --mpi "$mpirun -n 1" -- ./app
+    assert_json '.stops[0].detail == "MPI_Abort was called with status 42"'
+    hang_until 1 '.hang.waits[0] | .call == "MPI_Recv" and .waits_for == "unknown"' ./app hang
+    assert_wait 0 "in MPI_Recv, waiting for an unknown rank: main at $programs/strange_mpi.c:$(line_of RECEIVE strange_mpi.c)"
 }
 
 run_tests "$@"

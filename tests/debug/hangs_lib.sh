@@ -60,9 +60,9 @@ assert_wait() {
     assert_contains "$(jq -r '.hang.waits[] | "[\(.ranks)] \(.text)"' <<<"$out")" "[$1] $2"
 }
 
-# assert_ending RANK TEXT FILE MARK
+# assert_ending RANK PATTERN FILE MARK
 assert_ending() {
-    assert_contains "$(grep -F "[$1] crash ($2" <<<"$out")" "$3:$(line_of "$4" "$3")"
+    assert_contains "$(grep -E "^\[$1\] crash \($2" <<<"$out")" "$3:$(line_of "$4" "$3")"
 }
 
 run_to_endings() {
@@ -78,7 +78,7 @@ c_ranks_end_by_themselves() {
     assert_ending 1 'exit with status 0 before MPI_Finalize' endings.c EXIT
     assert_ending 2 'exit with status 5 before MPI_Finalize' endings.c QUICK
     assert_ending 3 'MPI_Abort was called with status 3' endings.c ABORT
-    assert_ending 4 'MPI_Type_size failed' endings.c INVALID
+    assert_ending 4 '(MPI_Type_size|an MPI call) failed' endings.c INVALID
     assert_ending 5 'MPI_Send failed' endings.c COPY
     assert_contains "$out" $'[5] the handler is fatal\n'
     assert_contains "$out" '[5] the error was returned'
@@ -133,4 +133,16 @@ attached_c_ranks_wait() {
 attached_fortran_ranks_wait() {
     compile hangs.F90 "$1"
     attach_until 5 '[.hang.waits[:3][] | [.waits_for, .tag]] == [["unknown", null], ["2", 11], ["0", 12]]' ./app
+}
+
+# python_frames_are_read INTERPRETER
+python_frames_are_read() {
+    need gdb
+    echo 'void call_back(void (*function)(void)) { function(); }' >back.c
+    gcc -g -shared -fPIC back.c -o back.so
+    expect 1 tunan debug --batch --json -- "$1" "$programs/callback.py" "$PWD/back.so"
+    assert_json '.stops[0] | .frames[.frame].function == "inner" and .frames[.frame].line == 8 and .locals == []'
+    assert_json '[.stops[0].frames[].function | sub(".*\\."; "") | select(test("^(inner|<lambda>|call_back|outer|run|_?Py.*)$"))]
+        == ["inner", "<lambda>", "call_back", "outer", "run"]'
+    assert_contains "$(jq -r .stacks.text <<<"$out")" "<module> at $programs/callback.py:16"
 }

@@ -6,6 +6,23 @@ source "$(dirname "$0")/../testlib.sh"
 source "$(dirname "$0")/lib.sh"
 # shellcheck source=hangs_lib.sh
 source "$(dirname "$0")/hangs_lib.sh"
+# shellcheck source=../conda_compilers.sh
+source "$TUNAN_SOURCE/tests/conda_compilers.sh"
+
+use_standard_abi() {
+    use_library mpich
+    obtain mpich-5 'mpich=5'
+    mpirun=$compilers/mpich-5/bin/mpirun
+    mpicc=$compilers/mpich-5/bin/mpicc_abi
+    export MPICH_CC=gcc LD_RUN_PATH=$compilers/mpich-5/lib
+    compile endings.c
+    assert_contains "$(readelf -d app)" libmpi_abi
+}
+
+for check in c_ranks_end_by_themselves every_pending_request_is_named collectives_mismatch \
+    attached_c_ranks_wait; do
+    eval "test_${check}_under_the_standard_abi() { use_standard_abi; $check; }"
+done
 
 for library in openmpi mpich; do
     for check in c_ranks_end_by_themselves every_pending_request_is_named collectives_mismatch \
@@ -18,5 +35,17 @@ for library in openmpi mpich; do
         done
     done
 done
+
+# The profiler's tests use the same ones.
+test_python_frames_are_read_in_every_version() {
+    local version prefix
+    need micromamba
+    for version in 3.{7..14}; do
+        prefix=$TUNAN_BUILD/test-cache/python-$version
+        [[ -x $prefix/bin/python ]] ||
+            HOME=$real_home micromamba create -q -y -p "$prefix" -c conda-forge "python=$version"
+        python_frames_are_read "$prefix/bin/python"
+    done
+}
 
 run_tests "$@"

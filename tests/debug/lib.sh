@@ -7,7 +7,7 @@ export DEBUGINFOD_URLS=
 
 # line_of MARK [FILE]: the number of the line of a test program that has this comment.
 line_of() {
-    grep -nE "(/\*|!) $1\b" "$programs/${2:-single.c}" | cut -d: -f1
+    grep -nE "(/\*|!|#) $1\b" "$programs/${2:-single.c}" | cut -d: -f1
 }
 
 # on_terminal STEP... -- COMMAND...: see terminal.py.

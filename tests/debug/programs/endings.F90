@@ -1,6 +1,6 @@
 ! Each rank ends in a way of its own.
 program endings
-#include "binding.inc"
+#include "binding.F90"
     integer :: rank, error, cells(2)
     character(3) :: word = 'abc'
 

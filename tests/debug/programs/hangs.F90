@@ -1,6 +1,6 @@
 ! Of five ranks: 0 to 2 wait for each other's messages, and 3 and 4 call different collectives.
 program hangs
-#include "binding.inc"
+#include "binding.F90"
     integer :: rank, error, which, first(1), second(1)
     HANDLE(MPI_Request) :: requests(2)
     HANDLE(MPI_Comm) :: pair, world

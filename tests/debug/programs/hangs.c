@@ -16,10 +16,10 @@ static int in(const char *name)
     return strcmp(mode, name) == 0;
 }
 
+/* In one piece, so that ranks do not share a line. */
 static void announce(void)
 {
-    puts("hanging");
-    fflush(stdout);
+    write(STDOUT_FILENO, "hanging\n", 8);
 }
 
 static void receive(int from, int tag, MPI_Comm communicator)

@@ -1,4 +1,4 @@
-#include "debug/mpi/memory.h"
+#include "debug/raw_memory.h"
 
 #include <string.h>
 
