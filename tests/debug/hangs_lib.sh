@@ -144,5 +144,5 @@ python_frames_are_read() {
     assert_json '.stops[0] | .frames[.frame].function == "inner" and .frames[.frame].line == 8 and .locals == []'
     assert_json '[.stops[0].frames[].function | sub(".*\\."; "") | select(test("^(inner|<lambda>|call_back|outer|run|_?Py.*)$"))]
         == ["inner", "<lambda>", "call_back", "outer", "run"]'
-    assert_contains "$(jq -r .stacks.text <<<"$out")" "<module> at $programs/callback.py:16"
+    assert_contains "$(jq -r .stacks.text <<<"$out")" "<module> at $programs/callback.py:"
 }

@@ -34,6 +34,7 @@ interface Hang {
     text: string;
   }[];
   findings: { text: string }[];
+  summary: string | null;
 }
 
 const compared = signal('');
@@ -204,11 +205,12 @@ export function Waits({ run }: { run: Run }) {
   if (run.count(isStopped) === 0) return <Unstopped run={run} />;
   return (
     <Loaded from={hang}>
-      {({ waits, findings }) => (
+      {({ waits, findings, summary }) => (
         <div class="scroll">
           {findings.map(({ text }) => (
             <Alert key={text} kind="warning" text={text} />
           ))}
+          {summary && <Alert kind="warning" text={summary} />}
           <table>
             <thead>
               <tr>
@@ -225,7 +227,13 @@ export function Waits({ run }: { run: Run }) {
                     <Ranks run={run} list={wait.ranks} />
                   </td>
                   <td class="mono">{wait.call ?? '–'}</td>
-                  <td>{wait.waits_for ? <Ranks run={run} list={wait.waits_for} /> : '–'}</td>
+                  <td>
+                    {wait.waits_for?.match(/^\d/) ? (
+                      <Ranks run={run} list={wait.waits_for} />
+                    ) : (
+                      (wait.waits_for ?? '–')
+                    )}
+                  </td>
                   <td class="clip mono" title={wait.text}>
                     {wait.where ?? wait.text}
                   </td>
