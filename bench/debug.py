@@ -3,6 +3,8 @@
 
 The clock runs from the start of the command until every rank's stack has been printed. Memory is
 read at that moment, while all are stopped, from the debuggers' processes and not the ranks'.
+
+Then an array of 10 million doubles, against gdb's Python with NumPy; and 10,000 simulated ranks.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from pathlib import Path
 
 from benchlib import TOP, TUNAN, print_table, say, shell
 
-TOOLS = {"gdb", "gdbserver", "tunan", "tunan-rank"}
+TOOLS = {"gdb", "gdbserver", "tunan", "tunan-node", "tunan-rank"}
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,16 @@ def tools_mebibytes(folder: Path, field: str) -> float:
                if line.startswith(field)) / 1024
 
 
+def environment_for(folder: Path) -> dict[str, str]:
+    return {**os.environ, "TUNAN_HOME": str(folder), "DEBUGINFOD_URLS": "",
+            "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_mpi_yield_when_idle": "1"}
+
+
 def measure(command: Sequence[str], typed: str, sign: str, times: int, folder: Path) -> Figures:
     """Runs the command until `sign` has been in `times` lines of its output."""
-    environment = {**os.environ, "TUNAN_HOME": str(folder), "DEBUGINFOD_URLS": "",
-                   "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-                   "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_mpi_yield_when_idle": "1"}
     began = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment, text=True, stdin=subprocess.PIPE,
+    with subprocess.Popen(command, cwd=folder, env=environment_for(folder), text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
         assert job.stdin is not None and job.stdout is not None
         try:
@@ -94,6 +99,53 @@ def compare(library: str, ranks: int, rounds: int, folder: Path) -> list[list[ob
     return rows
 
 
+def time_answer(command: Sequence[str], prelude: str, question: str, sign: str, folder: Path) -> float:
+    """The seconds from `question` to a line with `sign`, once the debugger has done `prelude`."""
+    with subprocess.Popen(command, cwd=folder, env=environment_for(folder), text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+        assert run.stdin is not None and run.stdout is not None
+        for typed, awaited in (f"{prelude}\nprint 111 * 111", "12321"), (question, sign):
+            began = time.perf_counter()
+            run.stdin.write(typed + "\n")
+            run.stdin.flush()
+            if not any(awaited in line for line in run.stdout):
+                raise SystemExit(f"{command[0]} did not answer `{question}`")
+        seconds = time.perf_counter() - began
+        run.communicate("quit\n")
+    return seconds
+
+
+def read_arrays(rounds: int, folder: Path) -> list[list[object]]:
+    shell(f"cc -g '{TOP}/bench/debug/array.c' -o array", folder)
+    gdb, ours = ["gdb", "-nx", "-q", "./array"], [str(TUNAN), "debug", "--forget"]
+    job = [*ours, "--mpi", "mpirun.openmpi -n 2", "--", "./array"]
+    start = "break first_of\ncontinue\nwait"
+    loaded = "python import numpy\nbreak first_of\n"
+    by_hand = ("python a = numpy.frombuffer(gdb.selected_inferior().read_memory("
+               "gdb.parse_and_eval('values'), 80000000)); print(numpy.nanmin(a), numpy.nanmax(a), "
+               "numpy.nanmean(a), numpy.isinf(a).sum(), numpy.isnan(a).argmax())")
+    stub = loaded + "set sysroot /\ntarget remote | gdbserver - ./array\ncontinue"
+    stats = "stats *values@10000000"
+    cases = {"stats, one process": ((gdb, loaded + "run", by_hand),
+                                    ([*ours, "--prompt", "--", "./array"], start, stats)),
+             "stats, one rank": ((gdb, stub, by_hand), (job, start + "\nfocus 1", stats)),
+             "compare, two ranks": ((gdb, stub, by_hand), (job, start, "compare *values@10000000"))}
+    rows: list[list[object]] = []
+    for title, sides in cases.items():
+        pairs = [[time_answer(*side, "9999993", folder) for side in sides] for _ in range(rounds)]
+        theirs, mine = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
+        rows.append([title, f"{theirs:.2f}", f"{mine:.2f}", f"{mine / theirs:.2f}"])
+    return rows
+
+
+def simulate(ranks: int, rounds: int, folder: Path) -> list[float]:
+    library = TUNAN.parents[1] / "libtunan.a"
+    shell(f"cc -O2 -D_GNU_SOURCE -I. bench/debug/simulate.c '{library}' -pthread -ldl -lm "
+          f"$(pkg-config --cflags --libs glib-2.0 jansson libdw sqlite3) -o '{folder}/simulate'", TOP)
+    runs = [shell(f"./simulate {ranks}", folder).split() for _ in range(rounds)]
+    return [statistics.median(map(float, figures)) for figures in zip(*runs)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ranks", type=int, default=64)
@@ -105,12 +157,10 @@ def main() -> None:
         print_table(["MPI", "", "A gdb for each rank", "tunan", "Ratio"],
                     [row for library in options.mpi
                      for row in compare(library, options.ranks, options.rounds, folder)])
-        shell("cc -O2 -D_GNU_SOURCE -I. -ffunction-sections -Wl,--gc-sections bench/debug/merge.c "
-              "debug/stack_tree.c base/ranks.c debug/model.c base/error.c "
-              "$(pkg-config --cflags --libs glib-2.0) "
-              f"-o '{folder}/merge'", TOP)
-        seconds = statistics.median(float(shell("./merge 100000", folder)) for _ in range(3))
-        print(f"\nMerging 100,000 simulated ranks: {seconds:.2f} s")
+        print_table(["10 million doubles, seconds", "gdb and NumPy, one process", "tunan", "Ratio"],
+                    read_arrays(options.rounds, folder))
+        print_table(["Stacks of 10,000 simulated ranks, seconds", "Front end's processor time", "Its MiB"],
+                    [list(simulate(10000, options.rounds, folder))])
 
 
 if __name__ == "__main__":

@@ -154,16 +154,17 @@ static GBytes *fetch(const Walk *walk, size_t count, GError **error)
     return NULL;
 }
 
-static bool move_window(Walk *walk, GError **error)
+/* Leaves no bytes if it fails. */
+static void move_window(Walk *walk, GError **error)
 {
     walk->start = walk->address - (walk->address - walk->low) % walk->reach;
     walk->end = MIN(walk->high, walk->start + walk->reach + (guint64)walk->array->size);
     g_clear_pointer(&walk->window, g_bytes_unref);
-    walk->window = walk->start < walk->end ? fetch(walk, walk->end - walk->start, error) : NULL;
-    if (walk->start >= walk->end)
-        return tn_fail(error, "the array's bounds make no sense: it may not be set up yet");
+    if (walk->start <= walk->address && walk->address < walk->end)
+        walk->window = fetch(walk, walk->end - walk->start, error);
+    else
+        tn_fail(error, "the array's bounds make no sense: it may not be set up yet");
     walk->bytes = walk->window != NULL ? g_bytes_get_data(walk->window, NULL) : NULL;
-    return walk->window != NULL;
 }
 
 static bool gather(Walk *walk, guint8 *packed, size_t count, GError **error)
@@ -171,8 +172,9 @@ static bool gather(Walk *walk, guint8 *packed, size_t count, GError **error)
     size_t size = (size_t)walk->array->size;
 
     for (size_t i = 0; i < count; i++, advance(walk)) {
-        if ((walk->bytes == NULL || walk->address < walk->start || walk->address + size > walk->end)
-            && !move_window(walk, error))
+        if (walk->bytes == NULL || walk->address < walk->start || walk->address + size > walk->end)
+            move_window(walk, error);
+        if (walk->bytes == NULL)
             return false;
         memcpy(packed + i * size, walk->bytes + (walk->address - walk->start), size);
     }

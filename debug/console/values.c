@@ -90,7 +90,7 @@ bool tn_console_locals(const TnCall *call, GError **error)
     json_t *local = NULL;
     bool cut = false;
 
-    if (!tn_survey_check(call->session, replies, error))
+    if (replies == NULL || !tn_survey_check(call->session, replies, error))
         return false;
     for (guint i = 0; i < replies->len; i++) {
         const TnReply *reply = replies->pdata[i];

@@ -201,7 +201,7 @@ static void answer_next(Server *server)
     if (id != NULL && result != NULL)
         tn_wire_send(server->channel, 0, json_pack("{sO sO}", "id", id, "result", result),
                      g_steal_pointer(&bytes));
-    else if (id != NULL)
+    else if (id != NULL && error != NULL)
         tn_wire_send(server->channel, 0,
                      json_pack("{sO so si}", "id", id, "error", tn_json_text(error->message),
                                "code", error->domain == TN_ERROR ? error->code : TN_ERROR_FAILED),

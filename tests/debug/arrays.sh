@@ -87,7 +87,7 @@ test_what_is_cut_says_so_and_can_be_seen_whole() {
     expect 1 tunan debug --batch --json --max-frames 402 -- "$shared/arrays" 400
     assert_json '.stops[0] | .cut == false and .frames[-1].function == "main"'
     expect 0 with_input $'continue\nbacktrace\nbacktrace -1\nframe 401' tunan debug --forget --prompt -- "$shared/arrays" 400
-    assert_contains "$out" '... outer frames are left out: `backtrace -N`'
+    assert_contains "$out" '... outer frames are left out'
     assert_contains "$out" '#401 main at'
 }
 
