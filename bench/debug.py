@@ -120,19 +120,17 @@ def read_arrays(rounds: int, folder: Path) -> list[list[object]]:
     gdb, ours = ["gdb", "-nx", "-q", "./array"], [str(TUNAN), "debug", "--forget"]
     job = [*ours, "--mpi", "mpirun.openmpi -n 2", "--", "./array"]
     start = "break first_of\ncontinue\nwait"
-    loaded = "python import numpy\nbreak first_of\n"
     by_hand = ("python a = numpy.frombuffer(gdb.selected_inferior().read_memory("
                "gdb.parse_and_eval('values'), 80000000)); print(numpy.nanmin(a), numpy.nanmax(a), "
                "numpy.nanmean(a), numpy.isinf(a).sum(), numpy.isnan(a).argmax())")
-    stub = loaded + "set sysroot /\ntarget remote | gdbserver - ./array\ncontinue"
+    peer = gdb, "python import numpy\nbreak first_of\nrun", by_hand
     stats = "stats *values@10000000"
-    cases = {"stats, one process": ((gdb, loaded + "run", by_hand),
-                                    ([*ours, "--prompt", "--", "./array"], start, stats)),
-             "stats, one rank": ((gdb, stub, by_hand), (job, start + "\nfocus 1", stats)),
-             "compare, two ranks": ((gdb, stub, by_hand), (job, start, "compare *values@10000000"))}
+    cases = {"stats, one process": ([*ours, "--prompt", "--", "./array"], start, stats),
+             "stats, one rank": (job, start + "\nfocus 1", stats),
+             "compare, two ranks": (job, start, "compare *values@10000000")}
     rows: list[list[object]] = []
-    for title, sides in cases.items():
-        pairs = [[time_answer(*side, "9999993", folder) for side in sides] for _ in range(rounds)]
+    for title, case in cases.items():
+        pairs = [[time_answer(*side, "9999993", folder) for side in (peer, case)] for _ in range(rounds)]
         theirs, mine = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
         rows.append([title, f"{theirs:.2f}", f"{mine:.2f}", f"{mine / theirs:.2f}"])
     return rows

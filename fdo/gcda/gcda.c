@@ -41,7 +41,7 @@ static bool survey_binaries(TnLines *lines, const TnSamples *samples, const char
             return false;
         }
         if (evidence != NULL && g_hash_table_add(seen, (void *)evidence->sampled)
-            && !tn_survey(evidence, lines, &failure))
+            && !tn_gcda_survey(evidence, lines, &failure))
             tn_emit_warning(events, "%s", failure->message);
     }
     return true;

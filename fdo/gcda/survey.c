@@ -340,7 +340,7 @@ static void visit_function(const TnSourceFunction *source, void *data)
         credit(sightings);
 }
 
-bool tn_survey(const TnEvidence *evidence, TnLines *lines, GError **error)
+bool tn_gcda_survey(const TnEvidence *evidence, TnLines *lines, GError **error)
 {
     g_autoptr(GArray) addresses = tn_evidence_addresses(evidence);
     g_autoptr(GArray) statements = tn_statements_read(evidence->elf, addresses);

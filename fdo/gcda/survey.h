@@ -5,4 +5,4 @@
 #include "fdo/profile/evidence.h"
 
 /* Fails if the binary has no debug information. */
-bool tn_survey(const TnEvidence *evidence, TnLines *lines, GError **error);
+bool tn_gcda_survey(const TnEvidence *evidence, TnLines *lines, GError **error);
