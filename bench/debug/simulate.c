@@ -31,8 +31,9 @@ static GPtrArray *simulate_stack(TnBackend *backend, TnPlace place, int count, b
         int callee = level < FORKING_LEVELS ? g_rand_int_range(random, 0, CALLEES) : 0;
         g_autofree char *function = g_strdup_printf("solver::stage_%d_%d", level, callee);
 
-        g_ptr_array_add(frames, tn_frame_copy(&(TnFrame){level, function, "src/solver.cpp",
-                                                         "/work/solver/src/solver.cpp", 100 + level}));
+        g_ptr_array_add(frames,
+                        tn_frame_copy(&(TnFrame){level, function, "src/solver.cpp",
+                                                 "/work/solver/src/solver.cpp", 100 + level}));
     }
     return frames;
 }
@@ -54,7 +55,8 @@ static void do_nothing(TnBackend *backend)
 static TnBackend *simulate_gdb(const TnGdbOptions *options, const TnGdbTarget *targets, int count,
                                const TnBackendListener *listener, GError **error)
 {
-    static const TnBackendOps ops = {do_nothing, .threads = simulate_threads, .stack = simulate_stack};
+    static const TnBackendOps ops = {do_nothing, .threads = simulate_threads,
+                                     .stack = simulate_stack};
     static TnBackend backend = {&ops};
 
     for (int i = 0; i < count; i++)
@@ -86,10 +88,12 @@ static void start_server(TnSession *session, const char *self, int first, Link *
     const char *const argv[] = {self, "serve", NULL};
     g_autoptr(TnRanks) ranks =
         tn_ranks_new_range(first, MIN(first + RANKS_PER_SERVER, tn_session_size(session)) - 1);
-    TnChannel *channel = tn_channel_spawn(&(TnSpawn){argv, .input = {TN_STREAM_FD}}, on_input, link, NULL);
+    TnChannel *channel =
+        tn_channel_spawn(&(TnSpawn){argv, .input = {TN_STREAM_FD}}, on_input, link, NULL);
 
     link->received = g_string_new(NULL);
-    link->proxy = tn_proxy_start(session, channel, ranks, &(TnNodeDebugger){argv, argv + 2, "/", 300});
+    link->proxy =
+        tn_proxy_start(session, channel, ranks, &(TnNodeDebugger){argv, argv + 2, "/", 300});
     if (!tn_proxy_await(link->proxy, NULL))
         exit(EXIT_FAILURE);
     tn_proxy_connect(link->proxy, "solver");

@@ -233,6 +233,23 @@ GBytes *tn_array_read(TnSession *session, TnPlace place, const TnArray *array, g
     return read ? g_steal_pointer(&bytes) : NULL;
 }
 
+bool tn_array_load(TnSession *session, TnPlace place, TnArray *array, GError **error)
+{
+    GBytes *packed = tn_array_read(session, place, array, 0, tn_array_length(array), error);
+    gint64 stride = array->size;
+
+    if (packed == NULL)
+        return false;
+    for (int n = 0; n < array->dimensions; n++) {
+        array->dimension[by_speed(array, n)].stride = stride;
+        stride *= (gint64)array->dimension[by_speed(array, n)].count;
+    }
+    g_clear_pointer(&array->contents, g_bytes_unref);
+    array->contents = packed;
+    array->address = 0;
+    return true;
+}
+
 static double decode(TnElementKind kind, const guint8 *bytes, size_t size)
 {
     guint64 bits = 0;

@@ -31,6 +31,9 @@ bool tn_array_visit_some(TnSession *session, TnPlace place, const TnArray *array
 GBytes *tn_array_read(TnSession *session, TnPlace place, const TnArray *array, guint64 first,
                       guint64 count, GError **error);
 
+/* Reads all of them into its `contents`. */
+bool tn_array_load(TnSession *session, TnPlace place, TnArray *array, GError **error);
+
 /* "double[3][4]" or "real(kind=8)(0:9,20)". */
 char *tn_array_describe(const TnArray *array);
 

@@ -86,29 +86,19 @@ static bool add_cells(const guint8 *elements, guint64 first, size_t count, void 
 }
 
 /* Fortran's rows are scattered through memory, so the array is read in its own order first. */
-static bool add_rows(TnSession *session, TnPlace place, Export *export, GError **error)
+static bool add_rows(TnSession *session, TnPlace place, TnArray *array, Export *export,
+                     GError **error)
 {
-    TnArray rows = *export->array;
-    g_autoptr(GBytes) packed = rows.is_fortran
-        ? tn_array_read(session, place, &rows, 0, tn_array_length(&rows), error)
-        : NULL;
-    gint64 stride = rows.size;
-
-    if (rows.is_fortran && packed == NULL)
+    if (array->is_fortran && !tn_array_load(session, place, array, error))
         return false;
-    for (int i = 0; rows.is_fortran && i < rows.dimensions; i++) {
-        rows.dimension[i].stride = stride;
-        stride *= (gint64)rows.dimension[i].count;
-    }
-    if (rows.is_fortran) {
-        rows.is_fortran = false;
-        rows.address = 0;
-        rows.contents = packed;
-    }
+
+    TnArray rows = *array;
+
+    rows.is_fortran = false;
     return tn_array_visit(session, place, &rows, add_cells, export, error);
 }
 
-bool tn_array_export(TnSession *session, TnPlace place, const TnArray *array, const char *path,
+bool tn_array_export(TnSession *session, TnPlace place, TnArray *array, const char *path,
                      GError **error)
 {
     g_autoptr(GString) file = g_string_new(NULL);
@@ -118,6 +108,6 @@ bool tn_array_export(TnSession *session, TnPlace place, const TnArray *array, co
     if (is_npy)
         begin_npy(array, file);
     return (is_npy ? tn_array_visit(session, place, array, add_bytes, &export, error)
-                   : add_rows(session, place, &export, error))
+                   : add_rows(session, place, array, &export, error))
         && tn_write_file(path, file->str, file->len, error);
 }

@@ -95,10 +95,12 @@ bool tn_console_locals(const TnCall *call, GError **error)
     for (guint i = 0; i < replies->len; i++) {
         const TnReply *reply = replies->pdata[i];
 
-        tn_locals_add(locals, reply->ranks, reply->answer);
+        tn_locals_add(locals, call->session,
+                      tn_session_debuggee(call->session, tn_ranks_first(reply->ranks))->place,
+                      reply->ranks, reply->answer, NULL);
     }
 
-    g_autoptr(json_t) list = tn_locals_to_json(locals, call->session);
+    g_autoptr(json_t) list = tn_locals_to_json(locals);
 
     json_array_foreach(list, index, local) {
         append_value(call, text_of(local, "ranks"), text_of(local, "name"), text_of(local, "value"),

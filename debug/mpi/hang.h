@@ -23,7 +23,8 @@ extern const TnQuestion tn_question_wait;
 /* Resumes the rank until its MPI call returns, and answers at once. */
 extern const TnQuestion tn_question_finish_call;
 
-/* A json_t for every rank of a job: its answer, or {state: "running", "exited" or "no core dump"}. */
+/* A json_t for every rank of a job: its answer, or {state: "running", "exited" or "no core dump"}.
+ */
 GPtrArray *tn_hang_gather(TnSession *session, GError **error);
 
 /* Ranks stop one after another, so a message on its way can look like a deadlock. This lets those

@@ -189,10 +189,12 @@ GPtrArray *tn_hang_gather(TnSession *session, GError **error)
             waits->pdata[rank] = json_incref(reply->answer);
     }
     for (int rank = 0; rank < tn_session_size(session); rank++) {
-        static const char *const states[] = {"running", "running", "running", "exited", "no core dump"};
+        static const char *const states[] = {"running", "running", "running", "exited",
+                                             "no core dump"};
 
         if (waits->pdata[rank] == NULL)
-            waits->pdata[rank] = json_pack("{ss}", "state", states[tn_session_debuggee(session, rank)->state]);
+            waits->pdata[rank] =
+                json_pack("{ss}", "state", states[tn_session_debuggee(session, rank)->state]);
     }
     return waits;
 }

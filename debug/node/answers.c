@@ -168,6 +168,7 @@ static json_t *answer_survey(const Request *request, GError **error)
 
     if (question == NULL)
         return NULL;
+    request->session->array_length = (int)number_at(request, 3);
     for (guint i = 0; i < places->len; i++) {
         const TnPlace *place = places->pdata[i];
 

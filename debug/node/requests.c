@@ -200,8 +200,8 @@ static void begin_survey(TnBackend *backend, const char *question, GPtrArray *pl
                          const json_t *arguments, TnFold *replies)
 {
     tn_proxy_send(proxy_of(backend), "survey", (TnPlace){0},
-                  json_pack("[soO]", question, tn_models_to_json(&tn_model_place, places),
-                            arguments ?: json_null()),
+                  json_pack("[soOi]", question, tn_models_to_json(&tn_model_place, places),
+                            arguments ?: json_null(), proxy_of(backend)->session->array_length),
                   NULL, true);
     proxy_of(backend)->replies = replies;
 }

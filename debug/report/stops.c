@@ -6,11 +6,13 @@
 #include "debug/values/compare.h"
 
 enum {
-    SOURCE_CONTEXT = 3
+    SOURCE_CONTEXT = 3,
+    KEPT_BYTES = 64 << 20
 };
 
 struct TnCapture {
-    int rank;
+    TnSession *session;
+    TnPlace place;
     json_t *shared; /* all that equal stops have in common */
     json_t *locals;
 };
@@ -23,6 +25,7 @@ typedef struct {
 
 struct TnStopLog {
     GPtrArray *entries;
+    size_t room;         /* for values that differences are found in at the end */
     GHashTable *repeats; /* the text of `shared` -> its Entries, the first time first */
 };
 
@@ -164,7 +167,7 @@ static TnCapture *capture_stop(TnSession *session, const TnStop *stop, const cha
 
     if (frames->len > 0)
         place.frame = ((const TnFrame *)frames->pdata[tn_frames_find_own(frames)])->level;
-    *capture = (TnCapture){stop->rank, describe_stop(session, stop, reason, frames),
+    *capture = (TnCapture){session, place, describe_stop(session, stop, reason, frames),
                            json_incref(examined->locals)};
     json_object_set_new(
         capture->shared, "stale_source",
@@ -216,6 +219,7 @@ TnStopLog *tn_stop_log_new(void)
 {
     TnStopLog *log = g_new(TnStopLog, 1);
 
+    log->room = KEPT_BYTES;
     log->entries = TN_ARRAY_OF(free_entry);
     log->repeats =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -239,7 +243,7 @@ static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
         g_hash_table_insert(log->repeats, g_steal_pointer(&key), repeats);
     }
     for (guint i = 0; i < repeats->len; i++) {
-        if (!tn_ranks_contains(((Entry *)repeats->pdata[i])->ranks, capture->rank))
+        if (!tn_ranks_contains(((Entry *)repeats->pdata[i])->ranks, capture->place.rank))
             return repeats->pdata[i];
     }
 
@@ -254,10 +258,11 @@ static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
 void tn_stop_log_add(TnStopLog *log, const TnCapture *capture)
 {
     Entry *entry = entry_for(log, capture);
-    g_autoptr(TnRanks) ranks = tn_ranks_new_range(capture->rank, capture->rank);
+    g_autoptr(TnRanks) ranks = tn_ranks_new_range(capture->place.rank, capture->place.rank);
 
     tn_ranks_add_all(entry->ranks, ranks);
-    tn_locals_add(entry->locals, ranks, capture->locals);
+    tn_locals_add(entry->locals, capture->session, capture->place, ranks, capture->locals,
+                  &log->room);
 }
 
 json_t *tn_stop_log_to_json(const TnStopLog *log)
@@ -269,7 +274,7 @@ json_t *tn_stop_log_to_json(const TnStopLog *log)
         json_t *stop = json_pack("{so}", "ranks", tn_ranks_to_json(entry->ranks));
 
         json_object_update(stop, entry->shared);
-        json_object_set_new(stop, "locals", tn_locals_to_json(entry->locals, NULL));
+        json_object_set_new(stop, "locals", tn_locals_to_json(entry->locals));
         json_array_append_new(stops, stop);
     }
     return stops;

@@ -16,9 +16,11 @@ TnLocals *tn_locals_new(void);
 void tn_locals_free(TnLocals *locals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnLocals, tn_locals_free)
 
-/* ANSWER is one to tn_question_locals. */
-void tn_locals_add(TnLocals *locals, const TnRanks *ranks, const json_t *answer);
+/* ANSWER is that of RANKS to tn_question_locals, and PLACE is in one of them. If they will have
+ * moved on by the end, *ROOM is how many bytes may still be kept of their values; else ROOM is
+ * NULL. */
+void tn_locals_add(TnLocals *locals, TnSession *session, TnPlace place, const TnRanks *ranks,
+                   json_t *answer, size_t *room);
 
-/* [{name, value, cut, difference, ranks}]. SESSION is NULL if the ranks have moved on since, and a
- * difference then has no place. */
-json_t *tn_locals_to_json(TnLocals *locals, TnSession *session);
+/* [{name, value, ranks}], with `cut` and `difference` where they apply. */
+json_t *tn_locals_to_json(TnLocals *locals);

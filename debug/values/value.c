@@ -6,8 +6,7 @@
 
 enum {
     PARTS_MAX = 16,
-    SHORTEST_PART = 4096,
-    PREVIEW_LENGTH = 16
+    SHORTEST_PART = 4096
 };
 
 guint64 tn_value_part_length(const TnArray *array)
@@ -86,7 +85,7 @@ static char *follow_reference(TnSession *session, TnPlace place, const char *exp
 
 static char *preview(TnSession *session, TnPlace place, const TnArray *array)
 {
-    guint64 count = MIN(PREVIEW_LENGTH, tn_array_length(array));
+    guint64 count = MIN((guint64)session->array_length, tn_array_length(array));
     g_autoptr(GBytes) bytes = tn_array_read(session, place, array, 0, count, NULL);
     g_autofree char *shape = tn_array_describe(array);
     GString *text = g_string_new(NULL);

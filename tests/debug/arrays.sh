@@ -47,7 +47,8 @@ test_the_report_keeps_ranks_apart_whose_locals_only_print_alike() {
     expect 0 tunan debug --batch --json --mpi "$mpirun -n 3" \
         --break "arrays.cc:$(line_of FILLED arrays.cc)" -- "$shared/arrays"
     assert_json '[.stops[0].locals[] | select(.name == "samples") | [.ranks, .cut, .difference]]
-        == [["0,2", true, null], ["1", true, "differs from rank 0 in a part that is not shown"]]'
+        == [["0,2", true, null], ["1", true, "differs from rank 0 first at samples[999]: 0.25, not 0.5"]]'
+    assert_json 'any(.stops[0].locals[]; .difference == "differs from rank 0 first at cell.weights[250]: -1, not 250")'
     assert_json '[.stops[0].locals[] | select(.name == "twin") | .ranks] == ["0-2"]'
 }
 
@@ -79,8 +80,10 @@ test_stats_read_every_kind_of_array_of_one_process() {
 }
 
 test_what_is_cut_says_so_and_can_be_seen_whole() {
-    when_filled 0 'print cell.weights' 'set array-length 300' 'print cell.weights'
-    assert_contains "$out" $'198, 199...}\nCut short: `set array-length N` shows more'
+    when_filled 2 'print cell.weights' 'set array-length 300' 'print cell.weights' 'print field'
+    assert_contains "$out" '198, 199...}'
+    assert_contains "$out" 'Cut short: '
+    assert_contains "$out" '298, 299, ...}'
     assert_contains "$out" '298, 299}'
     expect 1 tunan debug --batch -- "$shared/arrays" 400
     assert_contains "$out" 'The stack goes on: raise --max-frames'
