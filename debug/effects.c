@@ -1,6 +1,6 @@
 #include "debug/effects.h"
 
-#define QUOTED "\"(?:[^\"\\\\]|\\\\.)*\"|'(?:[^'\\\\]|\\\\.)*'"
+#define QUOTED "\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
 #define WAY_OUT "\nWhat is evaluated at every stop may only look. Run it once in the console."
 
 /* Whether SUSPECT matches anywhere but in quotes and in what is INNOCENT. */

@@ -41,11 +41,6 @@ static json_t *describe_frame(TnDap *dap, TnPlace place, const TnFrame *frame)
     return description;
 }
 
-static bool is_cut(const GPtrArray *frames)
-{
-    return frames->len > 0 && ((const TnFrame *)frames->pdata[frames->len - 1])->cut;
-}
-
 /* At least WANTED frames, if there are as many: those that are left out count towards a depth. */
 static GPtrArray *read_stack(TnSession *session, TnPlace place, int wanted, GError **error)
 {
@@ -53,7 +48,7 @@ static GPtrArray *read_stack(TnSession *session, TnPlace place, int wanted, GErr
         g_autoptr(GPtrArray) frames =
             tn_session_stack_to(session, place.rank, place.thread, depth, error);
 
-        if (frames == NULL || (int)frames->len >= wanted || !is_cut(frames))
+        if (frames == NULL || (int)frames->len >= wanted || !tn_frames_are_cut(frames))
             return g_steal_pointer(&frames);
     }
 }
@@ -72,7 +67,7 @@ json_t *tn_dap_stack_trace(TnDap *dap, const json_t *arguments, GError **error)
         return NULL;
 
     /* The protocol has a client ask on while the total is more than it has got. */
-    int total = (int)frames->len + (is_cut(frames) ? TN_STACK_DEPTH : 0);
+    int total = (int)frames->len + (tn_frames_are_cut(frames) ? TN_STACK_DEPTH : 0);
     json_t *list = json_array();
 
     for (int i = first; i < MIN(end, (int)frames->len); i++)

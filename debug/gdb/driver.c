@@ -10,8 +10,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#define VERDICT "tunan: "
-
 enum {
     LONGEST_LINE = 256 << 20,
     MESSAGES_KEPT = 4096,
@@ -123,9 +121,9 @@ static void take_reply(TnGdb *gdb, TnMiRecord **reply)
 
 static void take_news(TnGdb *gdb, const TnMiRecord *record, bool owed)
 {
-    if (record->kind == TN_MI_LOG && owed && gdb->verdict == NULL
-        && g_str_has_prefix(record->text, VERDICT))
-        gdb->verdict = g_strchomp(g_strdup(record->text + strlen(VERDICT)));
+    if (record->kind == TN_MI_LOG && gdb->verdict == NULL
+        && g_str_has_prefix(record->text, TN_GDB_VERDICT))
+        gdb->verdict = g_strchomp(g_strdup(record->text + strlen(TN_GDB_VERDICT)));
     else if (record->kind == TN_MI_CONSOLE && owed)
         g_string_append(gdb->console, record->text);
     else if (record->kind == TN_MI_LOG)
@@ -341,6 +339,11 @@ TnMiRecord *tn_gdb_call(TnGdb *gdb, GError **error, const char *format, ...)
 const char *tn_gdb_console(const TnGdb *gdb)
 {
     return gdb->awaited.console != NULL ? gdb->awaited.console : "";
+}
+
+char *tn_gdb_take_verdict(TnGdb *gdb)
+{
+    return g_steal_pointer(&gdb->verdict);
 }
 
 char *tn_gdb_last_messages(const TnGdb *gdb)

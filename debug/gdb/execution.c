@@ -101,14 +101,18 @@ static void explain_signal(TnInferior *inferior, const TnGdbThread *thread,
     bool ours = g_strcmp0(name, "0") == 0
         || (inferior->stopping && !inferior->backend->non_stop && g_strcmp0(name, "SIGINT") == 0);
 
-    if (ours)
+    g_autofree char *verdict = tn_gdb_take_verdict(inferior->backend->gdb);
+
+    if (ours && verdict == NULL)
         return;
 
     TnStop *stop =
         hold_stop(inferior, thread, tn_signal_is_crash(name) ? TN_STOP_CRASH : TN_STOP_SIGNAL);
 
-    stop->signal = g_strdup(name);
-    stop->detail = g_strdup(tn_mi_text(results, "signal-meaning"));
+    stop->signal = g_strdup(verdict != NULL ? "SIGINT" : name);
+    stop->detail = verdict != NULL
+        ? g_strdup_printf("in a condition, %.*s", (int)strcspn(verdict, "\n"), verdict)
+        : g_strdup(tn_mi_text(results, "signal-meaning"));
 }
 
 static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const char *reason,
@@ -268,6 +272,15 @@ static void on_group_exited(TnGdbBackend *backend, const TnMiValue *results)
     tn_gdb_send(backend->gdb, publish_exit, inferior, "-gdb-show confirm");
 }
 
+/* gdb's own interrupt does not reach such a stub. */
+static void help_to_cancel(const TnGdbBackend *backend)
+{
+    const TnInferior *inferior = backend->inferiors->pdata[0];
+
+    if (inferior->interrupt_by_signal != 0)
+        kill(inferior->interrupt_by_signal, SIGINT);
+}
+
 void tn_gdb_on_record(const TnMiRecord *record, void *backend)
 {
     static const struct {
@@ -289,6 +302,8 @@ void tn_gdb_on_record(const TnMiRecord *record, void *backend)
         extension->on_record(extension, record);
     if (record->kind == TN_MI_LOG)
         tn_gdb_on_log(backend, record->text);
+    if (record->kind == TN_MI_LOG && g_str_has_prefix(record->text, TN_GDB_VERDICT))
+        help_to_cancel(backend);
     for (size_t i = 0; !is_text && i < G_N_ELEMENTS(handlers); i++) {
         if (strcmp(handlers[i].name, record->text) == 0)
             handlers[i].handle(backend, record->results);

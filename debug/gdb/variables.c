@@ -93,7 +93,14 @@ static TnVariable *read_object(const TnMiValue *object, const char *name)
 TnVariable *tn_gdb_inspect(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
     g_autofree char *quoted = tn_mi_quote(expression);
-    g_autoptr(TnMiRecord) reply = tn_gdb_ask(base, place, NULL, "-var-create", "- * %s", quoted);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(TnMiRecord) reply = tn_gdb_ask(base, place, &cause, "-var-create", "- * %s", quoted);
+
+    if (reply == NULL && strstr(cause->message, "was cancelled") != NULL) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+
     /* Only evaluating says what is wrong with an expression. */
     g_autofree char *value = reply == NULL ? tn_gdb_evaluate(base, place, expression, error) : NULL;
 

@@ -60,6 +60,17 @@ test_what_is_long_can_be_followed_to_its_end_and_watches_only_look() {
         "$(line_of LOOP values.cc)" "$(line_of BOTTOM values.cc)"
 }
 
+test_a_condition_that_blocks_is_cancelled_here_on_a_host_and_under_an_emulator() {
+    local hasty='setup: ["set call-timeout 1"]'
+    need gdbserver
+    cp "$shared/single" .
+    scenario blocked "{program: \"./single\", $hasty}"
+    sshd_add_host board
+    scenario blocked "{program: \"./single\", host: \"board\", $hasty}"
+    use_cross_compiler
+    scenario blocked "{program: \"./app\", $hasty}"
+}
+
 # redirect LAUNCH: the program reads one file and writes another.
 redirect() {
     echo hello >input

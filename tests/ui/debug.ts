@@ -260,6 +260,12 @@ main({
     await panel(page).getByLabel('Only what changed').check();
     await panel(page).getByRole('row', { name: '5 0 25.5' }).waitFor();
     await picture(page, 'debug-opencl');
+    await section(page, 'Call stack').getByText('smooth', { exact: true }).click();
+    await variable(page, 'i').waitFor();
+    await button(page, 'Draw out').first().press('Enter');
+    await page.getByRole('img', { name: 'Plot of out' }).waitFor();
+    await see(panel(page).getByRole('row', { name: 'Maximum' }), /\[\d+\]/);
+    await picture(page, 'debug-opencl-plot');
     await tab(page, 'Findings');
     await panel(page).getByText('smooth.cl:10').click();
     await page.locator('.line-error', { hasText: 'weights[k]' }).waitFor();

@@ -10,8 +10,7 @@ async function start(page: Page, line: string): Promise<void> {
 }
 
 async function use(page: Page, name: string, tool: string): Promise<void> {
-  await variable(page, name).hover();
-  await button(variable(page, name), `${tool} ${name}`).click();
+  await button(variable(page, name), `${tool} ${name}`).press('Enter');
 }
 
 async function set(page: Page, name: string, value: string): Promise<void> {
@@ -206,6 +205,11 @@ main({
     await enter(page, 'An expression to compare across ranks', 'rank / 4');
     await button(panel(page), '0-3').waitFor();
     await page.keyboard.press('F5');
+    await see(section(page, 'Call stack'), 'recurse');
+    await see(page, 'Stopped 4');
+    await tab(page, 'All stacks');
+    await see(panel(page), 'Outer frames are left out');
+    await page.keyboard.press('F5');
     await see(heading(page), 'Exited with status 0');
   },
 
@@ -269,6 +273,10 @@ main({
     await enter(page, 'Add an expression', 'step = 3');
     await see(variable(page, 'step = 3'), 'it would change the program');
 
+    await page
+      .locator('.cm-line', { hasText: 'history(260)' })
+      .hover({ position: { x: 130, y: 8 } });
+    await see(page.locator('.cm-tooltip'), 'probe%history = [300]');
     await seeValue(page, 'backwards', '(10, 7, 4, 1)');
     await enter(page, 'Add a breakpoint', 'relax');
     await page.keyboard.press('F5');

@@ -1,7 +1,7 @@
 """Cancels a call of the program's own code that does not return.
 
 gdb reads no command while such a call runs, and does not announce it, so only gdb itself can.
-debug/gdb/driver.c gives a line of the log that begins with `tunan: ` as the command's error.
+debug/gdb/driver.h says what becomes of the line that this logs.
 """
 
 import signal

@@ -132,7 +132,7 @@ const scenarios = {
         assert.equal((await watch("(long)(i <= 1 && i != '=') + sizeof(record.a)")).result, '5');
         await assert.rejects(watch('*(int *)0'), /Cannot access memory/);
         assert.equal((await watch('field')).indexedVariables, 600);
-        await assert.rejects(evaluate('block()', frame), /was cancelled/);
+        await assert.rejects(evaluate('bump() + block()', frame), /was cancelled/);
 
         const slice = [{ first: 0, count: 3 }, { first: 0, count: 4 }, { first: 0, count: 5 }];
         await assert.rejects(ask('tunan/array', { expression: 'cube', slice }), /more than two dimensions/);
@@ -143,12 +143,26 @@ const scenarios = {
 
         await ask('continue', stop);
         stop = await next('stopped', 'breakpoint');
-        assert.match(output, /ada y 2 0 77/);
+        assert.match(output, /ada y 2 1 77/);
         const { stackFrames, totalFrames } = await ask('stackTrace', { threadId: stop.threadId, startFrame: 250, levels: 20 });
         assert(stackFrames.length === 20 && totalFrames > 270);
         const whole = await stack(stop);
         assert.deepEqual([whole.length, whole.at(-1).presentationHint], [10001, 'label']);
         assert.equal((await ask('stackTrace', { threadId: stop.threadId, startFrame: 10000 })).stackFrames.at(-1).name, 'main');
+    },
+
+    async blocked() {
+        await begin(() => breakAt('main'));
+        const first = await next('stopped');
+        assert((await ask('setFunctionBreakpoints', { breakpoints: [{ name: 'sum', condition: '(int)pause()' }] })).breakpoints[0].verified);
+        await ask('continue', first);
+        const stop = await next('stopped');
+        assert.match(stop.text, /in a condition, the call had not returned after 1 s/);
+        const [frame] = await stack(stop);
+        await assert.rejects(evaluate('(int)pause()', frame), /was cancelled/);
+        assert.equal((await evaluate('count', frame)).result, '5');
+        await ask('continue', stop);
+        assert.equal((await next('exited')).exitCode, 0);
     },
 
     async redirected() {

@@ -11,6 +11,14 @@ static void inner(void)
     rank += x - x; /* INNER */
 }
 
+static void recurse(int depth)
+{
+    if (depth == 0)
+        inner();
+    else
+        recurse(depth - 1);
+}
+
 static void detour(void)
 {
     int x = 99;
@@ -33,5 +41,6 @@ int main(int argc, char **argv)
     (rank == 3 ? detour : inner)();
     if (rank == 0 && fgets(line, sizeof line, stdin) != NULL)
         printf("%d heard %s", x + wide[900], line);
+    recurse(300);
     return MPI_Finalize();
 }

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
 import { useLoading } from '../shared/hooks';
 import { Alert, Empty, Loaded } from '../shared/widgets';
-import { Line } from './parts';
+import { Hint, Line } from './parts';
 import { reveal } from './place';
 import { isStopped, ranksOf } from './protocol';
 import type { Run } from './run';
@@ -16,6 +16,8 @@ interface Callee {
   source?: { path: string };
   ranks: string;
   threads: number;
+  /** It has callers that were not read. */
+  cut?: boolean;
   callees: Callee[];
 }
 
@@ -74,6 +76,7 @@ function Unstopped({ run }: { run: Run }) {
 function Branches({ run, nodes }: { run: Run; nodes: Callee[] }) {
   return nodes.map((node, index) => (
     <div key={index} class={nodes.length > 1 ? 'branch' : undefined}>
+      {node.cut && <Hint>{t('Outer frames are left out. Call stack has them all.')}</Hint>}
       <div class="item">
         {run.state.value?.mpi ? (
           <Ranks run={run} list={node.ranks} />

@@ -65,7 +65,8 @@ const values = hoverTooltip(async (view, position) => {
 
   // Names and members only, so that pointing at something never runs it.
   const before = view.state.sliceDoc(view.state.doc.lineAt(position).from, word.to);
-  const expression = /\b[A-Za-z_]\w*((\.|->)\w+)*$/.exec(before)?.[0];
+  const member = /\.f(or|\d\d)?$/i.test(shown.value?.path ?? '') ? '%' : '\\.|->';
+  const expression = new RegExp(`\\b[A-Za-z_]\\w*((${member})\\w+)*$`).exec(before)?.[0];
   const answer = await run.job
     .request<{ result: string }>('evaluate', { expression, frameId, context: 'hover' })
     .catch(() => undefined);

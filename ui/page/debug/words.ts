@@ -77,6 +77,7 @@ export const t = translator({
   'The command leaves out the redirections.': '此命令不含重定向。',
   '{refused} is not a redirection with its file.\nUse <, >, >>, 2> or 2>&1, or quote it to pass it on.':
     '{refused} 不是带有文件名的重定向。\n请使用 <、>、>>、2> 或 2>&1，或加上引号将其作为参数。',
+  'Outer frames are left out. Call stack has them all.': '已省略外层栈帧。“调用栈”中可查看全部。',
   Locals: '局部变量',
   Registers: '寄存器',
   'Thread variables': '线程变量',
