@@ -97,6 +97,19 @@ char *tn_frame_describe(const TnFrame *frame)
     return g_strdup(frame->function);
 }
 
+const char *tn_path_language(const char *path)
+{
+    static const char *const suffixes[][2] = {{"\\.c$", "c"},
+                                              {"\\.(C|cc|cpp|cxx|hh|hpp)$", "c++"},
+                                              {"(?i)\\.f(or|tn|pp|\\d\\d)?$", "fortran"}};
+
+    for (size_t i = 0; path != NULL && i < G_N_ELEMENTS(suffixes); i++) {
+        if (g_regex_match_simple(suffixes[i][0], path, G_REGEX_RAW, 0))
+            return suffixes[i][1];
+    }
+    return NULL;
+}
+
 TnBreakpoint *tn_breakpoint_parse(TnBreakKind kind, const char *text)
 {
     g_auto(GStrv) parts = g_regex_split_simple("\\s+if(?=[\\s(])", text, 0, 0);

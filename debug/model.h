@@ -140,6 +140,9 @@ TnStop *tn_stop_copy(const TnStop *stop);
 /* "solve at heat.c:41", or "poll in libc.so.6". */
 char *tn_frame_describe(const TnFrame *frame);
 
+/* "c", "c++" or "fortran", by a source's suffix. NULL for any other, and for NULL. */
+const char *tn_path_language(const char *path);
+
 /* Splits "heat.c:41 if step > 3" at the "if". */
 TnBreakpoint *tn_breakpoint_parse(TnBreakKind kind, const char *text);
 char *tn_breakpoint_format(const TnBreakpoint *breakpoint);

@@ -79,8 +79,7 @@ static void drop_startup(GPtrArray *frames)
     if (frames->len == 0 || strcmp(outermost(frames, startup)->function, "main") != 0)
         return;
     if (startup + 1 < frames->len
-        && g_regex_match_simple("\\.f(or|tn|pp|\\d\\d)?$", outermost(frames, startup)->file ?: "",
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        && g_strcmp0(tn_path_language(outermost(frames, startup)->file), "fortran") == 0)
         startup++;
     g_ptr_array_remove_range(frames, frames->len - startup, startup);
 }

@@ -31,6 +31,17 @@ static void say_how_to_see_more(const TnCall *call)
                     "of an array.\n");
 }
 
+static void say_all_are_equal(const TnCall *call, const TnReply *reply, const char *format)
+{
+    g_string_append_printf(call->answer, "The whole value is the same on all %d ranks.\n",
+                           tn_ranks_count(reply->ranks));
+    if (format == NULL && strstr(text_of(reply->answer, "text"), "0x") != NULL
+        && json_object_get(reply->answer, "shape") == NULL)
+        g_string_append(call->answer,
+                        "A pointer counts by its address: `compare *POINTER@COUNT` "
+                        "compares what is there.\n");
+}
+
 static char *shorten(const char *text)
 {
     g_autofree char *start = g_utf8_strlen(text, -1) > COMPARED_CHARACTERS_SHOWN
@@ -68,12 +79,7 @@ bool tn_console_print(const TnCall *call, GError **error)
         cut = cut || json_is_true(json_object_get(reply->answer, "cut"));
         if (comparing && replies->len == 1 && reply->answer != NULL
             && tn_ranks_count(reply->ranks) > 1)
-            g_string_append_printf(call->answer,
-                                   g_str_has_prefix(text, "0x") && format == NULL
-                                       ? "The address is the same on all %d ranks. `compare "
-                                         "*POINTER@COUNT` compares what is there.\n"
-                                       : "The whole value is the same on all %d ranks.\n",
-                                   tn_ranks_count(reply->ranks));
+            say_all_are_equal(call, reply, format);
     }
     if (cut && !comparing)
         say_how_to_see_more(call);

@@ -305,33 +305,18 @@ static bool locate(Layout *layout, GError **error)
  * value even to tell its type. */
 #define CAREFULLY "may-call-functions off", "may-write-memory off", "max-value-size 2147483647"
 
-static TnArray *lay_out(TnBackend *base, TnPlace place, const char *expression, GError **error)
+TnArray *tn_gdb_array(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
+    g_autoptr(TnGdbSettings) settings = tn_gdb_set_for_now(base, (const char *[]){CAREFULLY, NULL});
     g_autoptr(TnArray) array = g_new0(TnArray, 1);
     Layout layout = {base, place, array, g_strdup(expression)};
     bool found = enter_repetitions(&layout, error) && enter_dimensions(&layout, error)
-        && locate(&layout, error);
+        && locate(&layout, error)
+        && (!array->is_fortran || tn_gdb_check_subscripts(base, place, expression, error));
 
     g_free(layout.element);
     array->address += distance_to_first(array);
     return found ? g_steal_pointer(&array) : NULL;
-}
-
-TnArray *tn_gdb_array(TnBackend *base, TnPlace place, const char *expression, GError **error)
-{
-    g_autoptr(TnGdbSettings) settings = tn_gdb_set_for_now(base, (const char *[]){CAREFULLY, NULL});
-    g_autoptr(TnArray) array = lay_out(base, place, expression, error);
-    g_autofree char *name = g_strndup(expression, strcspn(expression, "("));
-    g_autoptr(TnArray) whole = array != NULL && array->is_fortran && strcmp(name, expression) != 0
-        ? lay_out(base, place, name, NULL)
-        : NULL;
-
-    if (whole == NULL || distance_to_first(whole) == 0)
-        return g_steal_pointer(&array);
-    tn_fail(error,
-            "%s runs backwards, and gdb misplaces the parts of such an array\nGive all of it.",
-            name);
-    return NULL;
 }
 
 char *tn_gdb_evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error)

@@ -72,19 +72,39 @@ TnMiRecord *tn_gdb_ask_thread(TnBackend *backend, TnPlace place, GError **error,
         : NULL;
 }
 
-TnMiRecord *tn_gdb_ask(TnBackend *backend, TnPlace place, GError **error, const char *command,
-                       const char *format, ...)
+static TnMiRecord *ask_frame(TnBackend *backend, TnPlace place, GError **error, const char *command,
+                             const char *arguments)
 {
-    va_list list;
-
-    va_start(list, format);
-    g_autofree char *arguments = g_strdup_vprintf(format, list);
-    va_end(list);
     g_autofree char *framed =
         g_strdup_printf("--frame %d %s", tn_native_frame(place.frame), arguments);
 
     return tn_gdb_ask_thread(backend, place, error, command,
                              place.thread != TN_GDB_OWN_THREAD ? framed : arguments);
+}
+
+TnMiRecord *tn_gdb_ask(TnBackend *backend, TnPlace place, GError **error, const char *command,
+                       const char *format, ...)
+{
+    g_autoptr(GError) cause = NULL;
+    va_list list;
+
+    va_start(list, format);
+    g_autofree char *arguments = g_strdup_vprintf(format, list);
+    va_end(list);
+    TnMiRecord *reply = ask_frame(backend, place, &cause, command, arguments);
+
+    if (cause == NULL)
+        return reply;
+
+    g_autofree char *respelt =
+        g_regex_match_simple("syntax error|unable to create variable", cause->message, 0, 0)
+        ? tn_gdb_respell(backend, place, arguments)
+        : NULL;
+
+    reply = respelt != NULL ? ask_frame(backend, place, NULL, command, respelt) : NULL;
+    if (reply == NULL)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return reply;
 }
 
 static void on_failure(const GError *error, void *data)

@@ -71,23 +71,67 @@ static TnMiRecord *insert_unchecked(TnGdb *gdb, const char *location, const char
     return conditioned != NULL ? g_steal_pointer(&reply) : NULL;
 }
 
-static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPlace place,
-                          GError **error)
+/* FRAME and OPTIONS each end in a space, or are empty. */
+static TnMiRecord *insert_as(TnGdbBackend *backend, const TnBreakpoint *breakpoint,
+                             const char *frame, const char *options, GError **error)
 {
     g_autofree char *location = tn_mi_quote(breakpoint->location);
-    g_autofree char *condition = tn_gdb_quote_condition(tn_gdb_backend(base), breakpoint);
-    /* The frame gives the language, and only a stopped process has one. */
-    g_autofree char *frame = place.thread > 0
-        ? g_strdup_printf("--thread %d --frame %d ", place.thread, tn_native_frame(place.frame))
-        : g_strdup("");
-    TnGdb *gdb = tn_gdb_backend(base)->gdb;
+    g_autofree char *condition = tn_gdb_quote_condition(backend, breakpoint);
     g_autoptr(TnMiRecord) reply =
-        tn_gdb_call(gdb, error, "-break-insert %s-f %s%s -- %s", frame,
+        tn_gdb_call(backend->gdb, error, "-break-insert %s%s-f %s%s -- %s", frame, options,
                     condition != NULL ? "-c " : "", condition != NULL ? condition : "", location);
 
     if (reply != NULL && reply->results->first == NULL && condition != NULL)
-        return insert_unchecked(gdb, location, condition, error);
+        return insert_unchecked(backend->gdb, location, condition, error);
     return g_steal_pointer(&reply);
+}
+
+/* That of the code where it lands; NULL if unknown. A disabled breakpoint shows where that is. */
+static const char *language_of(TnGdbBackend *backend, const TnBreakpoint *breakpoint,
+                               const char *frame)
+{
+    TnBreakpoint trial = {.location = breakpoint->location};
+    g_autoptr(TnMiRecord) reply = insert_as(backend, &trial, frame, "-d ", NULL);
+
+    if (reply == NULL)
+        return NULL;
+    read_location(&trial, reply->results);
+    tn_gdb_send(backend->gdb, NULL, NULL, "-break-delete %d",
+                (int)tn_mi_number(reply->results->first, "number", 0));
+
+    g_autofree char *path = trial.path;
+
+    return tn_path_language(path);
+}
+
+/* Whenever symbols change, gdb reads a condition again in the language that it was set in. That is
+ * the frame's, unless one is named, and only a stopped process has a frame. */
+static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPlace place,
+                          GError **error)
+{
+    TnGdbBackend *backend = tn_gdb_backend(base);
+    g_autofree char *frame = place.thread > 0
+        ? g_strdup_printf("--thread %d --frame %d ", place.thread, tn_native_frame(place.frame))
+        : g_strdup("");
+    const char *language = breakpoint->condition != NULL && backend->extension == NULL
+        ? language_of(backend, breakpoint, frame)
+        : NULL;
+    g_autofree char *option = language != NULL ? g_strdup_printf("--language %s ", language) : NULL;
+    g_autoptr(GError) cause = NULL;
+    TnMiRecord *reply = insert_as(backend, breakpoint, frame, option ?: "", &cause);
+
+    if (cause == NULL)
+        return reply;
+    if (g_strcmp0(language, "fortran") != 0 || !tn_gdb_has_reserved_name(breakpoint->condition)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+
+    g_autofree char *in_c = tn_gdb_condition_in_c(breakpoint->condition, error);
+    TnBreakpoint translated = *breakpoint;
+
+    translated.condition = in_c;
+    return in_c != NULL ? insert_as(backend, &translated, frame, "--language c ", error) : NULL;
 }
 
 static TnMiRecord *watch(TnBackend *base, const TnBreakpoint *breakpoint, TnPlace place,

@@ -58,6 +58,9 @@ static void spare_other_ranks(TnGdbBackend *backend, const TnBreakpoint *breakpo
     static const char *const ands[] = {".and.", "&&"};
     g_autofree char *others = sum_other_ranks(backend, breakpoint);
 
+    if (g_strcmp0(tn_path_language(breakpoint->path), "fortran") == 0
+        && tn_gdb_has_reserved_name(breakpoint->condition))
+        return;
     for (size_t i = 0; *others != '\0' && place.thread > 0 && i < G_N_ELEMENTS(ands); i++) {
         g_autofree char *line = g_strdup_printf("condition %d (0%s==0) %s (%s)", number, others,
                                                 ands[i], breakpoint->condition);

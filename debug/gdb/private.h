@@ -69,6 +69,7 @@ struct TnGdbBackend {
     GHashTable *threads;      /* id -> TnGdbThread */
     GHashTable *breakpoints;  /* gdb's number -> TnBreakpoint */
     GString *condition_error; /* for the next stop at a breakpoint */
+    int names;                /* how many convenience variables fortran.c has made */
     TnInferior *last_ended;
     TnGdbExtension *extension; /* may be NULL */
 };
@@ -117,6 +118,17 @@ void tn_gdb_bind_conditions(TnGdbBackend *backend);
 void tn_gdb_on_log(TnGdbBackend *backend, const char *text);
 /* For a stop at a breakpoint. NULL if its condition, if any, could be evaluated. */
 char *tn_gdb_take_condition_error(TnGdbBackend *backend);
+
+/* fortran.c */
+/* Whether it has a name, such as `rank`, that gdb may not read in Fortran. */
+bool tn_gdb_has_reserved_name(const char *expression);
+/* A command's ARGUMENTS without those names, or NULL. */
+char *tn_gdb_respell(TnBackend *base, TnPlace place, const char *arguments);
+/* A condition is evaluated in frames that are yet to come, so it is put into C instead. */
+char *tn_gdb_condition_in_c(const char *condition, GError **error);
+/* Refuses an expression for which gdb would give another element than it names. */
+bool tn_gdb_check_subscripts(TnBackend *base, TnPlace place, const char *expression,
+                             GError **error);
 
 /* libraries.c */
 void tn_gdb_hide_loader(TnGdbBackend *backend);

@@ -38,6 +38,9 @@ static char *value_of(const TnMiRecord *reply)
 
 char *tn_gdb_evaluate(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
+    if (!tn_gdb_check_subscripts(base, place, expression, error))
+        return NULL;
+
     g_autofree char *quoted = tn_mi_quote(expression);
     g_autoptr(GError) cause = NULL;
     g_autoptr(TnMiRecord) reply =
@@ -92,6 +95,9 @@ static TnVariable *read_object(const TnMiValue *object, const char *name)
 
 TnVariable *tn_gdb_inspect(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
+    if (!tn_gdb_check_subscripts(base, place, expression, error))
+        return NULL;
+
     g_autofree char *quoted = tn_mi_quote(expression);
     g_autoptr(GError) cause = NULL;
     g_autoptr(TnMiRecord) reply = tn_gdb_ask(base, place, &cause, "-var-create", "- * %s", quoted);
@@ -128,9 +134,10 @@ static TnVariable *new_leaf(const char *name, char *value)
 static TnVariable *inspect_local(TnBackend *base, TnPlace place, const char *name)
 {
     g_autoptr(GError) unreadable = NULL;
+    TnVariable *variable = tn_gdb_inspect(base, place, name, &unreadable);
 
-    return tn_gdb_inspect(base, place, name, &unreadable)
-        ?: new_leaf(name, g_strdup_printf("<%s>", unreadable->message));
+    return unreadable != NULL ? new_leaf(name, g_strdup_printf("<%s>", unreadable->message))
+                              : variable;
 }
 
 /* The local at POSITION in gdb's list, which HIDERS others hide. Without Python it is no tree. */

@@ -87,7 +87,8 @@ static char *find_printers(const char *root)
     return folder;
 }
 
-/* gdb finds the printers by itself only beside the machine's own shared libstdc++. */
+/* gdb finds the printers by itself only beside the machine's own shared libstdc++, and only the
+ * machine's own gdb trusts them. */
 static void add_printers(TnTarget *target)
 {
     const TnToolchain *toolchain = target->request->toolchain;
@@ -95,7 +96,8 @@ static void add_printers(TnTarget *target)
         toolchain != NULL && toolchain->installed ? find_printers(toolchain->root) : NULL;
 
     if (folder == NULL
-        && (target->foreign || target->request->host != NULL || target->interpreter == NULL))
+        && (target->foreign || target->request->host != NULL || target->interpreter == NULL
+            || !g_str_has_prefix(target->debugger, "/usr/bin/")))
         folder = find_printers("/usr");
     if (folder == NULL || strstr(target->debugger, "cuda-gdb") != NULL)
         return;

@@ -71,38 +71,10 @@ static char **read_arguments(const TnFrame *caller, gint64 built, const Form *fo
         : NULL;
 }
 
-static gboolean put_value(const GMatchInfo *match, GString *text, void *data)
-{
-    const Site *site = data;
-    g_autofree char *found = g_match_info_fetch(match, 0);
-    g_autofree char *name = g_ascii_strdown(found, -1);
-    g_autofree char *line = g_strconcat("with language c -- output ", name, NULL);
-    g_autofree char *printed = TN_ASK(site->session, command, site->place, line, NULL);
-    char *end = printed;
-    gint64 value = printed != NULL ? g_ascii_strtoll(printed, &end, 10) : 0;
-
-    if (end != printed)
-        g_string_append_printf(text, "(%" G_GINT64_FORMAT ")", value);
-    else
-        g_string_append(text, name);
-    return FALSE;
-}
-
-/* In Fortran, gdb takes these names for its intrinsics even where they are variables. */
-static char *replace_keywords(const Site *site, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new("(?<!%)\\b(rank|size|kind)\\b(?!\\s*[(%])",
-                                          G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-
-    return g_regex_replace_eval(regex, text, -1, 0, 0, put_value, (void *)site, NULL);
-}
-
 /* NULL for one that assigns or calls, or is given by keyword. */
 static char *evaluate(const Site *site, const char *argument)
 {
-    g_autofree char *text =
-        site->is_fortran ? replace_keywords(site, argument) : g_strdup(argument);
-    g_autoptr(TnVariable) variable = TN_ASK(site->session, observe, site->place, text, NULL);
+    g_autoptr(TnVariable) variable = TN_ASK(site->session, observe, site->place, argument, NULL);
 
     return variable != NULL ? g_strdup(variable->value) : NULL;
 }

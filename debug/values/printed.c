@@ -47,6 +47,11 @@ bool tn_printed_is_cut(const char *text)
     return false;
 }
 
+bool tn_printed_has_raw_container(const char *text)
+{
+    return g_regex_match_simple("\\b(_M_\\w+|__\\w+_) = 0x(?!0\\b)", text, G_REGEX_RAW, 0);
+}
+
 bool tn_printed_may_hide(const char *text)
 {
     for (const char *at = text; *at != '\0'; at = skip_token(at)) {
@@ -54,7 +59,7 @@ bool tn_printed_may_hide(const char *text)
         if (*at == '"' && (at < text + 2 || !(g_ascii_isxdigit(at[-2]) || at[-2] == '>')))
             return true;
     }
-    return tn_printed_is_cut(text);
+    return tn_printed_is_cut(text) || tn_printed_has_raw_container(text);
 }
 
 void tn_difference_clear(TnDifference *difference)

@@ -7,8 +7,11 @@
 /* Whether elements or members have been left out, or the value could not be printed in full. */
 bool tn_printed_is_cut(const char *text);
 
-/* Whether two values that print as this may yet differ: it is cut, or has an array of characters,
- * of which nothing after a NUL is shown. */
+/* Whether a C++ container shows its pointers and not its elements, for want of a pretty-printer. */
+bool tn_printed_has_raw_container(const char *text);
+
+/* Whether two values that print as this may yet differ: it is one of those, or has an array of
+ * characters, of which nothing after a NUL is shown. */
 bool tn_printed_may_hide(const char *text);
 
 typedef struct {

@@ -51,7 +51,7 @@ static bool digest_text(TnSession *session, TnPlace place, const char *expressio
 {
     g_autofree char *whole = TN_ASK(session, evaluate_whole, place, expression, NULL);
 
-    if (whole == NULL || tn_printed_is_cut(whole))
+    if (whole == NULL || tn_printed_is_cut(whole) || tn_printed_has_raw_container(whole))
         return false;
 
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, whole, -1);

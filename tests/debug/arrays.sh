@@ -34,6 +34,13 @@ test_ranks_fold_only_if_the_whole_value_is_equal() {
     assert_contains "$out" 'The whole value is the same on all 3 ranks.'
 }
 
+test_containers_with_no_pretty_printer_are_not_called_equal_by_their_pointers() {
+    when_filled 2 'python gdb.execute("disable pretty-printer")' 'compare samples' 'compare names'
+    assert_contains "$out" 'names = {_M_t = '
+    assert_contains "$out" 'first at samples[999]: 0.25, not 0.5'
+    assert_lacks "$out" 'is the same'
+}
+
 test_a_reference_is_compared_by_its_object_and_a_call_is_made_once() {
     when_filled 2 'print counted(cell)' 'print calls' step wait 'print cell' locals
     assert_contains "$out" "could not be compared in full with rank 0's"

@@ -64,6 +64,26 @@ test_breakpoints_and_watchpoints_hold_for_some_ranks() {
     assert_contains "$out" '[2] watchpoint 4 (0 -> 1)'
 }
 
+test_a_condition_that_is_set_before_the_program_runs_is_in_its_language() {
+    use_fortran mpich
+    expect 0 tunan debug --batch --json --mpi "$mpirun -n 3" \
+        --break "$(at WEIGH) if part(1,1) * weight .lt. 0 .and. me + sweeps .eq. 5" \
+        --break "$(at RANKED) if RANK .eq. 1 .or. rank /= me" -- ./solver
+    assert_json '[.stops[] | [.ranks, .frames[0].function, .detail]] | sort
+        == [["1", "grid::accumulate", null], ["2", "grid::relax", null]]'
+}
+
+test_variables_may_have_the_names_of_intrinsics() {
+    use_fortran mpich
+    at_prompt 2 "break $(at RANKED)" continue wait 'print rank' 'print field(rank + 1, 0)' 'stats rank' \
+        'set var rank = rank + 7' 'print/x rank' up 'print probe%size * size(line)' 'print backwards(1)'
+    assert_contains "$out" $'[0] rank = 0\n[1] rank = 1\n[0] field(rank + 1, 0) = 1\n[1] field(rank + 1, 0) = 2'
+    assert_contains "$out" 'maximum 1 on rank 1'
+    assert_contains "$out" '[1] rank = 0x8'
+    assert_contains "$out" '[0-1] probe%size * size(line) = 50'
+    assert_contains "$out" '[0-1] backwards runs backwards'
+}
+
 test_openmp_threads_show_their_private_and_shared_variables() {
     use_fortran openmpi
     expect 0 tunan debug --batch --json --mpi "$mpirun -n 2" --break "$(at SHARE)" -- ./solver

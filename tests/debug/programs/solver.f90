@@ -2,7 +2,7 @@
 module grid
     implicit none
     type particle
-        integer :: id
+        integer :: id, size = 5
         real(8) :: position(3)
         real(8), allocatable :: history(:)
     end type
@@ -18,8 +18,9 @@ contains
 
     subroutine accumulate(total)
         integer, intent(out) :: total
-        integer :: slot, own, shares(2)
-        shares = 0
+        integer :: slot, own, shares(2), rank
+        rank = me
+        shares = 0 ! RANKED
         !$omp parallel do num_threads(2) private(own) shared(shares)
         do slot = 1, 2
             own = 10 * slot + me
