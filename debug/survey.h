@@ -6,7 +6,7 @@
 #include "debug/session.h"
 
 /* Answers for one stopped rank, whose PLACE it may move. It may run on the rank's node, in a
- * session that holds only some ranks, so it looks at no other rank and reads no source. */
+ * session that holds only some ranks, so it looks at no other rank and cannot count on sources. */
 typedef json_t *TnQuestionFunc(TnSession *session, TnPlace *place, const json_t *arguments,
                                GError **error);
 

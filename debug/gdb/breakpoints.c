@@ -131,7 +131,13 @@ static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPla
     TnBreakpoint translated = *breakpoint;
 
     translated.condition = in_c;
-    return in_c != NULL ? insert_as(backend, &translated, frame, "--language c ", error) : NULL;
+    if (in_c == NULL)
+        return NULL;
+    /* The option alone leaves gdb to go by the code's language at first. */
+    tn_gdb_send(backend->gdb, NULL, NULL, "-gdb-set language c");
+    reply = insert_as(backend, &translated, frame, "", error);
+    tn_gdb_send(backend->gdb, NULL, NULL, "-gdb-set language auto");
+    return reply;
 }
 
 static TnMiRecord *watch(TnBackend *base, const TnBreakpoint *breakpoint, TnPlace place,
