@@ -127,14 +127,14 @@ static TnMiRecord *insert(TnBackend *base, const TnBreakpoint *breakpoint, TnPla
         return NULL;
     }
 
-    g_autofree char *in_c = tn_gdb_condition_in_c(breakpoint->condition, error);
+    g_autofree char *in_c = tn_gdb_condition_in_cxx(breakpoint->condition, error);
     TnBreakpoint translated = *breakpoint;
 
     translated.condition = in_c;
     if (in_c == NULL)
         return NULL;
     /* The option alone leaves gdb to go by the code's language at first. */
-    tn_gdb_send(backend->gdb, NULL, NULL, "-gdb-set language c");
+    tn_gdb_send(backend->gdb, NULL, NULL, "-gdb-set language c++");
     reply = insert_as(backend, &translated, frame, "", error);
     tn_gdb_send(backend->gdb, NULL, NULL, "-gdb-set language auto");
     return reply;

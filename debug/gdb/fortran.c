@@ -32,7 +32,8 @@ static bool define(TnBackend *base, TnPlace place, const char *language, int num
     return reply != NULL;
 }
 
-/* Replaces the first such name with a pointer to its object, which C can take. */
+/* Replaces the first such name with a pointer to its object, which C++ can take. Unlike C, that
+ * sees a module's variables. */
 static bool respell_first(TnBackend *base, TnPlace place, GString *text)
 {
     g_auto(GStrv) parts =
@@ -42,20 +43,24 @@ static bool respell_first(TnBackend *base, TnPlace place, GString *text)
         return false;
 
     size_t at = strlen(parts[0]);
-    bool is_member = at > 0 && parts[0][at - 1] == '%';
-    size_t start =
-        is_member ? (size_t)(operand_before(parts[0], parts[0] + at - 1) - parts[0]) : at;
+    bool is_member = g_str_has_suffix(parts[0], "%");
+    bool is_qualified = g_str_has_suffix(parts[0], "::");
+    size_t start = is_member || is_qualified
+        ? (size_t)(operand_before(parts[0], parts[0] + at) - parts[0])
+        : at;
     int number = ++tn_gdb_backend(base)->names;
-    g_autofree char *name = g_ascii_strdown(parts[1], -1);
+    g_autofree char *name =
+        g_ascii_strdown(text->str + (is_member ? at : start),
+                        (gssize)((is_member ? 0 : at - start) + strlen(parts[1])));
     g_autofree char *owner =
         is_member ? g_strdup_printf("(%.*s)", (int)(at - 1 - start), parts[0] + start) : NULL;
     g_autofree char *member = g_strdup_printf("$tunan_name%d->%s", number, name);
     g_autofree char *pointed = g_strdup_printf("(*$tunan_name%d)", number);
 
     if ((is_member && !define(base, place, "fortran", number, owner))
-        || !define(base, place, "c", number, is_member ? member : name))
+        || !define(base, place, "c++", number, is_member ? member : name))
         return false;
-    g_string_erase(text, (gssize)start, (gssize)(at - start + strlen(name)));
+    g_string_erase(text, (gssize)start, (gssize)(at - start + strlen(parts[1])));
     g_string_insert(text, (gssize)start, pointed);
     return true;
 }
@@ -74,7 +79,7 @@ bool tn_gdb_has_reserved_name(const char *expression)
     return g_regex_match_simple(RESERVED_NAME, expression, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-char *tn_gdb_condition_in_c(const char *condition, GError **error)
+char *tn_gdb_condition_in_cxx(const char *condition, GError **error)
 {
     static const char *const words[][2] = {
         {".eq.", "=="},  {".ne.", "!="},   {"/=", "!="},    {".lt.", "<"},  {".le.", "<="},

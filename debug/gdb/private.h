@@ -124,8 +124,8 @@ char *tn_gdb_take_condition_error(TnGdbBackend *backend);
 bool tn_gdb_has_reserved_name(const char *expression);
 /* A command's ARGUMENTS without those names, or NULL. */
 char *tn_gdb_respell(TnBackend *base, TnPlace place, const char *arguments);
-/* A condition is evaluated in frames that are yet to come, so it is put into C instead. */
-char *tn_gdb_condition_in_c(const char *condition, GError **error);
+/* A condition is evaluated in frames that are yet to come, so it is put into C++ instead. */
+char *tn_gdb_condition_in_cxx(const char *condition, GError **error);
 /* Refuses an expression for which gdb would give another element than it names. */
 bool tn_gdb_check_subscripts(TnBackend *base, TnPlace place, const char *expression,
                              GError **error);

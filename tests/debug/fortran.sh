@@ -76,7 +76,8 @@ test_a_condition_that_is_set_before_the_program_runs_is_in_its_language() {
 test_variables_may_have_the_names_of_intrinsics() {
     use_fortran mpich
     at_prompt 2 "break $(at RANKED)" continue wait 'print rank' 'print field(rank + 1, 0)' 'stats rank' \
-        'set var rank = rank + 7' 'print/x rank' up 'print probe%size * size(line)' 'print backwards(1)'
+        'set var rank = rank + 7' 'print/x rank' up 'print probe%size * size(line)' 'print backwards(1)' 'print kind + grid::kind'
+    assert_contains "$out" '[0-1] kind + grid::kind = 6'
     assert_contains "$out" $'[0] rank = 0\n[1] rank = 1\n[0] field(rank + 1, 0) = 1\n[1] field(rank + 1, 0) = 2'
     assert_contains "$out" 'maximum 1 on rank 1'
     assert_contains "$out" '[1] rank = 0x8'

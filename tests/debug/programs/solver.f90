@@ -7,7 +7,7 @@ module grid
         real(8), allocatable :: history(:)
     end type
     real(8), allocatable :: field(:, :), spare(:)
-    integer :: me, sweeps = 0
+    integer :: me, sweeps = 0, kind = 3
 contains
     subroutine relax(part, weight)
         real(8), intent(inout) :: part(:, :)
