@@ -41,9 +41,13 @@ static char *tell(const Layout *layout, GError **error, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    char *said = tn_gdb_command(layout->backend, layout->place, line, error);
+    g_autofree char *quoted = tn_mi_quote(line);
+    g_autoptr(TnMiRecord) reply = tn_gdb_ask(layout->backend, layout->place, error,
+                                             "-interpreter-exec", "console %s", quoted);
 
-    return said != NULL ? g_strstrip(said) : NULL;
+    return reply != NULL
+        ? g_strstrip(g_strdup(tn_gdb_console(tn_gdb_backend(layout->backend)->gdb)))
+        : NULL;
 }
 
 /* PATTERN makes an expression of OPERAND. */

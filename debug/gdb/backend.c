@@ -95,6 +95,9 @@ TnMiRecord *tn_gdb_ask(TnBackend *backend, TnPlace place, GError **error, const 
 
     if (cause == NULL)
         return reply;
+    /* An unknown name may be in a library that has not been read yet. */
+    if (g_str_has_prefix(cause->message, "No symbol") && tn_gdb_refresh_libraries(backend, place))
+        return ask_frame(backend, place, error, command, arguments);
 
     g_autofree char *respelt =
         g_regex_match_simple("syntax error|unable to create variable", cause->message, 0, 0)

@@ -103,10 +103,20 @@ char *tn_gdb_condition_in_cxx(const char *condition, GError **error)
     return NULL;
 }
 
+static bool is_fortran(TnBackend *base, TnPlace place)
+{
+    g_autoptr(TnMiRecord) reply = tn_gdb_backend(base)->extension == NULL
+        ? tn_gdb_ask(base, place, NULL, "-stack-info-frame", " ")
+        : NULL;
+    const TnMiValue *frame = reply != NULL ? tn_mi_get(reply->results, "frame") : NULL;
+
+    return g_strcmp0(tn_path_language(tn_mi_text(frame, "file")), "fortran") == 0;
+}
+
 bool tn_gdb_check_subscripts(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
     g_auto(GStrv) parts = g_regex_split_simple("([A-Za-z][\\w%:]*)\\(", expression, G_REGEX_RAW, 0);
-    guint count = tn_gdb_backend(base)->extension == NULL ? g_strv_length(parts) : 0;
+    guint count = g_strv_length(parts) > 1 && is_fortran(base, place) ? g_strv_length(parts) : 0;
 
     for (guint i = 1; i < count; i += 2) {
         g_autoptr(TnArray) array = tn_gdb_array(base, place, parts[i], NULL);

@@ -42,16 +42,9 @@ char *tn_gdb_evaluate(TnBackend *base, TnPlace place, const char *expression, GE
         return NULL;
 
     g_autofree char *quoted = tn_mi_quote(expression);
-    g_autoptr(GError) cause = NULL;
     g_autoptr(TnMiRecord) reply =
-        tn_gdb_ask(base, place, &cause, "-data-evaluate-expression", "%s", quoted);
+        tn_gdb_ask(base, place, error, "-data-evaluate-expression", "%s", quoted);
 
-    /* An unknown name may be in a library that has not been read yet. */
-    if (reply == NULL && g_str_has_prefix(cause->message, "No symbol")
-        && tn_gdb_refresh_libraries(base, place))
-        reply = tn_gdb_ask(base, place, error, "-data-evaluate-expression", "%s", quoted);
-    else if (reply == NULL)
-        g_propagate_error(error, g_steal_pointer(&cause));
     return value_of(reply);
 }
 
