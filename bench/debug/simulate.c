@@ -33,7 +33,7 @@ static GPtrArray *simulate_stack(TnBackend *backend, TnPlace place, int count, b
 
         g_ptr_array_add(frames,
                         tn_frame_copy(&(TnFrame){level, function, "src/solver.cpp",
-                                                 "/work/solver/src/solver.cpp", 100 + level}));
+                                                 "/src/solver/src/solver.cpp", 100 + level}));
     }
     return frames;
 }
