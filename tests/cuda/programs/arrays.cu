@@ -9,22 +9,22 @@
 #include <thrust/host_vector.h>
 #include <thrust/universal_vector.h>
 #include <vector>
-
-enum Phase { SOLID, LIQUID };
-
+enum Phase {
+    SOLID,
+    LIQUID
+};
 struct Cell {
     float2 at;
     Phase phase;
     unsigned age : 3;
     short marks[2];
 };
-
 namespace
 {
 struct Tally {
     int count;
 };
-}
+} // namespace
 
 struct Solver {
     int step;

@@ -8,7 +8,7 @@ static void inner(void)
 {
     int x = rank == 1 ? 5 : 1;
 
-    rank += x - x; /* INNER */
+    rank += x / 100; /* INNER */
 }
 
 static void recurse(int depth)
@@ -24,7 +24,7 @@ static void detour(void)
     int x = 99;
 
     inner();
-    rank += x - x;
+    rank += x / 100;
 }
 
 int main(int argc, char **argv)

@@ -61,7 +61,8 @@ static void commit(const char *fault, int rank)
     if (strcmp(fault, "overrun") == 0)
         values[length] = 1; /* OVERRUN */
     if (strcmp(fault, "copy") == 0)
-        memcpy(values, text, 5 * (size_t)length);              /* COPY */
+        memcpy(values, text, 5 * (size_t)length); /* COPY */
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): that is the fault */
     if (strcmp(fault, "uninitialised") == 0 && values[1] == 7) /* UNINITIALISED */
         puts("seven");
     free(values); /* FREE */
