@@ -130,6 +130,7 @@ static const TnKey debug_keys[] = {
     {"array-length", TN_KEY_COUNT},
     {"timeout", TN_KEY_DURATION},
     {"max-hits", TN_KEY_COUNT},
+    {"max-frames", TN_KEY_COUNT},
     {"remote-shell", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
     {"ranks-per-debugger", TN_KEY_COUNT},
     {"debugger-timeout", TN_KEY_DURATION},

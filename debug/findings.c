@@ -108,9 +108,14 @@ static void count_leak(json_t *leak, const TnFinding *finding)
 
     json_t *amounts = json_object_get(leak, "amounts");
     json_t *known = find_like(amounts, fresh, (const char *[]){"bytes", "blocks", NULL});
+    size_t place = 0;
 
+    while (known == NULL && place < json_array_size(amounts)
+           && json_integer_value(json_object_get(json_array_get(amounts, place), "bytes"))
+               <= (json_int_t)finding->bytes)
+        place++;
     if (known == NULL)
-        json_array_append(amounts, fresh);
+        json_array_insert(amounts, place, fresh);
     count_repeat(known ?: fresh, finding->rank);
     add_to(leak, "bytes", finding->bytes);
     add_to(leak, "blocks", finding->blocks);

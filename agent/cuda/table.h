@@ -7,11 +7,6 @@
 
 #include <stdint.h>
 
-#define TN_CUDA_LIBRARY "libtunan-cuda.so"
-
-/* If this is set for a rank's debugger, the rank gets the library. */
-#define TN_CUDA_VARIABLE "TUNAN_CUDA_ALLOCATIONS"
-
 #define TN_CUDA_TABLE tunan_cuda_allocations
 
 enum {

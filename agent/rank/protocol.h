@@ -73,6 +73,10 @@ typedef enum {
  * has ended. */
 #define TN_RANK_CHECK "tunan-memcheck"
 
-/* These lie beside tunan-rank: the server, and the PMPI shim. */
+/* These lie beside tunan-rank: the server, the PMPI shim, and what notes CUDA's allocations. */
 #define TN_NODE_SERVER "tunan-node"
 #define TN_MPI_SHIM "libtunan-mpi.so"
+#define TN_CUDA_LIBRARY "libtunan-cuda.so"
+
+/* If this is set for a rank's debugger, the rank gets that library. */
+#define TN_CUDA_VARIABLE "TUNAN_CUDA_ALLOCATIONS"

@@ -1,5 +1,4 @@
 #include "agent/rank/wrapper.h"
-#include "agent/cuda/table.h"
 
 #include "agent/rank/gpu.h"
 #include "agent/rank/link.h"

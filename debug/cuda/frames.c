@@ -1,6 +1,7 @@
 /* Stacks as the user wrote them, without what nvcc and the driver put in between. */
 #include "debug/cuda/frames.h"
 
+#include "agent/rank/protocol.h"
 #include "debug/cuda/private.h"
 
 #include <string.h>

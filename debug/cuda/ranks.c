@@ -1,6 +1,6 @@
 #include "debug/cuda/ranks.h"
 
-#include "agent/cuda/table.h"
+#include "agent/rank/protocol.h"
 #include "debug/cuda/checks.h"
 #include "debug/launch/debugger.h"
 #include "debug/launch/open.h"

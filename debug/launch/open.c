@@ -1,6 +1,6 @@
 #include "debug/launch/open.h"
 
-#include "agent/cuda/table.h"
+#include "agent/rank/protocol.h"
 #include "base/file.h"
 #include "base/home.h"
 #include "debug/channel.h"

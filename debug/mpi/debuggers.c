@@ -2,7 +2,6 @@
 
 #include "debug/launch/debugger.h"
 #include "debug/launch/open.h"
-#include "debug/mpi/frames.h"
 
 #include <string.h>
 
@@ -102,6 +101,15 @@ static bool connect_group(TnRoster *roster, const TnTarget *target, const TnRank
         && connect_from_here(roster, target, group, error);
 }
 
+/* An attached job has no shim to hold a rank that aborts it. See tn_mpi_is_abort(). */
+static void stop_at_aborts(TnTarget *target)
+{
+    tn_target_add_setup(target, "set breakpoint pending on");
+    tn_target_add_setup(target, "break PMPI_Abort");
+    tn_target_add_setup(target, "break ompi_mpi_abort");
+    tn_target_add_setup(target, "set breakpoint pending auto");
+}
+
 static bool connect_on_nodes(TnRoster *roster, TnTarget *target, const GPtrArray *groups,
                              GError **error)
 {
@@ -110,7 +118,7 @@ static bool connect_on_nodes(TnRoster *roster, TnTarget *target, const GPtrArray
     /* Reading each rank's libraries through its stub would share nothing between ranks. */
     tn_target_add_setup(target, "set sysroot /");
     if (target->request->job != NULL)
-        tn_mpi_set_up_aborts(target);
+        stop_at_aborts(target);
     start_servers(roster, target, groups);
     for (guint i = 0; i < groups->len; i++) {
         if (!connect_group(roster, target, groups->pdata[i], refused, error))

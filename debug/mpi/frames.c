@@ -127,14 +127,6 @@ static char *explain_ending(const TnMpiState *state, GPtrArray *frames, guint de
                            state->exit == TN_MPI_EXIT_BEFORE_INIT ? "MPI_Init" : "MPI_Finalize");
 }
 
-void tn_mpi_set_up_aborts(TnTarget *target)
-{
-    tn_target_add_setup(target, "set breakpoint pending on");
-    tn_target_add_setup(target, "break PMPI_Abort");
-    tn_target_add_setup(target, "break ompi_mpi_abort");
-    tn_target_add_setup(target, "set breakpoint pending auto");
-}
-
 bool tn_mpi_is_abort(const char *function)
 {
     return function != NULL

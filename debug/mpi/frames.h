@@ -1,12 +1,9 @@
 /* A rank's stack without the insides of the MPI library and of the PMPI shim. */
 #pragma once
 
-#include "debug/launch/target.h"
 #include "debug/session.h"
 
-/* For a job that is attached to, which has no shim: sets breakpoints where a rank aborts it. The
- * second tells those functions by name, and a stop at one of those breakpoints is a crash. */
-void tn_mpi_set_up_aborts(TnTarget *target);
+/* In a job that is attached to, a stop at a breakpoint in such a function is a crash. */
 bool tn_mpi_is_abort(const char *function);
 
 /* Makes an MPI call one frame of FRAMES, which are those of PLACE's thread, unless the thread has

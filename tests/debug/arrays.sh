@@ -94,7 +94,8 @@ test_what_is_cut_says_so_and_can_be_seen_whole() {
     assert_contains "$out" '298, 299}'
     expect 1 tunan debug --batch -- "$shared/arrays" 400
     assert_contains "$out" 'The stack goes on: raise --max-frames'
-    expect 1 tunan debug --batch --json --max-frames 402 -- "$shared/arrays" 400
+    printf '[debug]\nmax-frames = 402\n' >tunan.ini
+    expect 1 tunan debug --batch --json -- "$shared/arrays" 400
     assert_json '.stops[0] | .cut == false and .frames[-1].function == "main"'
     expect 0 with_input $'continue\nbacktrace\nbacktrace -1\nframe 401' tunan debug --forget --prompt -- "$shared/arrays" 400
     assert_contains "$out" '... outer frames are left out'

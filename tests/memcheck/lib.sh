@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # $scratch and $shared are testlib.sh's
 # What the tests of memory checking share. Source it after testlib.sh and debug/lib.sh.
 
-faults=$TUNAN_SOURCE/tests/memcheck/programs
+faults=$(realpath "$TUNAN_SOURCE/tests/memcheck/programs")
 unset ASAN_OPTIONS LSAN_OPTIONS MSAN_OPTIONS TSAN_OPTIONS UBSAN_OPTIONS
 
 # build COMPILER [FLAG...]: makes ./app of faults.c.

@@ -49,7 +49,7 @@ export const setup = stored<Setup>('debug', () => ({
 }));
 
 export const attaches = (kind: Kind) => kind === 'pid' || kind === 'job';
-export const takesHost = (kind: Kind) => ['program', 'cuda', 'tee', 'pid'].includes(kind);
+export const takesHost = (kind: Kind) => ['program', 'mpi', 'cuda', 'tee', 'pid'].includes(kind);
 export const takesMemcheck = (kind: Kind) => ['program', 'mpi', 'cuda'].includes(kind);
 
 /** By the name of the flag. */
