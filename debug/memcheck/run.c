@@ -345,11 +345,11 @@ static bool start(Memcheck *memcheck, GError **error)
     return memcheck->process != NULL;
 }
 
-/* There is no limit on the wait, since a job may be in a queue. */
+/* Only --timeout limits the wait, since a job may be in a queue. */
 static bool await_ranks(Memcheck *memcheck, GError **error)
 {
     while (memcheck->ranks->len == 0 && tn_process_exit(memcheck->process) == NULL
-           && tn_poll_until(TN_NO_DEADLINE))
+           && memcheck->session->failure == NULL && tn_poll_until(TN_NO_DEADLINE))
         continue;
     if (!tn_session_check(memcheck->session, error))
         return false;

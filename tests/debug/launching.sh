@@ -37,8 +37,13 @@ test_the_launchers_line_may_have_programs_too() {
 
 test_the_timeout_holds_for_a_job_that_never_starts() {
     use_mpi mpich
+    need valgrind
+    start timeout 300 tunan debug --memcheck --timeout 1 --mpi "sh -c 'sleep 1000'" -- ./job
     expect 1 marked timeout 300 tunan debug --batch --timeout 1 --mpi "sh -c 'sleep 1000'" -- ./job
     assert_contains "$err" 'the program has not started'
+    finish
+    assert_equal "$status" 1
+    assert_contains "$out" 'the program has not started'
     wait_until nothing_is_left
 }
 
