@@ -53,7 +53,8 @@ test_a_hybrid_fortran_job_splits_into_all_four() {
 
 test_a_job_that_aborts_fails_and_keeps_what_was_recorded() {
     use_mpi openmpi
-    expect 1 tunan profile record --mpi "$mpirun -n 2" -- ./uneven 1 abort
+    # After an abort, Open MPI 4.1's mpirun now and then deadlocks in PMIx_server_finalize.
+    expect 1 tunan profile record --mpi "timeout --foreground -s KILL 120 $mpirun -n 2" -- ./uneven 1 abort
     assert_share ';main;sweep' 30
 }
 
