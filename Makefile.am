@@ -65,6 +65,7 @@ include debug/dpu/local.am
 include ui/local.am
 include cli/local.am
 include man/local.am
+include po/local.am
 include packaging/local.am
 include packaging/portable/local.am
 include tests/local.am

@@ -20,6 +20,8 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 AC_PROG_LN_S
 AC_PROG_SED
+AC_CHECK_PROG([MSGFMT], [msgfmt], [msgfmt])
+AS_IF([test -z "$MSGFMT"], [AC_MSG_ERROR([msgfmt is missing: install gettext])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

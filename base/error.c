@@ -8,7 +8,7 @@ G_DEFINE_QUARK(tunan, tn_error)
 #define FORMAT_ARGUMENTS(text, format)                                                             \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
-    g_autofree char *text = g_strdup_vprintf(format, arguments);                                   \
+    g_autofree char *text = g_strdup_vprintf(_(format), arguments);                                \
     va_end(arguments)
 
 bool tn_fail(GError **error, const char *format, ...)

@@ -1,8 +1,10 @@
 /* The one error convention: a function that can fail takes a GError ** last and
  * returns false or NULL. The first line of a message names the thing and the
  * cause; further lines give details and the way out. Every function here
- * returns false, so that `return tn_fail(...)` reads as one step. */
+ * returns false, so that `return tn_fail(...)` reads as one step. Formats are translated. */
 #pragma once
+
+#include "base/language.h"
 
 #include <glib.h>
 #include <stdbool.h>

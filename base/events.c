@@ -94,7 +94,7 @@ TnStep *tn_step_begin(TnEvents *events, const char *name, const char *title_form
     va_list arguments;
 
     va_start(arguments, title_format);
-    step->title = g_strdup_vprintf(title_format, arguments);
+    step->title = g_strdup_vprintf(_(title_format), arguments);
     va_end(arguments);
     step->events = events;
     step->number = events != NULL ? ++events->steps : 0;
@@ -151,7 +151,7 @@ void tn_emit_diagnostic(TnEvents *events, const TnDiagnostic *diagnostic)
 G_GNUC_PRINTF(3, 0)
 static void emit_message(TnEvents *events, TnEventKind kind, const char *format, va_list arguments)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(_(format), arguments);
 
     emit(events, (TnEvent){.kind = kind, .text = text});
 }

@@ -406,7 +406,7 @@ bool tn_ini_fail(const TnIni *ini, const char *section, const char *key, GError 
     va_list arguments;
 
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = g_strdup_vprintf(_(format), arguments);
     va_end(arguments);
     if (line == 0)
         return tn_fail(error, "%s: %s", ini->path, message);

@@ -275,7 +275,7 @@ bool tn_project_fail(const TnProject *project, const char *section, const char *
     va_list arguments;
 
     va_start(arguments, format);
-    message = g_strdup_vprintf(format, arguments);
+    message = g_strdup_vprintf(_(format), arguments);
     va_end(arguments);
     if (key != NULL && tn_ini_get(project->ini, section, key) == NULL)
         key = NULL;

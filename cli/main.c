@@ -5,7 +5,6 @@
 #include "cli/complete.h"
 #include "cli/render.h"
 
-#include <locale.h>
 #include <stdio.h>
 
 /* Lists the commands whose names begin with PREFIX. */
@@ -82,8 +81,7 @@ static int dispatch(const char *prefix, char **words)
 
 int main(int argc, char **argv)
 {
-    /* The character set alone: numbers in files and JSON must not follow the locale. */
-    (void)setlocale(LC_CTYPE, "");
+    tn_language_init();
     if (argc == 2 && (g_str_equal(argv[1], "--version") || g_str_equal(argv[1], "version"))) {
         puts(PACKAGE_STRING);
         return 0;

@@ -5,6 +5,7 @@
 
 int main(int argc, char **argv)
 {
+    tn_language_init();
     if (argc > 1 || isatty(STDIN_FILENO)) {
         g_printerr("tunan-node is started by `tunan debug --mpi` and `tunan debug --job`.\n");
         return 2;

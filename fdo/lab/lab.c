@@ -23,7 +23,7 @@ bool tn_lab_move(TnLab *lab, TnLabWay way, GError **error, const char *why_forma
     va_list arguments;
 
     va_start(arguments, why_format);
-    g_autofree char *why = g_strdup_vprintf(why_format, arguments);
+    g_autofree char *why = g_strdup_vprintf(_(why_format), arguments);
     va_end(arguments);
     tn_fail(error, "%s", why);
     if (way > lab->needs->way) {

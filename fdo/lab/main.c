@@ -8,6 +8,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
+    tn_language_init();
     if (argc == 3 && g_str_equal(argv[1], "build")) {
         tn_catch_interrupts();
         tn_builder_serve(argv[2], &error);

@@ -148,7 +148,7 @@ bool tn_input_damaged(GError **error, uint64_t offset, const char *format, ...)
 
     va_start(arguments, format);
 
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    g_autofree char *cause = g_strdup_vprintf(_(format), arguments);
 
     va_end(arguments);
     return tn_fail(error,

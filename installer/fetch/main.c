@@ -65,6 +65,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     TnTask task = {.events = events};
 
+    tn_language_init();
     /* libarchive converts the names of entries to the locale's encoding. */
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A limit on file size is then an error like a full disk, with the same cleaning up. */

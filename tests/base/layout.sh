@@ -28,6 +28,25 @@ test_includes_point_one_way() {
     done
 }
 
+own_sources() {
+    cd "$TUNAN_SOURCE" && find "${!may_include[@]}" -name node_modules -prune -o -name '*.[ch]' -print
+}
+
+# A source and its header count as one.
+test_no_files_include_each_other_in_a_circle() {
+    own_sources | (cd "$TUNAN_SOURCE" && xargs grep -H '^#include "') |
+        sed -E 's/\.[ch]:#include "(.*)\.h".*/ \1/' >includes
+    assert_contains "$(<includes)" 'cli/main cli/command'
+    expect 0 tsort includes
+}
+
+test_a_type_name_has_one_definition() {
+    own_sources | (cd "$TUNAN_SOURCE" && xargs cat) |
+        sed -nE 's/^\} (\w+);.*/\1/p; s/^typedef [^({]*\(\*(\w+)\).*/\1/p; s/^typedef [^({]*\b(\w+);.*/\1/p' >types
+    assert_contains "$(<types)" TnEvents
+    assert_equal "$(sort types | uniq -d)" ''
+}
+
 test_the_agent_needs_no_glib_and_no_database() {
     expect 1 grep -rnE '#include <(glib|sqlite3|jansson)' "$TUNAN_SOURCE/agent"
 }

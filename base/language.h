@@ -1,0 +1,21 @@
+/* Messages in the user's language, through gettext and the catalogues in po/.
+ *
+ * The functions in po/keywords translate their own format. Any other text for people is marked:
+ * _("…"), ngettext(), or N_("…") in a table and _() where it is used. A message is a whole sentence
+ * or clause in one literal, with no macro in it. What a program reads is never translated: JSON
+ * fields and their fixed values, event names, and the contents of files. */
+#pragma once
+
+#include <glib/gi18n.h>
+
+#define TN_TEXT_DOMAIN "tunan"
+
+/* Takes the character set and the language from the environment, and nothing else of the locale:
+ * numbers in files and JSON must not follow it. Each program calls this first. */
+void tn_language_init(void);
+
+/* The columns that TEXT takes on a terminal. */
+int tn_text_width(const char *text);
+
+/* As "%*s" does, but by columns: a negative WIDTH pads on the right. */
+void tn_append_padded(GString *line, const char *text, int width);
