@@ -60,8 +60,8 @@ include debug/mpi/local.am
 include debug/node/local.am
 include debug/values/local.am
 include debug/opencl/local.am
-include debug/tee/local.am
 include debug/dpu/local.am
+include tee/local.am
 include ui/local.am
 include cli/local.am
 include man/local.am

@@ -268,6 +268,15 @@ char **tn_project_names(const TnProject *project, const char *kind)
     return (char **)g_ptr_array_free(names, FALSE);
 }
 
+char *tn_project_path(const TnProject *project, const char *section, const char *key)
+{
+    const char *path = tn_project_text(project, section, key);
+
+    if (path != NULL && g_str_has_prefix(path, "~/"))
+        return g_canonicalize_filename(path + 2, g_get_home_dir());
+    return path != NULL ? g_canonicalize_filename(path, tn_project_folder(project)) : NULL;
+}
+
 bool tn_project_fail(const TnProject *project, const char *section, const char *key, GError **error,
                      const char *format, ...)
 {

@@ -31,6 +31,9 @@ const char *tn_project_folder(const TnProject *project);
 
 /* NULL if it is unset or empty. */
 const char *tn_project_text(const TnProject *project, const char *section, const char *key);
+
+/* As an absolute path, where `~/` is the home folder. NULL if it is unset. */
+char *tn_project_path(const TnProject *project, const char *section, const char *key);
 bool tn_project_boolean(const TnProject *project, const char *section, const char *key,
                         bool fallback);
 double tn_project_number(const TnProject *project, const char *section, const char *key,

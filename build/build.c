@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-#include "build/ageing.h"
-#include "build/census.h"
-#include "build/journal.h"
-#include "build/libtool.h"
-#include "build/reach.h"
-#include "build/remote.h"
-#include "build/session.h"
+#include "build/remote/remote.h"
 #include "build/site.h"
-#include "build/stand_in.h"
-#include "build/store.h"
-#include "build/system.h"
-#include "build/targets.h"
+#include "build/system/libtool.h"
+#include "build/system/system.h"
+#include "build/targets/targets.h"
+#include "build/variant/ageing.h"
+#include "build/variant/census.h"
+#include "build/variant/journal.h"
+#include "build/variant/reach.h"
+#include "build/variant/session.h"
+#include "build/variant/stand_in.h"
+#include "build/variant/store.h"
 
 typedef struct {
     TnTree *tree;

@@ -4,7 +4,7 @@
  *
  * Each compile and link passes through a shim that adds the variant's flags and records it.
  * Before a build, the outputs that another variant made are given an old time stamp, so that the
- * build system remakes them itself (build/ageing.h). Where a variant made an output before
+ * build system remakes them itself (build/variant/ageing.h). Where a variant made an output before
  * from the same inputs, the shim puts that back in place of compiling. */
 
 #include <glib.h>
@@ -12,9 +12,10 @@
 
 #include "base/events.h"
 #include "base/host.h"
-#include "build/mirror.h"
-#include "build/variant.h"
-#include "installer/compiler.h"
+#include "build/remote/mirror.h"
+#include "build/result.h"
+#include "build/state.h"
+#include "build/variant/variant.h"
 #include "installer/toolchain.h"
 
 /* Zero means "as tunan.ini's [build] says, else the default". Everything is copied. */
@@ -43,57 +44,6 @@ typedef struct {
     bool was_trained_here; /* the variant's profile is of these very commands and sources */
     TnMirror *mirror;      /* open, for `host`; it stays the caller's */
 } TnBuildOptions;
-
-typedef enum {
-    TN_OUTPUT_OBJECT,
-    TN_OUTPUT_PROGRAM,
-    TN_OUTPUT_SHARED,
-    TN_OUTPUT_ARCHIVE,
-} TnOutputKind;
-
-typedef struct {
-    TnOutputKind kind;
-    char *path;     /* absolute */
-    char *compiler; /* absolute, and the one that really ran; NULL for an archive, and for a file
-                     * that the build derived from another output (cp, objcopy) */
-    TnCompilerFamily family;
-    char **sources; /* absolute; empty for a pure link, several for `cc a.c b.c -o app` */
-} TnOutput;
-
-typedef enum {
-    TN_STEP_COMPILE = 1 << 0,
-    TN_STEP_LINK = 1 << 1,
-    TN_STEP_ARCHIVE = 1 << 2,
-} TnStepKind;
-
-/* A command that really ran. */
-typedef struct {
-    TnStepKind kind; /* compile and link in one step has both bits */
-    char *output;    /* absolute */
-    char *source;    /* the first, or NULL */
-    char *command;   /* as the compiler got it, quoted for a shell */
-    char *fallback;  /* NULL, or the flags with which it was retried after a crash */
-    gint64 started;  /* microseconds since the epoch */
-    gint64 duration; /* microseconds */
-    bool failed;
-} TnBuildStep;
-
-typedef struct {
-    GPtrArray *outputs; /* of TnOutput: all that the tree now holds of this variant, oldest first */
-    GPtrArray *steps;   /* of TnBuildStep, in the order they ended */
-    guint compiled, linked; /* source files compiled; programs and shared libraries linked */
-    guint reused;           /* outputs put back with no compile or link */
-    guint retried;          /* steps with a `fallback` */
-    char *program;          /* read it with tn_build_result_program() */
-    double seconds;         /* of the whole build, by the wall clock */
-    double setup_seconds;   /* the part of those that configuring took */
-} TnBuildResult;
-
-void tn_build_result_free(TnBuildResult *result);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnBuildResult, tn_build_result_free)
-
-/* The path of the program that was asked for, else of the one linked last, or NULL. */
-const char *tn_build_result_program(const TnBuildResult *result);
 
 typedef struct TnTree TnTree;
 
@@ -145,18 +95,3 @@ bool tn_tree_has_record(const TnTree *tree, const char *path, const char *copy);
 
 /* Writes compile_commands.json in the project's folder, unless another program's is there. */
 bool tn_tree_write_compile_commands(TnTree *tree, GError **error);
-
-/* The folder, outside the project in `folder`, that holds its state. It may not exist yet. */
-char *tn_project_state_folder(const char *folder);
-
-/* Makes that, for its owner alone: it holds logs, reports and copies of the project. */
-bool tn_make_state_folder(const char *state_folder, GError **error);
-
-/* Below it: the copies of the files that tunan replaced with no record of them, by day and time. */
-#define TN_REPLACED_FOLDER "replaced"
-
-/* Also below it: the optimiser's workspaces, which it holds NAME.lock for. */
-#define TN_LAB_FOLDER "lab"
-
-/* The path of the folder for the files that are replaced now. */
-char *tn_replaced_folder(const char *state_folder);

@@ -4,7 +4,7 @@
 #include "build/tree.h"
 #include "db/builds.h"
 
-static const char *kind_name(TnStepKind kind)
+static const char *kind_name(TnBuildStepKind kind)
 {
     if (kind & TN_STEP_COMPILE)
         return kind & TN_STEP_LINK ? "compile+link" : "compile";

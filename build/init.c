@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "build/parallelism.h"
 #include "build/scan.h"
-#include "build/system.h"
+#include "build/system/system.h"
 
 static const char other_settings[] =
     "# jobs = 8\n"

@@ -6,11 +6,11 @@
 
 #include "base/file.h"
 #include "binary/elf.h"
-#include "build/ledger.h"
-#include "build/mirror.h"
+#include "build/remote/mirror.h"
 #include "build/scan.h"
 #include "build/site.h"
-#include "build/variant.h"
+#include "build/variant/ledger.h"
+#include "build/variant/variant.h"
 
 static TnSpawn streams_for(const TnLaunch *launch, TnEvents *events)
 {

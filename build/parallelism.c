@@ -24,7 +24,7 @@ static const char lines_that_count[] =
 typedef struct {
     GRegex *regex;
     TnParallelism found;
-} Search;
+} ParallelismSearch;
 
 static bool has_group(const GMatchInfo *match, const char *name)
 {
@@ -42,7 +42,7 @@ static bool asks_for_mpi(const GMatchInfo *match)
                                 0);
 }
 
-static void search_text(Search *search, const char *text)
+static void search_text(ParallelismSearch *search, const char *text)
 {
     TnParallelism *found = &search->found;
     g_autoptr(GMatchInfo) match = NULL;
@@ -78,7 +78,7 @@ TnParallelism tn_find_parallelism(const char *folder)
 {
     g_autoptr(GRegex) regex =
         g_regex_new(lines_that_count, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
-    Search search = {regex};
+    ParallelismSearch search = {regex};
 
     tn_walk(folder, search_file, &search);
     return search.found;

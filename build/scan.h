@@ -2,7 +2,7 @@
 
 /* Looking through a tree for compiled files, whoever made them. */
 
-#include "build/build.h"
+#include "build/result.h"
 
 /* Return false for a folder to skip what is in it. */
 typedef bool (*TnWalkFunc)(const char *path, const char *name, bool is_folder, void *data);

@@ -18,7 +18,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
-#include "build/build.h"
+#include "build/state.h"
 
 #define NOTE "project"
 #define REPORT "report.html"
@@ -27,7 +27,7 @@ typedef struct {
     char *state, *path;
     guint64 bytes;
     gint64 written; /* microseconds */
-} Item;
+} Removable;
 
 typedef struct {
     const TnSweepBounds *bounds;
@@ -93,7 +93,7 @@ static bool try_lock(const Sweep *sweep, const char *state, Locks *locks)
         && try_one_lock(sweep, state, TN_LAB_FOLDER ".lock", &locks->lab);
 }
 
-static void measure(const char *path, const char *spared, Item *item)
+static void measure(const char *path, const char *spared, Removable *item)
 {
     struct stat status;
 
@@ -116,10 +116,10 @@ static void measure(const char *path, const char *spared, Item *item)
 }
 
 /* NULL if there is no file in it. */
-static Item *add_item(GArray *items, const char *state, const char *below, const char *spared)
+static Removable *add_item(GArray *items, const char *state, const char *below, const char *spared)
 {
     g_autofree char *path = g_build_filename(state, below, NULL);
-    Item item = {0};
+    Removable item = {0};
 
     measure(path, spared, &item);
     if (item.written == 0)
@@ -127,7 +127,7 @@ static Item *add_item(GArray *items, const char *state, const char *below, const
     item.state = g_strdup(state);
     item.path = g_steal_pointer(&path);
     g_array_append_val(items, item);
-    return &g_array_index(items, Item, items->len - 1);
+    return &g_array_index(items, Removable, items->len - 1);
 }
 
 static void add_each_below(GArray *items, const char *state, const char *folder)
@@ -146,7 +146,7 @@ static void add_each_below(GArray *items, const char *state, const char *folder)
 static void add_dead_lab(const Sweep *sweep, const char *state)
 {
     g_autofree char *undo = g_build_filename(state, TN_LAB_FOLDER, "undo", NULL);
-    Item *lab =
+    Removable *lab =
         access(undo, F_OK) != 0 ? add_item(sweep->variants, state, TN_LAB_FOLDER, NULL) : NULL;
 
     if (lab != NULL)
@@ -161,7 +161,7 @@ static void add_replaced(const Sweep *sweep, const char *state)
 
     add_each_below(sweep->copies, state, TN_REPLACED_FOLDER);
     for (guint i = first; i < sweep->copies->len; i++) {
-        Item *item = &g_array_index(sweep->copies, Item, i);
+        Removable *item = &g_array_index(sweep->copies, Removable, i);
 
         if (lstat(item->path, &status) == 0)
             item->written = status.st_mtim.tv_sec * G_USEC_PER_SEC;
@@ -203,12 +203,12 @@ static bool remove_training(const char *folder, GError **error)
 
 static int newest_first(const void *left, const void *right)
 {
-    gint64 a = ((const Item *)left)->written, b = ((const Item *)right)->written;
+    gint64 a = ((const Removable *)left)->written, b = ((const Removable *)right)->written;
 
     return (a < b) - (a > b);
 }
 
-static bool is_old(const Sweep *sweep, const Item *item)
+static bool is_old(const Sweep *sweep, const Removable *item)
 {
     return item->written / G_USEC_PER_SEC <= sweep->bounds->oldest;
 }
@@ -221,7 +221,7 @@ static bool hold_to(const Sweep *sweep, GArray *items, guint64 most,
 
     g_array_sort(items, newest_first);
     for (guint i = 0; i < items->len; i++) {
-        const Item *item = &g_array_index(items, Item, i);
+        const Removable *item = &g_array_index(items, Removable, i);
         g_auto(Locks) lock = {-1, -1};
 
         seen += item->bytes;
@@ -238,7 +238,7 @@ static bool hold_to(const Sweep *sweep, GArray *items, guint64 most,
 static bool forget_projects(const Sweep *sweep, unsigned *count, GError **error)
 {
     for (guint i = 0; i < sweep->projects->len; i++) {
-        const Item *item = &g_array_index(sweep->projects, Item, i);
+        const Removable *item = &g_array_index(sweep->projects, Removable, i);
         g_auto(Locks) lock = {-1, -1};
 
         if (!is_old(sweep, item) || !try_lock(sweep, item->state, &lock)
@@ -255,7 +255,7 @@ static bool forget_projects(const Sweep *sweep, unsigned *count, GError **error)
 
 static void clear_item(void *data)
 {
-    Item *item = data;
+    Removable *item = data;
 
     g_free(item->state);
     g_free(item->path);
@@ -263,7 +263,7 @@ static void clear_item(void *data)
 
 static GArray *new_items(void)
 {
-    GArray *items = g_array_new(false, false, sizeof(Item));
+    GArray *items = g_array_new(false, false, sizeof(Removable));
 
     g_array_set_clear_func(items, clear_item);
     return items;

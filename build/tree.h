@@ -4,9 +4,12 @@
 
 #include "base/project.h"
 #include "base/words.h"
-#include "build/build.h"
-#include "build/ledger.h"
-#include "build/mirror.h"
+#include "build/remote/mirror.h"
+#include "build/result.h"
+#include "build/state.h"
+#include "build/variant/ledger.h"
+#include "build/variant/variant.h"
+#include "installer/toolchain.h"
 
 /* Both commands build through a tree. */
 #define TN_COMMAND_HINT                                                                            \
@@ -22,6 +25,8 @@ typedef enum {
     TN_SYSTEM_TARGETS,
     TN_SYSTEM_COMMAND,
 } TnSystem;
+
+typedef struct TnTree TnTree;
 
 struct TnTree {
     TnProject *project;
@@ -71,9 +76,6 @@ bool tn_tree_has(const TnTree *tree, const char *name);
 
 /* `path` as messages show it: relative to the project where it lies inside. */
 const char *tn_tree_show(const TnTree *tree, const char *path);
-
-/* A name for the state of the project in `folder`, fit for any file system and any shell. */
-char *tn_project_key(const char *folder);
 
 /* The compiler that stands for the project's in a check: the toolchain's, else the one that
  * compiled last, else $CC or cc. NULL if there is none. */

@@ -3,10 +3,10 @@
 
 #include "build/build.h"
 #include "build/history.h"
-#include "build/system.h"
-#include "build/tee/package.h"
+#include "build/system/system.h"
 #include "cli/build_host.h"
 #include "fdo/winner/verify.h"
+#include "tee/pack/package.h"
 
 static int jobs;
 static gboolean keep_going, dry_run, explain;

@@ -278,7 +278,8 @@ static void check_toolchains(GArray *checks, const GPtrArray *installed)
         const TnInstalled *one = installed->pdata[i];
 
         g_ptr_array_add(orders, tn_order_new(tn_release_copy(one->release)));
-        tn_jobs_add_fetcher(jobs, orders->pdata[i], "check", one->shelf, NULL, &(TnRequest){0});
+        tn_jobs_add_fetcher(jobs, orders->pdata[i], "check", one->shelf, NULL,
+                            &(TnInstallRequest){0});
     }
     tn_jobs_run(jobs, unheard, NULL);
     for (guint i = 0; i < orders->len; i++)

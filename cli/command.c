@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/process.h"
 #include "base/secret/secrets.h"
-#include "build/variant.h"
+#include "build/variant/variant.h"
 #include "cli/options.h"
 #include "cli/render.h"
 #include "db/hosts.h"

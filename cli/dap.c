@@ -4,6 +4,7 @@
 #include "cli/debug_request.h"
 #include "debug/dap/server.h"
 #include "debug/launch/open.h"
+#include "tee/run/open.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -120,7 +121,7 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
         .all_gpus = json_is_true(json_object_get(arguments, "allGpus")),
         .opencl = json_is_true(json_object_get(arguments, "opencl")),
         .work_item = text_of(launch, arguments, "workItem"),
-        .tee = tee,
+        .tee = tee ? tn_tee_open : NULL,
         .outside = json_is_true(json_object_get(arguments, "outside")),
         .dpu = text_of(launch, arguments, "dpu"),
         .array_length = (int)json_integer_value(json_object_get(arguments, "arrayLength")),

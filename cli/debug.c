@@ -8,7 +8,7 @@
 #include "debug/launch/kinds.h"
 #include "debug/launch/open.h"
 #include "debug/report/batch.h"
-#include "debug/tee/open.h"
+#include "tee/run/open.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -342,7 +342,7 @@ static bool run_debug(TnContext *context, GError **error)
     given.no_racecheck = no_racecheck;
     given.all_gpus = all_gpus;
     given.opencl = opencl;
-    given.tee = tee_task;
+    given.tee = tee_task ? tn_tee_open : NULL;
     /* Nothing stops inside a TEE. The file's own breakpoints just wait for a run outside. */
     outside = outside || (tee_task && (given.debugger != NULL || has_own_breaks(context)));
     given.outside = outside;

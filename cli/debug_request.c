@@ -1,6 +1,6 @@
 #include "cli/debug_request.h"
 
-#include "build/mirror.h"
+#include "build/remote/mirror.h"
 #include "db/builds.h"
 #include "db/hosts.h"
 #include "debug/session.h"
@@ -42,7 +42,7 @@ static bool check_combination(const TnDebugRequest *request, bool has_host, GErr
 static bool check_kind(const TnDebugRequest *request, bool has_host, GError **error)
 {
     int kinds = (request->memcheck || request->cuda == TN_CUDA_ALWAYS) + request->opencl
-        + request->tee + (request->dpu != NULL);
+        + (request->tee != NULL) + (request->dpu != NULL);
     bool launches_one =
         request->pid == 0 && request->job == NULL && request->core == NULL && request->mpi == NULL;
     const char *fault = NULL;

@@ -1,5 +1,5 @@
 #include "fdo/fdo.h"
-#include "build/variant.h"
+#include "build/variant/variant.h"
 #include "cli/build_host.h"
 #include "cli/workload_options.h"
 #include "db/hosts.h"

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "build/init.h"
-#include "build/tee/init.h"
 #include "cli/command.h"
+#include "tee/pack/init.h"
 
 static char *tee_language, *key;
 

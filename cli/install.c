@@ -89,7 +89,7 @@ static bool find_hosts(TnContext *context, GPtrArray *hosts, GError **error)
     return hosts->len > 0 || tn_fail_as(error, TN_ERROR_USAGE, "--host is empty");
 }
 
-static GPtrArray *work_here(const TnRequest *request, TnEvents *events, GError **error)
+static GPtrArray *work_here(const TnInstallRequest *request, TnEvents *events, GError **error)
 {
     g_autoptr(GPtrArray) installed = download != NULL ? g_ptr_array_new() : tn_store_list(NULL);
     g_autoptr(GPtrArray) orders =
@@ -136,16 +136,16 @@ static bool run_install(TnContext *context, GError **error)
     if (pins == NULL)
         return false;
 
-    const TnRequest request = {.specs = context->arguments,
-                               .from = from,
-                               .sha256 = sha256,
-                               .mirror = mirror,
-                               .conda_mirror = conda_mirror,
-                               .update = update,
-                               .offline = offline,
-                               .skip_smoke_test = skip_smoke_test,
-                               .keep_outside_links = keep_outside_links,
-                               .pins = pins};
+    const TnInstallRequest request = {.specs = context->arguments,
+                                      .from = from,
+                                      .sha256 = sha256,
+                                      .mirror = mirror,
+                                      .conda_mirror = conda_mirror,
+                                      .update = update,
+                                      .offline = offline,
+                                      .skip_smoke_test = skip_smoke_test,
+                                      .keep_outside_links = keep_outside_links,
+                                      .pins = pins};
     g_autoptr(GPtrArray) orders = hosts->len > 0
         ? tn_deploy(&request, hosts, context->events, error)
         : work_here(&request, context->events, error);

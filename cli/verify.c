@@ -53,7 +53,7 @@ static bool run_verify(TnContext *context, GError **error)
         TnOrder *order = orders->pdata[i];
 
         tn_jobs_add_fetcher(jobs, order, repair ? "repair" : "verify", order->shelf, NULL,
-                            &(TnRequest){.offline = offline});
+                            &(TnInstallRequest){.offline = offline});
     }
     if (!tn_jobs_run(jobs, context->events, error))
         return false;

@@ -56,7 +56,7 @@ struct TnLauncher {
     void (*destroy)(TnLauncher *launcher);
 };
 
-typedef struct {
+typedef struct TnSession {
     TnEvents *events;
     TnBackendListener listener; /* for its backends */
     TnLauncher *launcher;

@@ -1,7 +1,7 @@
 /* A candidate is one way to make the program faster: how it is built, and how it is run. */
 #pragma once
 
-#include "build/variant.h"
+#include "build/variant/variant.h"
 #include "fdo/permission.h"
 
 typedef struct TnArtefact TnArtefact;

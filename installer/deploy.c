@@ -26,7 +26,7 @@ typedef struct {
 } Delivery;
 
 typedef struct {
-    const TnRequest *request;
+    const TnInstallRequest *request;
     TnEvents *events;
     GPtrArray *orders, *surveys;
     GArray *deliveries;
@@ -262,7 +262,7 @@ static bool deliver(Deployment *deployment, GError **error)
     return done;
 }
 
-GPtrArray *tn_deploy(const TnRequest *request, const GPtrArray *hosts, TnEvents *events,
+GPtrArray *tn_deploy(const TnInstallRequest *request, const GPtrArray *hosts, TnEvents *events,
                      GError **error)
 {
     g_auto(Deployment) deployment = {

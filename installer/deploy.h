@@ -7,5 +7,5 @@
 
 /* Returns a TnOrder with its outcome for each toolchain of each TnHost in `hosts`. One host's
  * failure is in its orders, and does not stop the others. */
-GPtrArray *tn_deploy(const TnRequest *request, const GPtrArray *hosts, TnEvents *events,
+GPtrArray *tn_deploy(const TnInstallRequest *request, const GPtrArray *hosts, TnEvents *events,
                      GError **error);

@@ -60,7 +60,7 @@ static TnJob *add_job(GPtrArray *jobs, char **argv)
 }
 
 void tn_jobs_add_fetcher(GPtrArray *jobs, TnOrder *order, const char *action, const char *place,
-                         const char *host_shelf, const TnRequest *request)
+                         const char *host_shelf, const TnInstallRequest *request)
 {
     g_autofree char *release = tn_release_print(order->release);
     GPtrArray *argv = g_ptr_array_new();

@@ -21,7 +21,7 @@ GPtrArray *tn_jobs_new(void);
  * "repair", for which `place` is a shelf, or "download" or "pack", for which it is a folder.
  * `host_shelf` is where a pack is bound for, else NULL. */
 void tn_jobs_add_fetcher(GPtrArray *jobs, TnOrder *order, const char *action, const char *place,
-                         const char *host_shelf, const TnRequest *request);
+                         const char *host_shelf, const TnInstallRequest *request);
 
 /* Adds `argv` on `host`, with the file `input` (or NULL) on its standard input. With a `title`
  * it is a step of the run. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct {
-    const TnRequest *request;
+    const TnInstallRequest *request;
     const char *architecture;
     const GPtrArray *installed;
     TnEvents *events;
@@ -36,7 +36,7 @@ void tn_order_free(TnOrder *order)
     g_free(order);
 }
 
-static const TnRecipeBuild *build_of_file(const TnRecipe *recipe, const TnRequest *request)
+static const TnRecipeBuild *build_of_file(const TnRecipe *recipe, const TnInstallRequest *request)
 {
     g_autofree char *given = tn_release_file_name(request->from);
 
@@ -63,7 +63,7 @@ static char *part_of_name(const char *url, const char *pattern)
     return part != NULL && tn_version_is_word(part) ? g_steal_pointer(&part) : NULL;
 }
 
-static char *name_of_file(const TnRequest *request, GError **error)
+static char *name_of_file(const TnInstallRequest *request, GError **error)
 {
     g_auto(GStrv) names = tn_recipe_names();
 
@@ -248,7 +248,7 @@ static bool is_ordered(const Planner *planner, const TnOrder *order)
 static bool plan_one(const Planner *planner, const TnRecipe *recipe, const char *name,
                      const char *prefix, GError **error)
 {
-    const TnRequest *request = planner->request;
+    const TnInstallRequest *request = planner->request;
     const TnRelease *locked = request->update
         ? NULL
         : tn_pins_find(request->pins, planner->pin, name, prefix, planner->architecture);
@@ -332,7 +332,7 @@ static bool plan_spec(const Planner *planner, const char *spec, GError **error)
 
 static bool plan_request(Planner *planner, GError **error)
 {
-    const TnRequest *request = planner->request;
+    const TnInstallRequest *request = planner->request;
     char **specs = request->specs[0] != NULL ? request->specs : request->pins->pins;
 
     if (request->specs[0] == NULL && planner->from_file != NULL) {
@@ -354,8 +354,8 @@ static bool plan_request(Planner *planner, GError **error)
         || tn_fail_as(error, TN_ERROR_USAGE, "--from FILE and --sha256 go with one toolchain");
 }
 
-GPtrArray *tn_plan(const TnRequest *request, const char *architecture, const GPtrArray *installed,
-                   TnEvents *events, GError **error)
+GPtrArray *tn_plan(const TnInstallRequest *request, const char *architecture,
+                   const GPtrArray *installed, TnEvents *events, GError **error)
 {
     g_autoptr(GPtrArray) orders = g_ptr_array_new_with_free_func((GDestroyNotify)tn_order_free);
     g_autofree char *path = request->from ? g_filename_from_uri(request->from, NULL, NULL) : NULL;

@@ -17,7 +17,7 @@ typedef struct {
     bool update; /* choose afresh, whatever is locked or installed */
     bool offline, skip_smoke_test, keep_outside_links;
     const TnPins *pins;
-} TnRequest;
+} TnInstallRequest;
 
 /* One toolchain for one machine, and in the end what became of it. */
 typedef struct {
@@ -39,5 +39,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnOrder, tn_order_free)
 
 /* The TnOrder for a machine of `architecture` that has the TnInstalled in `installed`. A bundle
  * leaves out, with a warning, a member that has no build for it. */
-GPtrArray *tn_plan(const TnRequest *request, const char *architecture, const GPtrArray *installed,
-                   TnEvents *events, GError **error);
+GPtrArray *tn_plan(const TnInstallRequest *request, const char *architecture,
+                   const GPtrArray *installed, TnEvents *events, GError **error);

@@ -23,7 +23,7 @@ enum {
 
 /* Each of the driver's functions here takes at most five integers or pointers. */
 typedef uintptr_t Word;
-typedef int (*Function)(Word a, Word b, Word c, Word d, Word e);
+typedef int (*DriverFunction)(Word a, Word b, Word c, Word d, Word e);
 
 /* The process may be stopped between any two writes. */
 EXPORTED volatile TnAllocationTable TN_CUDA_TABLE;
@@ -69,7 +69,7 @@ static void remember(uint64_t start, uint64_t size)
 
 /* Freeing waits for kernels, which have the memory until then. Afterwards another thread may be
  * given the same address at once. */
-static int release(Function real, Word argument, uint64_t start, uint64_t end)
+static int release(DriverFunction real, Word argument, uint64_t start, uint64_t end)
 {
     uint64_t newest = __atomic_load_n(&last_number, __ATOMIC_RELAXED);
     int status = real(argument, 0, 0, 0, 0);
@@ -92,7 +92,7 @@ static Word round_up(Word number, Word unit)
 /* NOLINTBEGIN(performance-no-int-to-ptr): the driver's arguments are passed on as words */
 
 /* (POINTER *, SIZE, ...) */
-static int allocate(Function real, const Word *words)
+static int allocate(DriverFunction real, const Word *words)
 {
     Word size = words[1] >= LARGE ? round_up(words[1], PAGE) : words[1];
     int status = real(words[0], size, words[2], words[3], words[4]);
@@ -103,7 +103,7 @@ static int allocate(Function real, const Word *words)
 }
 
 /* (POINTER *, PITCH *, WIDTH, HEIGHT, ...) */
-static int allocate_rows(Function real, const Word *words)
+static int allocate_rows(DriverFunction real, const Word *words)
 {
     bool is_large = round_up(words[2], PAGE / ROWS_TO_FILL_PAGES) * words[3] >= LARGE;
     Word height = is_large ? round_up(words[3], ROWS_TO_FILL_PAGES) : words[3];
@@ -114,19 +114,19 @@ static int allocate_rows(Function real, const Word *words)
     return status;
 }
 
-static int free_one(Function real, const Word *words)
+static int free_one(DriverFunction real, const Word *words)
 {
     return release(real, words[0], words[0], words[0] + 1);
 }
 
 /* Which of them were that context's is not known. */
-static int free_all(Function real, const Word *words)
+static int free_all(DriverFunction real, const Word *words)
 {
     return release(real, words[0], 0, UINT64_MAX);
 }
 
 /* (NAME, FUNCTION *, ...) */
-static int look_up(Function real, const Word *words)
+static int look_up(DriverFunction real, const Word *words)
 {
     int status = real(words[0], words[1], words[2], words[3], words[4]);
 
@@ -167,7 +167,8 @@ static bool find_driver(void);
 #define DEFINE(name, handler)                                                                      \
     static int own_##name(Word a, Word b, Word c, Word d, Word e)                                  \
     {                                                                                              \
-        Function real = find_driver() ? (Function)drivers_own[NUMBER_OF_##name] : NULL;            \
+        DriverFunction real =                                                                      \
+            find_driver() ? (DriverFunction)drivers_own[NUMBER_OF_##name] : NULL;                  \
                                                                                                    \
         return real != NULL ? handler(real, (const Word[]){a, b, c, d, e}) : NOT_FOUND;            \
     }                                                                                              \
@@ -178,7 +179,7 @@ EACH_FUNCTION(DEFINE)
 #define ROW(name, handler) {#name, own_##name},
 static const struct {
     const char *name;
-    Function own;
+    DriverFunction own;
 } functions[] = {EACH_FUNCTION(ROW)};
 
 typedef void *(*Dlsym)(void *handle, const char *name);

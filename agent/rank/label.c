@@ -29,11 +29,11 @@ typedef struct {
     size_t line_length;
     char batch[PIPE_BUF];
     size_t batch_length;
-} Output;
+} LabelledOutput;
 
 /* A launcher passes on whatever one read gives it, so a line that two reads share would get
  * another rank's in its middle. */
-static void flush(Output *output)
+static void flush(LabelledOutput *output)
 {
     struct stat stream;
     int unread = 0;
@@ -46,7 +46,7 @@ static void flush(Output *output)
     output->batch_length = 0;
 }
 
-static void end_line(Output *output, char separator)
+static void end_line(LabelledOutput *output, char separator)
 {
     if (output->batch_length + output->line_length + LABEL_SIZE + 2 > sizeof output->batch)
         flush(output);
@@ -57,7 +57,7 @@ static void end_line(Output *output, char separator)
 }
 
 /* False at its end. */
-static bool pass_on(Output *output, int errors)
+static bool pass_on(LabelledOutput *output, int errors)
 {
     char bytes[1 << 16];
     ssize_t length = read(errors, bytes, sizeof bytes);
@@ -73,7 +73,7 @@ static bool pass_on(Output *output, int errors)
 }
 
 /* What the program has started may keep the pipe open after its own end. */
-static int watch(Output *output, pid_t child, int errors)
+static int watch(LabelledOutput *output, pid_t child, int errors)
 {
     struct pollfd pipe = {errors, POLLIN, 0};
     int status = 0;
@@ -112,7 +112,7 @@ static pid_t start(char **command, int *errors)
 
 int tn_label_run(char **command)
 {
-    static Output output;
+    static LabelledOutput output;
     int rank = 0;
     int size = 1;
     int errors = -1;

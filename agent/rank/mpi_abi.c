@@ -66,14 +66,14 @@ void *tn_mpi_function(const char *name)
 }
 
 /* A program that names one of Open MPI's objects has the copy of it that counts. */
-static TnWord open_mpi_handle(const char *library, const char *kind, const char *name)
+static TnMpiWord open_mpi_handle(const char *library, const char *kind, const char *name)
 {
     char symbol[48];
 
     (void)snprintf(symbol, sizeof symbol, "ompi_mpi_%s_%s", kind, name);
     for (char *at = symbol; *at != '\0'; at++)
         *at = (char)tolower(*at);
-    return (TnWord)(dlsym(RTLD_DEFAULT, symbol) ?: find_in(library, symbol));
+    return (TnMpiWord)(dlsym(RTLD_DEFAULT, symbol) ?: find_in(library, symbol));
 }
 
 static const TnMpiAbi *open_mpi_abi(const char *library)
@@ -99,7 +99,7 @@ static void detect_abi(void)
 
     if (dladdr(tn_mpi_function("PMPI_Init"), &library) == 0)
         return;
-    if (TN_MPI_CALL(Abi_get_version, (TnWord)&major, (TnWord)&minor) && major >= 0)
+    if (TN_MPI_CALL(Abi_get_version, (TnMpiWord)&major, (TnMpiWord)&minor) && major >= 0)
         abi = major == 1 ? &standard_abi : NULL;
     else if (strstr(basename(library.dli_fname), "mpi_abi") != NULL)
         abi = NULL;
@@ -117,32 +117,32 @@ const TnMpiAbi *tn_mpi_abi(void)
     return abi;
 }
 
-bool tn_mpi_call(void **function, const char *name, const TnWord arguments[5])
+bool tn_mpi_call(void **function, const char *name, const TnMpiWord arguments[5])
 {
     if (*function == NULL)
         *function = tn_mpi_function(name);
 
-    int (*found)(TnWord, TnWord, TnWord, TnWord, TnWord) = *function;
+    int (*found)(TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord) = *function;
 
     return found != NULL
         && found(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]) == 0;
 }
 
-TnWord tn_mpi_handle_at(TnWord array, size_t index)
+TnMpiWord tn_mpi_handle_at(TnMpiWord array, size_t index)
 {
-    TnWord handle = 0;
+    TnMpiWord handle = 0;
 
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): every argument arrives as a word */
     memcpy(&handle, (const char *)array + index * abi->handle_size, abi->handle_size);
     return handle;
 }
 
-TnWord tn_mpi_handle(TnWord argument)
+TnMpiWord tn_mpi_handle(TnMpiWord argument)
 {
-    return tn_mpi_handle_at((TnWord)&argument, 0);
+    return tn_mpi_handle_at((TnMpiWord)&argument, 0);
 }
 
-const char *tn_mpi_reduction_name(TnWord operation)
+const char *tn_mpi_reduction_name(TnMpiWord operation)
 {
     for (int i = 0; i < TN_MPI_REDUCTIONS; i++) {
         if (abi->reductions[i] == operation)

@@ -14,7 +14,7 @@ extern TnMpiState tunan_mpi_state_2;
 
 #pragma GCC visibility push(hidden)
 
-typedef uintptr_t TnWord;
+typedef uintptr_t TnMpiWord;
 
 enum {
     TN_MPI_REDUCTIONS = 12
@@ -24,9 +24,9 @@ enum {
 typedef struct {
     size_t handle_size;
     int any_source, no_process, thread_multiple;
-    TnWord world, self, no_communicator, no_type;
-    TnWord errors_are_fatal; /* 0 in Open MPI, whose fatal errors are caught by name */
-    TnWord reductions[TN_MPI_REDUCTIONS];
+    TnMpiWord world, self, no_communicator, no_type;
+    TnMpiWord errors_are_fatal; /* 0 in Open MPI, whose fatal errors are caught by name */
+    TnMpiWord reductions[TN_MPI_REDUCTIONS];
 } TnMpiAbi;
 
 /* NULL for a library of any other ABI, of whose handles nothing may be assumed. The functions
@@ -40,17 +40,17 @@ void *tn_mpi_function(const char *name);
 #define TN_MPI_CALL(name, ...)                                                                     \
     ({                                                                                             \
         static void *function;                                                                     \
-        tn_mpi_call(&function, "PMPI_" #name, (const TnWord[5]){__VA_ARGS__});                     \
+        tn_mpi_call(&function, "PMPI_" #name, (const TnMpiWord[5]){__VA_ARGS__});                  \
     })
-bool tn_mpi_call(void **function, const char *name, const TnWord arguments[5]);
+bool tn_mpi_call(void **function, const char *name, const TnMpiWord arguments[5]);
 
 /* Element INDEX of an array of handles. */
-TnWord tn_mpi_handle_at(TnWord array, size_t index);
+TnMpiWord tn_mpi_handle_at(TnMpiWord array, size_t index);
 
 /* An argument as a handle: the upper half of a register that holds an int is undefined. */
-TnWord tn_mpi_handle(TnWord argument);
+TnMpiWord tn_mpi_handle(TnMpiWord argument);
 
 /* "SUM" for MPI_SUM, and "user" for any that is not predefined. */
-const char *tn_mpi_reduction_name(TnWord operation);
+const char *tn_mpi_reduction_name(TnMpiWord operation);
 
 #pragma GCC visibility pop

@@ -5,15 +5,15 @@
 #include "agent/rank/mpi_shim.h"
 
 #define PARAMETERS                                                                                 \
-    TnWord a, TnWord b, TnWord c, TnWord d, TnWord e, TnWord f, TnWord g, TnWord h, TnWord i,      \
-        TnWord j, TnWord k, TnWord l
+    TnMpiWord a, TnMpiWord b, TnMpiWord c, TnMpiWord d, TnMpiWord e, TnMpiWord f, TnMpiWord g,     \
+        TnMpiWord h, TnMpiWord i, TnMpiWord j, TnMpiWord k, TnMpiWord l
 
 #define WRAP_SYMBOL(symbol, name, role, ...)                                                       \
     int symbol(PARAMETERS);                                                                        \
     int symbol(PARAMETERS)                                                                         \
     {                                                                                              \
         static TnMpiCall call = {#symbol, "MPI_" #name, tn_mpi_on_##role, __VA_ARGS__};            \
-        return tn_mpi_intercept(&call, (TnWord[]){0, a, b, c, d, e, f, g, h, i, j, k, l});         \
+        return tn_mpi_intercept(&call, (TnMpiWord[]){0, a, b, c, d, e, f, g, h, i, j, k, l});      \
     }
 
 #define WRAP(name, ...)                                                                            \

@@ -20,7 +20,7 @@ static enum {
     FINALIZED
 } phase;
 static bool links_mpi;
-static TnWord own_handler;
+static TnMpiWord own_handler;
 static void (*next_exit)(int);
 
 void tn_mpi_trap(int status)
@@ -79,29 +79,29 @@ void _Exit(int status)
 }
 
 /* The library would print the error only after the trap, which a report never gets past. */
-static void on_fatal_error(TnWord communicator, const int *code)
+static void on_fatal_error(TnMpiWord communicator, const int *code)
 {
     static char text[ERROR_TEXT_MAX];
-    TnWord handle = tn_mpi_handle_at(communicator, 0);
+    TnMpiWord handle = tn_mpi_handle_at(communicator, 0);
     int length = 0;
 
     if (debugged == getpid()
-        && TN_MPI_CALL(Error_string, (TnWord)*code, (TnWord)text, (TnWord)&length))
+        && TN_MPI_CALL(Error_string, (TnMpiWord)*code, (TnMpiWord)text, (TnMpiWord)&length))
         dprintf(STDERR_FILENO, "%s\n", text);
     tn_mpi_trap(*code);
     TN_MPI_CALL(Comm_set_errhandler, handle, tn_mpi_abi()->errors_are_fatal);
-    TN_MPI_CALL(Comm_call_errhandler, handle, (TnWord)*code);
+    TN_MPI_CALL(Comm_call_errhandler, handle, (TnMpiWord)*code);
 }
 
-static void replace_handler(TnWord communicator)
+static void replace_handler(TnMpiWord communicator)
 {
-    TnWord handler = 0;
+    TnMpiWord handler = 0;
 
-    if (!TN_MPI_CALL(Comm_get_errhandler, communicator, (TnWord)&handler))
+    if (!TN_MPI_CALL(Comm_get_errhandler, communicator, (TnMpiWord)&handler))
         return;
     if (handler == tn_mpi_abi()->errors_are_fatal)
         TN_MPI_CALL(Comm_set_errhandler, communicator, own_handler);
-    TN_MPI_CALL(Errhandler_free, (TnWord)&handler);
+    TN_MPI_CALL(Errhandler_free, (TnMpiWord)&handler);
 }
 
 void tn_mpi_watch_ending(void)
@@ -111,7 +111,8 @@ void tn_mpi_watch_ending(void)
     phase = UNFINISHED;
     if (debugged == getpid() && on_exit(trap_failure, NULL) == 0 && abi != NULL
         && abi->errors_are_fatal != 0
-        && TN_MPI_CALL(Comm_create_errhandler, (TnWord)on_fatal_error, (TnWord)&own_handler)) {
+        && TN_MPI_CALL(Comm_create_errhandler, (TnMpiWord)on_fatal_error,
+                       (TnMpiWord)&own_handler)) {
         replace_handler(abi->world);
         replace_handler(abi->self);
     }
@@ -122,14 +123,14 @@ void tn_mpi_allow_ending(void)
     phase = FINALIZED;
 }
 
-TnWord tn_mpi_substitute_handler(TnWord handler)
+TnMpiWord tn_mpi_substitute_handler(TnMpiWord handler)
 {
     return own_handler != 0 && tn_mpi_handle(handler) == tn_mpi_abi()->errors_are_fatal
         ? own_handler
         : handler;
 }
 
-void tn_mpi_conceal_handler(TnWord handler)
+void tn_mpi_conceal_handler(TnMpiWord handler)
 {
     if (own_handler == 0 || tn_mpi_handle_at(handler, 0) != own_handler)
         return;

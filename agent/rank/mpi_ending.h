@@ -18,7 +18,7 @@ void tn_mpi_trap(int status);
 /* Where the library's fatal errors cannot be caught by name, a handler of the shim's stands in for
  * MPI_ERRORS_ARE_FATAL. The first gives what to set for the program's HANDLER, and the second
  * turns what the library has put at the address HANDLER back into what the program set. */
-TnWord tn_mpi_substitute_handler(TnWord handler);
-void tn_mpi_conceal_handler(TnWord handler);
+TnMpiWord tn_mpi_substitute_handler(TnMpiWord handler);
+void tn_mpi_conceal_handler(TnMpiWord handler);
 
 #pragma GCC visibility pop

@@ -7,42 +7,42 @@ enum {
     BUCKETS = 4093
 };
 
-typedef struct Request {
-    struct Request *next;
-    TnWord handle;
+typedef struct PendingRequest {
+    struct PendingRequest *next;
+    TnMpiWord handle;
     TnMpiOperation operation;
-} Request;
+} PendingRequest;
 
-static Request *buckets[BUCKETS];
+static PendingRequest *buckets[BUCKETS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Where it is, or would be added. Call it with the lock held. */
-static Request **link_to(TnWord handle)
+static PendingRequest **link_to(TnMpiWord handle)
 {
-    Request **link = &buckets[handle % BUCKETS];
+    PendingRequest **link = &buckets[handle % BUCKETS];
 
     while (*link != NULL && (*link)->handle != handle)
         link = &(*link)->next;
     return link;
 }
 
-void tn_mpi_remember_request(TnWord request, const TnMpiOperation *operation)
+void tn_mpi_remember_request(TnMpiWord request, const TnMpiOperation *operation)
 {
     pthread_mutex_lock(&lock);
-    Request **link = link_to(request);
+    PendingRequest **link = link_to(request);
 
     if (*link == NULL)
         *link = calloc(1, sizeof **link);
     if (*link != NULL)
-        **link = (Request){(*link)->next, request, *operation};
+        **link = (PendingRequest){(*link)->next, request, *operation};
     pthread_mutex_unlock(&lock);
 }
 
-void tn_mpi_forget_request(TnWord request)
+void tn_mpi_forget_request(TnMpiWord request)
 {
     pthread_mutex_lock(&lock);
-    Request **link = link_to(request);
-    Request *known = *link;
+    PendingRequest **link = link_to(request);
+    PendingRequest *known = *link;
 
     if (known != NULL)
         *link = known->next;
@@ -50,10 +50,10 @@ void tn_mpi_forget_request(TnWord request)
     free(known);
 }
 
-TnMpiOperation tn_mpi_find_request(TnWord request)
+TnMpiOperation tn_mpi_find_request(TnMpiWord request)
 {
     pthread_mutex_lock(&lock);
-    const Request *known = *link_to(request);
+    const PendingRequest *known = *link_to(request);
     TnMpiOperation operation = known != NULL ? known->operation : (TnMpiOperation){0};
 
     pthread_mutex_unlock(&lock);
@@ -61,21 +61,21 @@ TnMpiOperation tn_mpi_find_request(TnWord request)
 }
 
 /* False if the request has failed, which is for the real call to report. */
-static bool mark_if_complete(TnMpiOperation *operation, TnWord request)
+static bool mark_if_complete(TnMpiOperation *operation, TnMpiWord request)
 {
-    TnWord status[8];
+    TnMpiWord status[8];
     int complete = 0;
 
     if (operation->kind == TN_MPI_COMPLETE)
         return true;
-    if (!TN_MPI_CALL(Request_get_status, request, (TnWord)&complete, (TnWord)status))
+    if (!TN_MPI_CALL(Request_get_status, request, (TnMpiWord)&complete, (TnMpiWord)status))
         return false;
     if (complete)
         operation->kind = TN_MPI_COMPLETE;
     return true;
 }
 
-void tn_mpi_mark_idle(TnMpiOperation *operations, const TnWord *requests, size_t count)
+void tn_mpi_mark_idle(TnMpiOperation *operations, const TnMpiWord *requests, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (operations[i].kind == TN_MPI_OPAQUE || operations[i].is_persistent)
@@ -84,7 +84,7 @@ void tn_mpi_mark_idle(TnMpiOperation *operations, const TnWord *requests, size_t
 }
 
 /* Asking after an opaque request may not move it on, as with MPICH's file operations. */
-void tn_mpi_mark_until_complete(TnMpiOperation *operations, const TnWord *requests, size_t count)
+void tn_mpi_mark_until_complete(TnMpiOperation *operations, const TnMpiWord *requests, size_t count)
 {
     for (bool is_pending = true; is_pending;) {
         is_pending = false;

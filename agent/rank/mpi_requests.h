@@ -6,17 +6,18 @@
 
 #pragma GCC visibility push(hidden)
 
-void tn_mpi_remember_request(TnWord request, const TnMpiOperation *operation);
-void tn_mpi_forget_request(TnWord request);
+void tn_mpi_remember_request(TnMpiWord request, const TnMpiOperation *operation);
+void tn_mpi_forget_request(TnMpiWord request);
 
 /* Of kind TN_MPI_OPAQUE if it is not known. */
-TnMpiOperation tn_mpi_find_request(TnWord request);
+TnMpiOperation tn_mpi_find_request(TnMpiWord request);
 
 /* Marks those of OPERATIONS as complete whose REQUESTS are null or not started. */
-void tn_mpi_mark_idle(TnMpiOperation *operations, const TnWord *requests, size_t count);
+void tn_mpi_mark_idle(TnMpiOperation *operations, const TnMpiWord *requests, size_t count);
 
 /* Waits for the known ones, and marks each as it completes, so that those on show are always the
  * ones that are really outstanding. It leaves them all for the real call to free. */
-void tn_mpi_mark_until_complete(TnMpiOperation *operations, const TnWord *requests, size_t count);
+void tn_mpi_mark_until_complete(TnMpiOperation *operations, const TnMpiWord *requests,
+                                size_t count);
 
 #pragma GCC visibility pop

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef int MpiFunction(TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord, TnWord,
-                        TnWord, TnWord, TnWord);
+typedef int MpiFunction(TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord,
+                        TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord, TnMpiWord);
 
 /* The requests that a call was given. It overwrites those that it frees. */
 typedef struct {
-    TnWord array;
+    TnMpiWord array;
     size_t count;
-    TnWord *handles;
+    TnMpiWord *handles;
 } Requests;
 
 static __thread int depth;
@@ -27,7 +27,7 @@ static bool takes_notes(void)
     return state->is_noting && depth == 1;
 }
 
-static int forward(const TnMpiCall *call, const TnWord *w)
+static int forward(const TnMpiCall *call, const TnMpiWord *w)
 {
     return ((MpiFunction *)call->next)(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
                                        w[11], w[12]);
@@ -39,18 +39,18 @@ static uint64_t *publish(const TnMpiNote *note)
     static __thread uint64_t unpublished;
 
     for (int i = 0; i < TN_MPI_THREADS_MAX; i++) {
-        if (__sync_bool_compare_and_swap(&state->notes[i], 0, (TnWord)note))
+        if (__sync_bool_compare_and_swap(&state->notes[i], 0, (TnMpiWord)note))
             return &state->notes[i];
     }
     return &unpublished;
 }
 
 /* The call either starts a request for OPERATIONS, or waits for them. */
-static int perform(const TnMpiCall *call, const TnWord *w, const TnMpiOperation *operations,
+static int perform(const TnMpiCall *call, const TnMpiWord *w, const TnMpiOperation *operations,
                    uint32_t count)
 {
     /* Which half of an MPI_Sendrecv is outstanding cannot be seen. */
-    TnMpiNote note = {(TnWord)operations, count, count > 1};
+    TnMpiNote note = {(TnMpiWord)operations, count, count > 1};
     uint64_t *slot = call->request == 0 ? publish(&note) : NULL;
     int result = forward(call, w);
 
@@ -73,7 +73,8 @@ static TnMpiOperation new_operation(const TnMpiCall *call, TnMpiKind kind)
     return operation;
 }
 
-static TnMpiOperation new_message(const TnMpiCall *call, const TnWord *w, TnMpiKind kind, int peer)
+static TnMpiOperation new_message(const TnMpiCall *call, const TnMpiWord *w, TnMpiKind kind,
+                                  int peer)
 {
     TnMpiOperation message = new_operation(call, kind);
 
@@ -82,7 +83,7 @@ static TnMpiOperation new_message(const TnMpiCall *call, const TnWord *w, TnMpiK
     return message;
 }
 
-int tn_mpi_on_message(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_message(const TnMpiCall *call, TnMpiWord *arguments)
 {
     TnMpiOperation messages[2];
     uint32_t count = 0;
@@ -96,39 +97,40 @@ int tn_mpi_on_message(const TnMpiCall *call, TnWord *arguments)
     return perform(call, arguments, messages, count);
 }
 
-static int64_t count_bytes(const TnMpiCall *call, const TnWord *w)
+static int64_t count_bytes(const TnMpiCall *call, const TnMpiWord *w)
 {
-    TnWord communicator = tn_mpi_handle(w[call->communicator]);
+    TnMpiWord communicator = tn_mpi_handle(w[call->communicator]);
     int rank = -1;
-    bool is_root = call->root_data != 0 && TN_MPI_CALL(Comm_rank, communicator, (TnWord)&rank)
+    bool is_root = call->root_data != 0 && TN_MPI_CALL(Comm_rank, communicator, (TnMpiWord)&rank)
         && rank == (int)w[call->root];
     int data = is_root ? call->root_data : call->data;
     int64_t count = call->is_large ? (int64_t)w[data] : (int)w[data];
-    TnWord type = tn_mpi_handle(w[data + 1]);
+    TnMpiWord type = tn_mpi_handle(w[data + 1]);
     int64_t size = 0;
 
     if (count > 0 && type != 0 && type != tn_mpi_abi()->no_type
-        && TN_MPI_CALL(Type_size_x, type, (TnWord)&size))
+        && TN_MPI_CALL(Type_size_x, type, (TnMpiWord)&size))
         return count * size;
     return count == 0 ? 0 : TN_MPI_UNKNOWN;
 }
 
 /* On an intercommunicator, which arguments count depends on the group. */
-static bool is_within_group(TnWord communicator)
+static bool is_within_group(TnMpiWord communicator)
 {
     int between_groups = 1;
 
     return communicator != tn_mpi_abi()->no_communicator
-        && TN_MPI_CALL(Comm_test_inter, communicator, (TnWord)&between_groups) && !between_groups;
+        && TN_MPI_CALL(Comm_test_inter, communicator, (TnMpiWord)&between_groups)
+        && !between_groups;
 }
 
-int tn_mpi_on_collective(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_collective(const TnMpiCall *call, TnMpiWord *arguments)
 {
     if (!takes_notes())
         return forward(call, arguments);
 
     TnMpiOperation collective = new_operation(call, TN_MPI_COLLECTIVE);
-    TnWord communicator = tn_mpi_handle(arguments[call->communicator]);
+    TnMpiWord communicator = tn_mpi_handle(arguments[call->communicator]);
 
     if (call->data != 0 && is_within_group(communicator))
         collective.bytes = count_bytes(call, arguments);
@@ -146,13 +148,13 @@ int tn_mpi_on_collective(const TnMpiCall *call, TnWord *arguments)
     return result;
 }
 
-static Requests copy_requests(const TnMpiCall *call, const TnWord *w)
+static Requests copy_requests(const TnMpiCall *call, const TnMpiWord *w)
 {
     int count = call->count != 0 ? (int)w[call->count] : 1;
     Requests requests = {w[call->request]};
 
     if (state->is_noting && count > 0 && requests.array != 0)
-        requests.handles = calloc((size_t)count, sizeof(TnWord));
+        requests.handles = calloc((size_t)count, sizeof(TnMpiWord));
     for (; requests.handles != NULL && requests.count < (size_t)count; requests.count++)
         requests.handles[requests.count] = tn_mpi_handle_at(requests.array, requests.count);
     return requests;
@@ -168,7 +170,7 @@ static void forget_freed(Requests *requests)
     free(requests->handles);
 }
 
-int tn_mpi_on_test(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_test(const TnMpiCall *call, TnMpiWord *arguments)
 {
     Requests requests = copy_requests(call, arguments);
     int result = forward(call, arguments);
@@ -177,12 +179,12 @@ int tn_mpi_on_test(const TnMpiCall *call, TnWord *arguments)
     return result;
 }
 
-static int wait_for(const TnMpiCall *call, TnWord *w, bool any)
+static int wait_for(const TnMpiCall *call, TnMpiWord *w, bool any)
 {
     Requests requests = copy_requests(call, w);
     TnMpiOperation *operations =
         takes_notes() && requests.count > 0 ? calloc(requests.count, sizeof *operations) : NULL;
-    TnMpiNote note = {(TnWord)operations, (uint32_t)requests.count, any};
+    TnMpiNote note = {(TnMpiWord)operations, (uint32_t)requests.count, any};
 
     for (size_t i = 0; operations != NULL && i < requests.count; i++)
         operations[i] = tn_mpi_find_request(requests.handles[i]);
@@ -202,17 +204,17 @@ static int wait_for(const TnMpiCall *call, TnWord *w, bool any)
     return result;
 }
 
-int tn_mpi_on_wait_all(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_wait_all(const TnMpiCall *call, TnMpiWord *arguments)
 {
     return wait_for(call, arguments, false);
 }
 
-int tn_mpi_on_wait_any(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_wait_any(const TnMpiCall *call, TnMpiWord *arguments)
 {
     return wait_for(call, arguments, true);
 }
 
-int tn_mpi_on_init(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_init(const TnMpiCall *call, TnMpiWord *arguments)
 {
     int result = forward(call, arguments);
     int level = 0;
@@ -221,12 +223,12 @@ int tn_mpi_on_init(const TnMpiCall *call, TnWord *arguments)
         return result;
     tn_mpi_watch_ending();
     state->is_noting = tn_mpi_abi() != NULL;
-    state->has_threads = state->is_noting && TN_MPI_CALL(Query_thread, (TnWord)&level)
+    state->has_threads = state->is_noting && TN_MPI_CALL(Query_thread, (TnMpiWord)&level)
         && level == tn_mpi_abi()->thread_multiple;
     return result;
 }
 
-int tn_mpi_on_finalize(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_finalize(const TnMpiCall *call, TnMpiWord *arguments)
 {
     TnMpiOperation collective = new_operation(call, TN_MPI_COLLECTIVE);
     bool is_noted = takes_notes();
@@ -241,27 +243,27 @@ int tn_mpi_on_finalize(const TnMpiCall *call, TnWord *arguments)
     return result;
 }
 
-int tn_mpi_on_free(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_free(const TnMpiCall *call, TnMpiWord *arguments)
 {
     if (state->is_noting && arguments[1] != 0)
         tn_mpi_forget_communicator(tn_mpi_handle_at(arguments[1], 0));
     return forward(call, arguments);
 }
 
-int tn_mpi_on_abort(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_abort(const TnMpiCall *call, TnMpiWord *arguments)
 {
     tn_mpi_trap((int)arguments[2]);
     return forward(call, arguments);
 }
 
-int tn_mpi_on_set_handler(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_set_handler(const TnMpiCall *call, TnMpiWord *arguments)
 {
     if (takes_notes())
         arguments[2] = tn_mpi_substitute_handler(arguments[2]);
     return forward(call, arguments);
 }
 
-int tn_mpi_on_get_handler(const TnMpiCall *call, TnWord *arguments)
+int tn_mpi_on_get_handler(const TnMpiCall *call, TnMpiWord *arguments)
 {
     int result = forward(call, arguments);
 
@@ -283,7 +285,7 @@ static void find_next(TnMpiCall *call)
     }
 }
 
-int tn_mpi_intercept(TnMpiCall *call, TnWord arguments[1 + TN_MPI_ARGUMENTS])
+int tn_mpi_intercept(TnMpiCall *call, TnMpiWord arguments[1 + TN_MPI_ARGUMENTS])
 {
     if (call->next == NULL)
         find_next(call);

@@ -14,7 +14,7 @@ enum {
 typedef struct TnMpiCall TnMpiCall;
 
 /* Makes the real call with ARGUMENTS, and takes notes around it. */
-typedef int TnMpiRole(const TnMpiCall *call, TnWord *arguments);
+typedef int TnMpiRole(const TnMpiCall *call, TnMpiWord *arguments);
 
 /* Its small numbers are positions among the arguments, from 1. 0 stands for none. */
 struct TnMpiCall {
@@ -38,6 +38,6 @@ TnMpiRole tn_mpi_on_message, tn_mpi_on_collective, tn_mpi_on_wait_all, tn_mpi_on
     tn_mpi_on_set_handler, tn_mpi_on_get_handler;
 
 /* ARGUMENTS are indexed by position, so the first word is not used. */
-int tn_mpi_intercept(TnMpiCall *call, TnWord arguments[1 + TN_MPI_ARGUMENTS]);
+int tn_mpi_intercept(TnMpiCall *call, TnMpiWord arguments[1 + TN_MPI_ARGUMENTS]);
 
 #pragma GCC visibility pop

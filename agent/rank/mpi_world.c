@@ -12,7 +12,7 @@ enum {
 
 typedef struct Communicator {
     struct Communicator *next;
-    TnWord handle;
+    TnMpiWord handle;
     uint64_t origin; /* a digest of the collective that made it, or 0 */
     bool is_learnt;
     int size; /* of the group that its peers are in */
@@ -35,37 +35,37 @@ static uint64_t digest(uint64_t seed, const void *bytes, size_t length)
 }
 
 /* Open MPI takes quadratic time to translate, and most communicators are copies of the world. */
-static bool translate(TnWord group, int size, int *world_ranks)
+static bool translate(TnMpiWord group, int size, int *world_ranks)
 {
-    TnWord world = 0;
+    TnMpiWord world = 0;
     int *ranks = calloc((size_t)size, sizeof *ranks);
-    bool done = ranks != NULL && TN_MPI_CALL(Comm_group, tn_mpi_abi()->world, (TnWord)&world);
+    bool done = ranks != NULL && TN_MPI_CALL(Comm_group, tn_mpi_abi()->world, (TnMpiWord)&world);
 
     for (int i = 0; done && i < size; i++)
         world_ranks[i] = ranks[i] = i;
     done = done
         && (group == world
-            || TN_MPI_CALL(Group_translate_ranks, group, (TnWord)size, (TnWord)ranks, world,
-                           (TnWord)world_ranks));
+            || TN_MPI_CALL(Group_translate_ranks, group, (TnMpiWord)size, (TnMpiWord)ranks, world,
+                           (TnMpiWord)world_ranks));
     if (world != 0)
-        TN_MPI_CALL(Group_free, (TnWord)&world);
+        TN_MPI_CALL(Group_free, (TnMpiWord)&world);
     free(ranks);
     return done;
 }
 
 static bool learn_peers(Communicator *communicator, bool between_groups)
 {
-    TnWord group = 0;
+    TnMpiWord group = 0;
     int size = 0;
 
-    if (between_groups ? !TN_MPI_CALL(Comm_remote_group, communicator->handle, (TnWord)&group)
-                       : !TN_MPI_CALL(Comm_group, communicator->handle, (TnWord)&group))
+    if (between_groups ? !TN_MPI_CALL(Comm_remote_group, communicator->handle, (TnMpiWord)&group)
+                       : !TN_MPI_CALL(Comm_group, communicator->handle, (TnMpiWord)&group))
         return false;
-    if (TN_MPI_CALL(Group_size, group, (TnWord)&size) && size > 0
+    if (TN_MPI_CALL(Group_size, group, (TnMpiWord)&size) && size > 0
         && (communicator->world_ranks = calloc((size_t)size, sizeof(int))) != NULL
         && translate(group, size, communicator->world_ranks))
         communicator->size = size;
-    TN_MPI_CALL(Group_free, (TnWord)&group);
+    TN_MPI_CALL(Group_free, (TnMpiWord)&group);
     return communicator->size > 0;
 }
 
@@ -143,17 +143,18 @@ static TnMpiCommunicator *find_entry(const Communicator *communicator, uint64_t 
     bool is_fixed = origin == TN_MPI_WORLD || origin == TN_MPI_FINALIZERS;
     uint64_t id = is_fixed ? origin : digest(origin, members, strlen(members));
 
-    tunan_mpi_state_2.communicators = (TnWord)entries;
+    tunan_mpi_state_2.communicators = (TnMpiWord)entries;
     for (uint32_t i = 0; i < tunan_mpi_state_2.communicator_count; i++)
         entry = entries[i].id == id ? &entries[i] : entry;
     if (entry != NULL || (entry = vacant_entry()) == NULL)
         free(members);
     else
-        *entry = (TnMpiCommunicator){id, (TnWord)members, (uint32_t)strlen(members), origin == 0};
+        *entry =
+            (TnMpiCommunicator){id, (TnMpiWord)members, (uint32_t)strlen(members), origin == 0};
     return entry;
 }
 
-static Communicator *add_communicator(TnWord handle, uint64_t origin)
+static Communicator *add_communicator(TnMpiWord handle, uint64_t origin)
 {
     Communicator *added = malloc(sizeof *added);
 
@@ -165,7 +166,7 @@ static Communicator *add_communicator(TnWord handle, uint64_t origin)
 }
 
 /* Call it with the lock held. */
-static const Communicator *find_communicator(TnWord handle)
+static const Communicator *find_communicator(TnMpiWord handle)
 {
     Communicator *found = communicators;
     int between_groups = 0;
@@ -177,7 +178,7 @@ static const Communicator *find_communicator(TnWord handle)
     if (found == NULL || found->is_learnt)
         return found;
     found->is_learnt = true;
-    if (TN_MPI_CALL(Comm_test_inter, handle, (TnWord)&between_groups)
+    if (TN_MPI_CALL(Comm_test_inter, handle, (TnMpiWord)&between_groups)
         && learn_peers(found, between_groups) && !between_groups)
         found->entry = find_entry(found, found->origin);
     return found;
@@ -191,7 +192,7 @@ static void address(TnMpiOperation *operation, const Communicator *known, int pe
         operation->communicator = known->entry->id;
 }
 
-void tn_mpi_address_message(TnMpiOperation *operation, TnWord communicator, int peer)
+void tn_mpi_address_message(TnMpiOperation *operation, TnMpiWord communicator, int peer)
 {
     pthread_mutex_lock(&lock);
     address(operation, find_communicator(communicator), peer);
@@ -212,7 +213,7 @@ static void count_collective(TnMpiOperation *operation, TnMpiCommunicator *entry
     entry->collectives++;
 }
 
-void tn_mpi_enter_collective(TnMpiOperation *operation, TnWord communicator, int root)
+void tn_mpi_enter_collective(TnMpiOperation *operation, TnMpiWord communicator, int root)
 {
     pthread_mutex_lock(&lock);
     const Communicator *known = find_communicator(communicator);
@@ -232,7 +233,7 @@ void tn_mpi_enter_finalize(TnMpiOperation *operation)
     pthread_mutex_unlock(&lock);
 }
 
-void tn_mpi_adopt_communicator(TnWord communicator, const TnMpiOperation *maker)
+void tn_mpi_adopt_communicator(TnMpiWord communicator, const TnMpiOperation *maker)
 {
     tn_mpi_forget_communicator(communicator);
     if (communicator == tn_mpi_abi()->no_communicator || maker->ordinal == 0)
@@ -243,7 +244,7 @@ void tn_mpi_adopt_communicator(TnWord communicator, const TnMpiOperation *maker)
     pthread_mutex_unlock(&lock);
 }
 
-void tn_mpi_forget_communicator(TnWord communicator)
+void tn_mpi_forget_communicator(TnMpiWord communicator)
 {
     Communicator **link = &communicators;
 

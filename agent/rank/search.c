@@ -11,14 +11,14 @@
 typedef struct {
     const char *kind;
     const char *key;
-} Job;
+} JobIdentity;
 
 typedef struct {
     pid_t pid;
     int rank;
     int size;
     bool maps_mpi;
-} Candidate;
+} FoundRank;
 
 static bool has_argument(pid_t pid, const char *wanted)
 {
@@ -31,7 +31,7 @@ static bool has_argument(pid_t pid, const char *wanted)
     return found;
 }
 
-static bool belongs(const Job *job, pid_t pid, char *const *environment)
+static bool belongs(const JobIdentity *job, pid_t pid, char *const *environment)
 {
     if (strcmp(job->kind, "slurm") == 0) {
         const char *id = tn_environment_value(environment, "SLURM_JOB_ID");
@@ -58,7 +58,7 @@ static bool descends(pid_t pid, pid_t ancestor)
 
 /* A rank's variables are also in the script that starts it and in whatever it starts. The
  * rank is the outermost process with MPI loaded or, for a static program, the innermost. */
-static bool outranks(const Candidate *one, const Candidate *other)
+static bool outranks(const FoundRank *one, const FoundRank *other)
 {
     if (one->maps_mpi != other->maps_mpi)
         return one->maps_mpi;
@@ -113,7 +113,7 @@ static void visit_ssh(pid_t pid, const TnSearchVisitor *visitor)
     free(arguments);
 }
 
-static void consider(Candidate **best, int *count, Candidate candidate)
+static void consider(FoundRank **best, int *count, FoundRank candidate)
 {
     for (int i = 0; i < *count; i++) {
         if ((*best)[i].rank != candidate.rank)
@@ -136,15 +136,15 @@ static bool is_ours(pid_t pid)
 
 void tn_search_job(const char *kind, const char *key, const TnSearchVisitor *visitor)
 {
-    Job job = {kind, key};
+    JobIdentity job = {kind, key};
     DIR *processes = opendir("/proc");
-    Candidate *best = NULL;
+    FoundRank *best = NULL;
     int count = 0;
 
     if (processes == NULL)
         tn_rank_die("/proc");
     for (const struct dirent *entry; (entry = readdir(processes)) != NULL;) {
-        Candidate found = {.pid = (pid_t)strtol(entry->d_name, NULL, 10)};
+        FoundRank found = {.pid = (pid_t)strtol(entry->d_name, NULL, 10)};
         char **environment = found.pid > 0 ? tn_procfs_strings(found.pid, "environ") : NULL;
         bool in_job =
             environment != NULL && !is_ours(found.pid) && belongs(&job, found.pid, environment);

@@ -23,7 +23,7 @@ typedef struct {
     TnSamplerKind sampler;
     TnSampling sampling;
     TnSampler *opened;
-    TnTarget target;
+    TnSampledProgram target;
     TnTally tally;
     char reason[1024];
 } Agent;

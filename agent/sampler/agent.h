@@ -17,7 +17,7 @@
 
 typedef struct {
     TnSamplerKind kind;
-    TnSampler *(*open)(TnTarget *target, const TnSampling *sampling);
+    TnSampler *(*open)(TnSampledProgram *target, const TnSampling *sampling);
     const char *means;
     bool takes_event;
 } TnWay;

@@ -18,10 +18,10 @@
 #define MOST_SYSCALLS 16
 
 struct TnBurst {
-    TnMemory *memory;
-    TnCpu *cpu;
+    TnTraceeMemory *memory;
+    TnCpuEmulator *cpu;
     TnPace pace;
-    TnStep step;
+    TnCpuStep step;
     uint64_t elapsed;
     size_t count;
     TnJump jumps[MOST_JUMPS];
@@ -49,7 +49,7 @@ void tn_burst_free(TnBurst *burst)
     free(burst);
 }
 
-static bool is_jump(TnStepKind kind)
+static bool is_jump(TnCpuStepKind kind)
 {
     return kind == TN_STEP_TAKEN || kind == TN_STEP_DIRECT || kind == TN_STEP_INDIRECT;
 }
@@ -59,7 +59,7 @@ static bool is_jump(TnStepKind kind)
 static void run_ahead(void *data)
 {
     TnBurst *burst = data;
-    TnStep *step = &burst->step;
+    TnCpuStep *step = &burst->step;
 
     while (burst->elapsed < 2 * (SKIPPED + COUNTED) && burst->count < MOST_JUMPS) {
         uint64_t from = step->pc;
@@ -131,7 +131,7 @@ size_t tn_burst_follow(TnBurst *burst, TnTracer *tracer, pid_t tid, const TnRegi
     *jumps = burst->jumps;
     burst->count = 0;
     burst->elapsed = 0;
-    burst->step = (TnStep){.pc = tn_registers_pc(registers)};
+    burst->step = (TnCpuStep){.pc = tn_registers_pc(registers)};
     if (!tn_pace_begin_burst(&burst->pace, burst->step.pc)
         || follow(burst, tracer, tid, *registers, vdso))
         tn_tracer_release(tracer, tid);

@@ -9,7 +9,7 @@
 #include "agent/sampler/memory.h"
 #include "agent/sampler/registers.h"
 
-typedef struct TnCpu TnCpu;
+typedef struct TnCpuEmulator TnCpuEmulator;
 
 typedef enum {
     TN_STEP_PLAIN,
@@ -19,25 +19,25 @@ typedef enum {
     TN_STEP_INDIRECT,  /* a jump or call to a computed address */
     TN_STEP_SYSCALL,   /* not made: the pc is after it, and the number is in `syscall` */
     TN_STEP_STUCK,     /* an instruction that we do not know, or memory that we cannot read */
-} TnStepKind;
+} TnCpuStepKind;
 
 typedef struct {
-    TnStepKind kind;
+    TnCpuStepKind kind;
     uint64_t pc;      /* of the next instruction */
     uint64_t address; /* of the data that it touched, or 0 */
     long syscall;
-} TnStep;
+} TnCpuStep;
 
 /* NULL, with a clause in tn_failure(), if stubs cannot run here. */
-TnCpu *tn_cpu_new(TnMemory *memory);
-void tn_cpu_free(TnCpu *cpu);
+TnCpuEmulator *tn_cpu_new(TnTraceeMemory *memory);
+void tn_cpu_free(TnCpuEmulator *cpu);
 
 /* Copies the thread's registers. The memory must have been reset. With `after_syscall`, the thread
  * has just made the call that the last step reached. */
-bool tn_cpu_load(TnCpu *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall);
+bool tn_cpu_load(TnCpuEmulator *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall);
 
 /* Runs the instruction at `step->pc`, under tn_stubs_guard(), and describes it in `step`. */
-void tn_cpu_step(TnCpu *cpu, TnStep *step);
+void tn_cpu_step(TnCpuEmulator *cpu, TnCpuStep *step);
 
 /* Undoes what tn_cpu_load() did to our own floating-point modes. */
-void tn_cpu_unload(TnCpu *cpu);
+void tn_cpu_unload(TnCpuEmulator *cpu);

@@ -43,14 +43,14 @@ void tn_maps_table_clear(TnMapsTable *table)
     table->items = NULL;
 }
 
-static void append(TnMaps *maps, TnMapping mapping)
+static void append(TnMaps *maps, TnLiveMapping mapping)
 {
     maps->mappings = tn_make_room(maps->mappings, maps->count, sizeof mapping);
     maps->mappings[maps->count++] = mapping;
 }
 
 /* Without this, a JIT that keeps remapping its pages would grow the list for ever. */
-static void drop_covered(TnMaps *maps, const TnMapping *cover)
+static void drop_covered(TnMaps *maps, const TnLiveMapping *cover)
 {
     size_t kept = 0;
 
@@ -60,7 +60,7 @@ static void drop_covered(TnMaps *maps, const TnMapping *cover)
     maps->count = kept;
 }
 
-void tn_maps_add(TnMaps *maps, TnBinaries *binaries, TnMapping mapping, const char *name,
+void tn_maps_add(TnMaps *maps, TnBinaries *binaries, TnLiveMapping mapping, const char *name,
                  uint64_t inode)
 {
     bool is_file = name[0] == '/' && inode != 0;
@@ -82,7 +82,7 @@ void tn_maps_copy(TnMaps *maps, const TnMaps *parent)
 /* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE   NAME */
 static void add_line(TnMaps *maps, TnBinaries *binaries, char *at)
 {
-    TnMapping mapping = {0};
+    TnLiveMapping mapping = {0};
 
     at[strcspn(at, "\n")] = '\0';
     mapping.start = strtoull(at, &at, 16);
@@ -114,7 +114,7 @@ void tn_maps_read(TnMaps *maps, TnBinaries *binaries, pid_t tid)
     fclose(file);
 }
 
-TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnThread *thread,
+TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnWatchedThread *thread,
                         uint64_t pc)
 {
     TnMaps *maps = tn_maps_of(table, thread->pid);
@@ -135,7 +135,7 @@ void tn_maps_prune(TnMapsTable *table, const TnThreads *threads)
             tn_maps_forget(table, table->items[i]->pid);
 }
 
-const TnMapping *tn_maps_find(const TnMaps *maps, uint64_t address)
+const TnLiveMapping *tn_maps_find(const TnMaps *maps, uint64_t address)
 {
     for (size_t i = maps->count; i-- > 0;)
         if (address >= maps->mappings[i].start && address < maps->mappings[i].end)

@@ -9,11 +9,11 @@ typedef struct {
     uint64_t end;
     uint64_t offset;
     uint32_t binary; /* or TN_NO_BINARY */
-} TnMapping;
+} TnLiveMapping;
 
 typedef struct {
     pid_t pid;
-    TnMapping *mappings; /* where two overlap, the later one holds */
+    TnLiveMapping *mappings; /* where two overlap, the later one holds */
     size_t count;
     uint64_t vdso;
 
@@ -36,7 +36,7 @@ void tn_maps_forget(TnMapsTable *table, pid_t pid);
 void tn_maps_table_clear(TnMapsTable *table);
 
 /* `name` is the kernel's for the mapping, and decides its binary. */
-void tn_maps_add(TnMaps *maps, TnBinaries *binaries, TnMapping mapping, const char *name,
+void tn_maps_add(TnMaps *maps, TnBinaries *binaries, TnLiveMapping mapping, const char *name,
                  uint64_t inode);
 void tn_maps_copy(TnMaps *maps, const TnMaps *parent);
 
@@ -45,8 +45,8 @@ void tn_maps_read(TnMaps *maps, TnBinaries *binaries, pid_t tid);
 
 /* For a sampler that is not told of changes: the maps of a thread that is at `pc`, which are read
  * again if they may be stale; and forgetting those of processes that have ended. */
-TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnThread *thread,
+TnMaps *tn_maps_current(TnMapsTable *table, TnBinaries *binaries, const TnWatchedThread *thread,
                         uint64_t pc);
 void tn_maps_prune(TnMapsTable *table, const TnThreads *threads);
 
-const TnMapping *tn_maps_find(const TnMaps *maps, uint64_t address);
+const TnLiveMapping *tn_maps_find(const TnMaps *maps, uint64_t address);

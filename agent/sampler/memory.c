@@ -17,16 +17,16 @@ typedef struct {
     uint64_t page;
     uint64_t generation;
     uint8_t *copy; /* NULL if it cannot be read */
-} Slot;
+} CachedPage;
 
-struct TnMemory {
+struct TnTraceeMemory {
     pid_t tid;
     uint64_t vdso;
     uint64_t generation;
     size_t pages;
     uint8_t *copies;
     void *allocation;
-    Slot slots[SLOTS];
+    CachedPage slots[SLOTS];
 
     /* A window that straddles two pages. */
     uint8_t *spare;
@@ -34,9 +34,9 @@ struct TnMemory {
     size_t straddling_size;
 };
 
-TnMemory *tn_memory_new(void)
+TnTraceeMemory *tn_memory_new(void)
 {
-    TnMemory *memory = tn_allocate(1, sizeof *memory);
+    TnTraceeMemory *memory = tn_allocate(1, sizeof *memory);
     uint8_t *allocation = tn_allocate(MOST_PAGES + 2, TN_PAGE_SIZE);
 
     memory->allocation = allocation;
@@ -45,13 +45,13 @@ TnMemory *tn_memory_new(void)
     return memory;
 }
 
-void tn_memory_free(TnMemory *memory)
+void tn_memory_free(TnTraceeMemory *memory)
 {
     free(memory->allocation);
     free(memory);
 }
 
-void tn_memory_reset(TnMemory *memory, pid_t tid, uint64_t vdso)
+void tn_memory_reset(TnTraceeMemory *memory, pid_t tid, uint64_t vdso)
 {
     memory->tid = tid;
     memory->vdso = vdso;
@@ -83,7 +83,7 @@ bool tn_memory_store(pid_t tid, uint64_t address, const void *bytes, size_t size
 
 /* No process can read another's clock data, but ours is the same. Called only for pages that the
  * thread's own code reads, so ours are there too; a fault would just end the burst. */
-static bool copy_clock_data(const TnMemory *memory, uint64_t address, uint8_t *copy)
+static bool copy_clock_data(const TnTraceeMemory *memory, uint64_t address, uint8_t *copy)
 {
     uint64_t below = memory->vdso - address;
 
@@ -93,7 +93,7 @@ static bool copy_clock_data(const TnMemory *memory, uint64_t address, uint8_t *c
     return true;
 }
 
-static uint8_t *copy_page(TnMemory *memory, Slot *slot, uint64_t page)
+static uint8_t *copy_page(TnTraceeMemory *memory, CachedPage *slot, uint64_t page)
 {
     if (memory->pages == MOST_PAGES)
         return NULL;
@@ -101,11 +101,11 @@ static uint8_t *copy_page(TnMemory *memory, Slot *slot, uint64_t page)
     uint8_t *copy = memory->copies + memory->pages++ * TN_PAGE_SIZE;
     bool copied = tn_memory_fetch(memory->tid, page * TN_PAGE_SIZE, copy, TN_PAGE_SIZE)
         || copy_clock_data(memory, page * TN_PAGE_SIZE, copy);
-    *slot = (Slot){page, memory->generation, copied ? copy : NULL};
+    *slot = (CachedPage){page, memory->generation, copied ? copy : NULL};
     return slot->copy;
 }
 
-static uint8_t *locate(TnMemory *memory, uint64_t address)
+static uint8_t *locate(TnTraceeMemory *memory, uint64_t address)
 {
 #ifdef __aarch64__
     address &= UINT64_MAX >> 8; /* the CPU ignores a tag in the top byte */
@@ -116,7 +116,7 @@ static uint8_t *locate(TnMemory *memory, uint64_t address)
     while (memory->slots[at].generation == memory->generation && memory->slots[at].page != page)
         at = (at + 1) % (size_t)SLOTS;
 
-    Slot *slot = &memory->slots[at];
+    CachedPage *slot = &memory->slots[at];
     uint8_t *copy =
         slot->generation == memory->generation ? slot->copy : copy_page(memory, slot, page);
     return copy != NULL ? copy + address % TN_PAGE_SIZE : NULL;
@@ -129,7 +129,8 @@ static size_t part_in_page(uint64_t address, size_t size)
     return size < left ? size : left;
 }
 
-static size_t transfer(TnMemory *memory, uint64_t address, uint8_t *bytes, size_t size, bool store)
+static size_t transfer(TnTraceeMemory *memory, uint64_t address, uint8_t *bytes, size_t size,
+                       bool store)
 {
     size_t done = 0;
 
@@ -145,22 +146,22 @@ static size_t transfer(TnMemory *memory, uint64_t address, uint8_t *bytes, size_
     return done;
 }
 
-bool tn_memory_read(TnMemory *memory, uint64_t address, void *bytes, size_t size)
+bool tn_memory_read(TnTraceeMemory *memory, uint64_t address, void *bytes, size_t size)
 {
     return transfer(memory, address, bytes, size, false) == size;
 }
 
-bool tn_memory_write(TnMemory *memory, uint64_t address, const void *bytes, size_t size)
+bool tn_memory_write(TnTraceeMemory *memory, uint64_t address, const void *bytes, size_t size)
 {
     return transfer(memory, address, (uint8_t *)bytes, size, true) == size;
 }
 
-size_t tn_memory_read_code(TnMemory *memory, uint64_t address, void *bytes, size_t size)
+size_t tn_memory_read_code(TnTraceeMemory *memory, uint64_t address, void *bytes, size_t size)
 {
     return transfer(memory, address, bytes, size, false);
 }
 
-void *tn_memory_open_window(TnMemory *memory, uint64_t address, size_t size)
+void *tn_memory_open_window(TnTraceeMemory *memory, uint64_t address, size_t size)
 {
     if (part_in_page(address, size) == size)
         return locate(memory, address);
@@ -171,7 +172,7 @@ void *tn_memory_open_window(TnMemory *memory, uint64_t address, size_t size)
     return memory->straddling_size > 0 ? window : NULL;
 }
 
-void tn_memory_close_window(TnMemory *memory)
+void tn_memory_close_window(TnTraceeMemory *memory)
 {
     uint64_t address = memory->straddling_address;
 

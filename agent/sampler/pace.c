@@ -36,7 +36,7 @@ static bool has_line(const TnPace *pace, uint32_t line)
 
 /* A tick that comes during a wait finds the thread at the load or, on most CPUs, just after it.
  * A branch is often fused with the load, which puts that place one further. */
-static void learn_stall(TnPace *pace, uint64_t pc, const TnStep *step, bool new_line, bool warm)
+static void learn_stall(TnPace *pace, uint64_t pc, const TnCpuStep *step, bool new_line, bool warm)
 {
     uint8_t *stalls = &pace->stalls[pc % TN_PACE_TABLE_SIZE];
     bool conditional = step->kind == TN_STEP_TAKEN || step->kind == TN_STEP_NOT_TAKEN;
@@ -48,7 +48,7 @@ static void learn_stall(TnPace *pace, uint64_t pc, const TnStep *step, bool new_
     pace->after_new_line = new_line || (pace->after_new_line && conditional);
 }
 
-static unsigned data_cost(TnPace *pace, uint64_t pc, const TnStep *step, bool warm)
+static unsigned data_cost(TnPace *pace, uint64_t pc, const TnCpuStep *step, bool warm)
 {
     uint32_t line = (uint32_t)(step->address / LINE_SIZE) + pace->salt;
     bool new_line = step->address != 0 && !has_line(pace, line);
@@ -98,7 +98,7 @@ static unsigned target_cost(TnPace *pace, uint64_t pc, uint64_t target)
     return right ? 0 : MISPREDICTION;
 }
 
-static unsigned control_cost(TnPace *pace, uint64_t pc, const TnStep *step)
+static unsigned control_cost(TnPace *pace, uint64_t pc, const TnCpuStep *step)
 {
     switch (step->kind) {
     case TN_STEP_NOT_TAKEN:
@@ -114,7 +114,7 @@ static unsigned control_cost(TnPace *pace, uint64_t pc, const TnStep *step)
     }
 }
 
-unsigned tn_pace_step(TnPace *pace, uint64_t pc, const TnStep *step, bool warm)
+unsigned tn_pace_step(TnPace *pace, uint64_t pc, const TnCpuStep *step, bool warm)
 {
     unsigned time =
         TN_PACE_INSTRUCTION * (control_cost(pace, pc, step) + data_cost(pace, pc, step, warm));

@@ -42,4 +42,4 @@ bool tn_pace_begin_burst(TnPace *pace, uint64_t pc);
 
 /* The time that the instruction at `pc` took, which `step` describes. Until the burst is `warm`,
  * every cache line is new to it, and that says nothing about the instruction. */
-unsigned tn_pace_step(TnPace *pace, uint64_t pc, const TnStep *step, bool warm);
+unsigned tn_pace_step(TnPace *pace, uint64_t pc, const TnCpuStep *step, bool warm);

@@ -14,7 +14,7 @@ typedef struct {
     TnPerfIdentity identity;
     uint64_t depth;
     struct perf_branch_entry branches[]; /* newest first */
-} Sample;
+} PerfSampleRecord;
 
 typedef struct {
     struct perf_event_header header;
@@ -30,7 +30,7 @@ typedef struct {
     struct perf_event_header header;
     uint32_t pid, parent; /* of a COMM record, only `pid` */
     uint32_t tid, parent_tid;
-} Task;
+} PerfTaskRecord;
 
 typedef struct {
     struct perf_event_header header;
@@ -40,7 +40,7 @@ typedef struct {
 static uint64_t time_of(const struct perf_event_header *record)
 {
     if (record->type == PERF_RECORD_SAMPLE)
-        return ((const Sample *)record)->identity.time;
+        return ((const PerfSampleRecord *)record)->identity.time;
     return ((const TnPerfIdentity *)((const char *)record + record->size) - 1)->time;
 }
 
@@ -73,7 +73,7 @@ void tn_perf_records_drain(TnPerfRecords *records, struct perf_event_mmap_page *
     __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
 }
 
-static void count_sample(TnPerfRecords *records, TnTally *tally, const Sample *sample)
+static void count_sample(TnPerfRecords *records, TnTally *tally, const PerfSampleRecord *sample)
 {
     const TnMaps *maps = tn_maps_of(&records->maps, (pid_t)sample->identity.pid);
     TnJump jumps[DEEPEST_BRANCH_STACK];
@@ -89,13 +89,13 @@ static void count_sample(TnPerfRecords *records, TnTally *tally, const Sample *s
 
 static void note_mmap(TnPerfRecords *records, TnTally *tally, const Mmap *mmap)
 {
-    TnMapping mapping = {mmap->address, mmap->address + mmap->length, mmap->offset, 0};
+    TnLiveMapping mapping = {mmap->address, mmap->address + mmap->length, mmap->offset, 0};
 
     tn_maps_add(tn_maps_of(&records->maps, (pid_t)mmap->pid), &tally->binaries, mapping, mmap->name,
                 mmap->inode);
 }
 
-static void note_task(TnPerfRecords *records, const Task *task)
+static void note_task(TnPerfRecords *records, const PerfTaskRecord *task)
 {
     TnMapsTable *table = &records->maps;
     TnMaps *maps = tn_maps_of(table, (pid_t)task->pid);
@@ -118,7 +118,7 @@ static void count_record(TnPerfRecords *records, TnTally *tally,
 {
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
-        count_sample(records, tally, (const Sample *)record);
+        count_sample(records, tally, (const PerfSampleRecord *)record);
         break;
     case PERF_RECORD_MMAP2:
         note_mmap(records, tally, (const Mmap *)record);
@@ -126,7 +126,7 @@ static void count_record(TnPerfRecords *records, TnTally *tally,
     case PERF_RECORD_FORK:
     case PERF_RECORD_COMM:
     case PERF_RECORD_EXIT:
-        note_task(records, (const Task *)record);
+        note_task(records, (const PerfTaskRecord *)record);
         break;
     case PERF_RECORD_LOST:
         tally->header.lost += ((const Lost *)record)->count;

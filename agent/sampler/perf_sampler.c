@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     TnSampler base;
-    TnTarget *target;
+    TnSampledProgram *target;
     TnThreads threads; /* those that were there at the start */
     Ring *rings;
     int cpus;
@@ -84,7 +84,7 @@ static bool open_events(PerfSampler *sampler, struct perf_event_attr *attributes
 static void read_existing_maps(PerfSampler *sampler, TnTally *tally)
 {
     for (size_t i = 0; i < sampler->threads.count; i++) {
-        const TnThread *thread = &sampler->threads.items[i];
+        const TnWatchedThread *thread = &sampler->threads.items[i];
         TnMaps *maps = tn_maps_of(&sampler->records.maps, thread->pid);
 
         maps->threads++;
@@ -136,7 +136,7 @@ static void free_sampler(TnSampler *base)
     free(sampler);
 }
 
-TnSampler *tn_perf_sampler_open(TnTarget *target, const TnSampling *sampling)
+TnSampler *tn_perf_sampler_open(TnSampledProgram *target, const TnSampling *sampling)
 {
     struct perf_event_attr attributes;
     const char *event = tn_perf_event_choose(sampling, &attributes);

@@ -48,12 +48,12 @@ typedef struct {
 
 static void list_threads(PtraceSampler *sampler)
 {
-    const TnTarget *target = sampler->tracer.target;
+    const TnSampledProgram *target = sampler->tracer.target;
     uint64_t began = tn_now();
 
     tn_threads_list(&sampler->threads, target->command != NULL ? getpid() : target->pid);
     for (size_t i = 0; i < sampler->threads.count; i++) {
-        TnThread *thread = &sampler->threads.items[i];
+        TnWatchedThread *thread = &sampler->threads.items[i];
 
         if (thread->busy_at == 0 || began - thread->busy_at >= IDLE_AFTER)
             tn_thread_look(thread, began);
@@ -64,15 +64,15 @@ static void list_threads(PtraceSampler *sampler)
 }
 
 /* Picks one of the running threads at random. `count` becomes how many there are. */
-static TnThread *pick_thread(PtraceSampler *sampler, unsigned *count)
+static TnWatchedThread *pick_thread(PtraceSampler *sampler, unsigned *count)
 {
     uint64_t now = tn_now();
-    TnThread *picked = NULL;
-    const TnThread *looked_at_last = NULL;
+    TnWatchedThread *picked = NULL;
+    const TnWatchedThread *looked_at_last = NULL;
     unsigned running = 0;
 
     for (size_t i = 0; i < sampler->threads.count; i++) {
-        TnThread *thread = &sampler->threads.items[i];
+        TnWatchedThread *thread = &sampler->threads.items[i];
 
         if (now - thread->busy_at >= IDLE_AFTER)
             continue;
@@ -99,7 +99,7 @@ static uint64_t mean_rest(const PtraceSampler *sampler)
 
 /* A sample stands for the CPU time that its thread has had since the last, in mean rests. That is
  * many when threads take turns to be sampled, and may be none on a crowded machine. */
-static uint64_t weigh(const PtraceSampler *sampler, TnThread *thread, unsigned running)
+static uint64_t weigh(const PtraceSampler *sampler, TnWatchedThread *thread, unsigned running)
 {
     uint64_t run_time = tn_thread_run_time(thread->tid);
     uint64_t unit = mean_rest(sampler);
@@ -118,7 +118,7 @@ static uint64_t weigh(const PtraceSampler *sampler, TnThread *thread, unsigned r
     return weight < HEAVIEST * running ? weight : HEAVIEST * running;
 }
 
-static void take_sample(PtraceSampler *sampler, TnTally *tally, TnThread *thread,
+static void take_sample(PtraceSampler *sampler, TnTally *tally, TnWatchedThread *thread,
                         const TnRegisters *registers, uint64_t weight)
 {
     uint64_t pc = tn_registers_pc(registers);
@@ -140,7 +140,7 @@ static void tick(PtraceSampler *sampler, TnTally *tally)
 {
     TnRegisters registers;
     unsigned running;
-    TnThread *thread = pick_thread(sampler, &running);
+    TnWatchedThread *thread = pick_thread(sampler, &running);
 
     if (thread == NULL)
         return;
@@ -191,7 +191,7 @@ static void free_sampler(TnSampler *base)
     free(sampler);
 }
 
-TnSampler *tn_ptrace_sampler_open(TnTarget *target, const TnSampling *sampling)
+TnSampler *tn_ptrace_sampler_open(TnSampledProgram *target, const TnSampling *sampling)
 {
     PtraceSampler *sampler = tn_allocate(1, sizeof *sampler);
 

@@ -26,7 +26,7 @@ struct TnSampler {
 /* Both return NULL, with a clause in tn_failure() that says why, if they cannot work here. */
 
 /* The kernel takes the samples: `hardware`, and `ip` where perf events are allowed. */
-TnSampler *tn_perf_sampler_open(TnTarget *target, const TnSampling *sampling);
+TnSampler *tn_perf_sampler_open(TnSampledProgram *target, const TnSampling *sampling);
 
 /* We stop one running thread at each tick: `software`, and `ip` elsewhere. */
-TnSampler *tn_ptrace_sampler_open(TnTarget *target, const TnSampling *sampling);
+TnSampler *tn_ptrace_sampler_open(TnSampledProgram *target, const TnSampling *sampling);

@@ -76,9 +76,9 @@ void tn_stubs_put(TnStubs *stubs, const void *bytes, size_t size)
     stubs->at += size;
 }
 
-TnStub tn_stubs_finish(TnStubs *stubs)
+TnInstructionStub tn_stubs_finish(TnStubs *stubs)
 {
-    TnStub stub = (TnStub)(void *)stubs->begun;
+    TnInstructionStub stub = (TnInstructionStub)(void *)stubs->begun;
 
     __builtin___clear_cache((char *)stubs->begun, (char *)stubs->at);
     stubs->at += -(uintptr_t)stubs->at % 16;

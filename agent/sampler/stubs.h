@@ -9,7 +9,7 @@
 #define TN_LONGEST_STUB 1024
 
 /* The argument stands for the instruction's memory operand, if it has one. */
-typedef void (*TnStub)(void *operand);
+typedef void (*TnInstructionStub)(void *operand);
 
 typedef struct {
     void *data; /* zeroed, and near enough for stubs to address it relative to themselves */
@@ -30,7 +30,7 @@ void tn_stubs_discard(TnStubs *stubs);
 void tn_stubs_put(TnStubs *stubs, const void *bytes, size_t size);
 
 /* Returns what was put since the last call, ready to run. */
-TnStub tn_stubs_finish(TnStubs *stubs);
+TnInstructionStub tn_stubs_finish(TnStubs *stubs);
 
 /* Calls `work`, and returns false if a fault cut it short. */
 bool tn_stubs_guard(void (*work)(void *), void *data);

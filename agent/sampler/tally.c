@@ -55,13 +55,13 @@ static void add(TnTally *tally, TnSectionType section, TnRecordedBranch value)
     tally->used++;
 }
 
-static uint64_t offset_in(const TnMapping *mapping, uint64_t address)
+static uint64_t offset_in(const TnLiveMapping *mapping, uint64_t address)
 {
     return mapping->binary != TN_NO_BINARY ? address - mapping->start + mapping->offset : 0;
 }
 
-static TnRecordedBranch between(const TnMapping *source, uint64_t from, const TnMapping *target,
-                                uint64_t to, uint64_t weight)
+static TnRecordedBranch between(const TnLiveMapping *source, uint64_t from,
+                                const TnLiveMapping *target, uint64_t to, uint64_t weight)
 {
     return (TnRecordedBranch){source->binary, target->binary, offset_in(source, from),
                               offset_in(target, to), weight};
@@ -69,14 +69,15 @@ static TnRecordedBranch between(const TnMapping *source, uint64_t from, const Tn
 
 void tn_tally_sample(TnTally *tally, const TnMaps *maps, uint64_t ip, uint64_t weight)
 {
-    const TnMapping *mapping = tn_maps_find(maps, ip);
+    const TnLiveMapping *mapping = tn_maps_find(maps, ip);
 
     tally->header.samples++;
     if (mapping != NULL)
         add(tally, TN_SECTION_IPS, between(mapping, ip, mapping, ip, weight));
 }
 
-static const TnMapping *find_near(const TnMaps *maps, const TnMapping *last, uint64_t address)
+static const TnLiveMapping *find_near(const TnMaps *maps, const TnLiveMapping *last,
+                                      uint64_t address)
 {
     return last != NULL && address >= last->start && address < last->end
         ? last
@@ -86,12 +87,12 @@ static const TnMapping *find_near(const TnMaps *maps, const TnMapping *last, uin
 bool tn_tally_jumps(TnTally *tally, const TnMaps *maps, const TnJump *jumps, size_t count,
                     uint64_t weight)
 {
-    const TnMapping *target = count > 0 ? tn_maps_find(maps, jumps[0].to) : NULL;
+    const TnLiveMapping *target = count > 0 ? tn_maps_find(maps, jumps[0].to) : NULL;
     bool all_mapped = true;
 
     for (size_t i = 1; i < count; i++) {
-        const TnMapping *entered = target;
-        const TnMapping *source = find_near(maps, entered, jumps[i].from);
+        const TnLiveMapping *entered = target;
+        const TnLiveMapping *source = find_near(maps, entered, jumps[i].from);
         uint64_t first = jumps[i - 1].to;
 
         target = find_near(maps, source, jumps[i].to);

@@ -46,7 +46,7 @@ static _Noreturn void run_when_told(char **command, int gate)
     _exit(127);
 }
 
-static bool fork_command(TnTarget *target)
+static bool fork_command(TnSampledProgram *target)
 {
     int gate[2];
 
@@ -75,7 +75,7 @@ static _Noreturn void stand_in_front(pid_t tracer, sigset_t signals)
     _exit(0);
 }
 
-static bool step_behind(TnTarget *target, sigset_t signals)
+static bool step_behind(TnSampledProgram *target, sigset_t signals)
 {
     sigaddset(&signals, SIGUSR2);
     sigprocmask(SIG_BLOCK, &signals, NULL);
@@ -91,7 +91,7 @@ static bool step_behind(TnTarget *target, sigset_t signals)
     return true;
 }
 
-void tn_target_dismiss_caller(const TnTarget *target)
+void tn_target_dismiss_caller(const TnSampledProgram *target)
 {
     if (getppid() != target->front)
         return;
@@ -116,7 +116,7 @@ static void allow_most_files(void)
     }
 }
 
-bool tn_target_prepare(TnTarget *target)
+bool tn_target_prepare(TnSampledProgram *target)
 {
     sigset_t signals = awaited_signals();
 
@@ -132,7 +132,7 @@ bool tn_target_prepare(TnTarget *target)
     return target->command != NULL || step_behind(target, signals);
 }
 
-bool tn_target_start(TnTarget *target)
+bool tn_target_start(TnSampledProgram *target)
 {
     int cause = 0;
 
@@ -145,7 +145,7 @@ bool tn_target_start(TnTarget *target)
     return !failed || tn_fail("cannot run %s: %s", target->command[0], strerror(cause));
 }
 
-static void obey(TnTarget *target, const siginfo_t *received)
+static void obey(TnSampledProgram *target, const siginfo_t *received)
 {
     /* The terminal signals the whole group, so the command has had its own. */
     bool from_terminal = received->si_code == SI_KERNEL;
@@ -156,7 +156,7 @@ static void obey(TnTarget *target, const siginfo_t *received)
         kill(target->pid, received->si_signo);
 }
 
-void tn_target_sleep(TnTarget *target, uint64_t deadline)
+void tn_target_sleep(TnSampledProgram *target, uint64_t deadline)
 {
     uint64_t now = tn_now();
     uint64_t end = target->started + target->duration;
@@ -173,7 +173,7 @@ void tn_target_sleep(TnTarget *target, uint64_t deadline)
         obey(target, &received);
 }
 
-pid_t tn_target_reap(TnTarget *target, int *status)
+pid_t tn_target_reap(TnSampledProgram *target, int *status)
 {
     pid_t pid = waitpid(-1, status, WNOHANG | __WALL);
 
@@ -185,7 +185,7 @@ pid_t tn_target_reap(TnTarget *target, int *status)
     return pid > 0 ? pid : 0;
 }
 
-bool tn_target_finished(const TnTarget *target)
+bool tn_target_finished(const TnSampledProgram *target)
 {
     if (target->ended || target->command != NULL)
         return target->ended;

@@ -19,26 +19,26 @@ typedef struct {
     int gate; /* the command waits for a byte from this socket, and answers if it cannot start */
     bool ended, has_exited;
     int status; /* the command's, as a shell gives it */
-} TnTarget;
+} TnSampledProgram;
 
 /* Monotonic nanoseconds. */
 uint64_t tn_now(void);
 
 /* Forks the command and holds it just before its exec, or checks that the process exists. */
-bool tn_target_prepare(TnTarget *target);
+bool tn_target_prepare(TnSampledProgram *target);
 
 /* Lets the command run, and starts the clock. */
-bool tn_target_start(TnTarget *target);
+bool tn_target_start(TnSampledProgram *target);
 
 /* Sleeps until `deadline`, or less if a child or a tracee has news or a signal ends the sampling.
  */
-void tn_target_sleep(TnTarget *target, uint64_t deadline);
+void tn_target_sleep(TnSampledProgram *target, uint64_t deadline);
 
 /* The next news of any child or tracee, as waitpid gives it, or 0 if there is none. */
-pid_t tn_target_reap(TnTarget *target, int *status);
+pid_t tn_target_reap(TnSampledProgram *target, int *status);
 
 /* The command has exited, or the running process is gone, or its time is up. */
-bool tn_target_finished(const TnTarget *target);
+bool tn_target_finished(const TnSampledProgram *target);
 
 /* For a running process: lets our caller go on, since the outcome has been written. */
-void tn_target_dismiss_caller(const TnTarget *target);
+void tn_target_dismiss_caller(const TnSampledProgram *target);

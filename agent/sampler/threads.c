@@ -51,21 +51,21 @@ static void add_children(Pids *processes, pid_t pid, pid_t tid)
 
 static int by_tid(const void *left, const void *right)
 {
-    return ((const TnThread *)left)->tid - ((const TnThread *)right)->tid;
+    return ((const TnWatchedThread *)left)->tid - ((const TnWatchedThread *)right)->tid;
 }
 
 typedef struct {
     const TnThreads *known;
     TnThreads found;
     Pids processes;
-} Listing;
+} ThreadListing;
 
 static void add_thread(pid_t pid, pid_t tid, void *data)
 {
-    Listing *listing = data;
+    ThreadListing *listing = data;
     TnThreads *found = &listing->found;
-    TnThread thread = {.pid = pid, .tid = tid};
-    const TnThread *before = tn_threads_find(listing->known, tid);
+    TnWatchedThread thread = {.pid = pid, .tid = tid};
+    const TnWatchedThread *before = tn_threads_find(listing->known, tid);
 
     found->items = tn_make_room(found->items, found->count, sizeof thread);
     found->items[found->count++] = before != NULL && before->pid == pid ? *before : thread;
@@ -91,7 +91,7 @@ void tn_threads_visit(pid_t pid, void (*visit)(pid_t pid, pid_t tid, void *data)
 
 void tn_threads_list(TnThreads *threads, pid_t root)
 {
-    Listing listing = {threads};
+    ThreadListing listing = {threads};
     Pids *processes = &listing.processes;
     pid_t self = getpid();
 
@@ -103,7 +103,7 @@ void tn_threads_list(TnThreads *threads, pid_t root)
         if (processes->items[i] != self)
             tn_threads_visit(processes->items[i], add_thread, &listing);
     if (listing.found.count > 0)
-        qsort(listing.found.items, listing.found.count, sizeof(TnThread), by_tid);
+        qsort(listing.found.items, listing.found.count, sizeof(TnWatchedThread), by_tid);
     free(processes->items);
     free(threads->items);
     *threads = listing.found;
@@ -129,7 +129,7 @@ bool tn_thread_read(pid_t tid, const char *name, char *text, size_t size)
     return length > 0;
 }
 
-bool tn_thread_look(TnThread *thread, uint64_t now)
+bool tn_thread_look(TnWatchedThread *thread, uint64_t now)
 {
     char text[1024] = "";
 
@@ -137,7 +137,7 @@ bool tn_thread_look(TnThread *thread, uint64_t now)
     return tn_thread_take_stat(thread, text, now);
 }
 
-bool tn_thread_take_stat(TnThread *thread, const char *text, uint64_t now)
+bool tn_thread_take_stat(TnWatchedThread *thread, const char *text, uint64_t now)
 {
     uint64_t fields[STAT_STACK_START + 1] = {0};
     /* The thread's name comes before, in brackets, and may hold anything. */
@@ -172,9 +172,9 @@ uint64_t tn_thread_run_time(pid_t tid)
     return tn_thread_read(tid, "schedstat", text, sizeof text) ? strtoull(text, NULL, 10) : 0;
 }
 
-TnThread *tn_threads_find(const TnThreads *threads, pid_t tid)
+TnWatchedThread *tn_threads_find(const TnThreads *threads, pid_t tid)
 {
-    TnThread key = {.tid = tid};
+    TnWatchedThread key = {.tid = tid};
 
     return threads->count > 0 ? bsearch(&key, threads->items, threads->count, sizeof key, by_tid)
                               : NULL;

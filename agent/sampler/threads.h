@@ -21,10 +21,10 @@ typedef struct {
     uint64_t busy_at;   /* when it was first seen, or last seen to use the CPU */
     uint64_t accounted; /* for the sampler: how much of its run time samples stand for */
     void *track;        /* likewise: anything else that it keeps */
-} TnThread;
+} TnWatchedThread;
 
 typedef struct {
-    TnThread *items; /* by tid */
+    TnWatchedThread *items; /* by tid */
     size_t count;
 } TnThreads;
 
@@ -36,16 +36,16 @@ void tn_threads_list(TnThreads *threads, pid_t root);
 void tn_threads_visit(pid_t pid, void (*visit)(pid_t pid, pid_t tid, void *data), void *data);
 
 /* Looks at the thread's state, and returns whether it is running. */
-bool tn_thread_look(TnThread *thread, uint64_t now);
+bool tn_thread_look(TnWatchedThread *thread, uint64_t now);
 /* Likewise from the text of its file "stat", which is empty if it is gone. */
-bool tn_thread_take_stat(TnThread *thread, const char *text, uint64_t now);
+bool tn_thread_take_stat(TnWatchedThread *thread, const char *text, uint64_t now);
 
 /* The nanoseconds that a stopped thread has spent on a CPU; 0 if this kernel does not count them.
  */
 uint64_t tn_thread_run_time(pid_t tid);
 
 /* NULL if it is not listed. */
-TnThread *tn_threads_find(const TnThreads *threads, pid_t tid);
+TnWatchedThread *tn_threads_find(const TnThreads *threads, pid_t tid);
 
 /* A number from the line of /proc/TID/status that starts with `field`, or 0. */
 uint64_t tn_thread_status(pid_t tid, const char *field, int base);

@@ -26,7 +26,7 @@ static bool can_read(pid_t pid)
     return tn_memory_fetch(pid, 0, &byte, 1) || errno == EFAULT;
 }
 
-static bool explain_refusal(const TnTarget *target)
+static bool explain_refusal(const TnSampledProgram *target)
 {
     if (target->command != NULL)
         return tn_fail("the kernel refuses ptrace");
@@ -35,7 +35,7 @@ static bool explain_refusal(const TnTarget *target)
                    target->pid);
 }
 
-bool tn_tracer_open(TnTracer *tracer, TnTarget *target)
+bool tn_tracer_open(TnTracer *tracer, TnSampledProgram *target)
 {
     int other = (int)tn_thread_status(target->pid, "TracerPid", 10);
     /* Where the call itself is allowed, it finds that this process is not our tracee. */
@@ -89,7 +89,7 @@ static bool process_has_signal(pid_t tid)
 static bool watched_thread_is_woken(const TnTracer *tracer)
 {
     for (size_t i = 0; i < tracer->count; i++) {
-        TnThread thread = {.tid = tracer->tracees[i].tid};
+        TnWatchedThread thread = {.tid = tracer->tracees[i].tid};
 
         if (tracer->tracees[i].is_watched && tn_thread_look(&thread, 0)
             && unhandled_signals(thread.tid) != 0)
@@ -263,7 +263,7 @@ static void watch(pid_t pid, pid_t tid, void *tracer)
 /* The kernel drops an ignored signal unless the thread that it is sent to is traced. If that one is
  * stopped, it wakes another in its place. Such signals go to a process's first thread, and SIGCHLD
  * to the child's parent. */
-void tn_tracer_watch_siblings(TnTracer *tracer, const TnThread *thread)
+void tn_tracer_watch_siblings(TnTracer *tracer, const TnWatchedThread *thread)
 {
     char children[2];
 
@@ -280,7 +280,7 @@ bool tn_tracer_is_transferring(const TnTracer *tracer, pid_t tid)
     return tracee != NULL && tracee->transferring;
 }
 
-bool tn_tracer_ask(TnTracer *tracer, const TnThread *thread)
+bool tn_tracer_ask(TnTracer *tracer, const TnWatchedThread *thread)
 {
     watch(thread->pid, thread->tid, tracer);
 
@@ -354,7 +354,7 @@ static bool any_is_transferring(const TnTracer *tracer)
  * does. Only what a command has left behind is not waited for. */
 void tn_tracer_close(TnTracer *tracer)
 {
-    TnTarget *target = tracer->target;
+    TnSampledProgram *target = tracer->target;
     uint64_t deadline = tn_now() + CLOSING_TIMEOUT;
 
     while (!take_news(tracer, 0) && any_needs_us(tracer)) {

@@ -18,7 +18,7 @@ typedef struct {
 } TnTracee;
 
 typedef struct {
-    TnTarget *target;
+    TnSampledProgram *target;
     TnTracee *tracees; /* those still attached */
     size_t count;
     uint64_t usual_wait; /* a moving mean of how long a thread takes to stop */
@@ -30,15 +30,15 @@ typedef struct {
 } TnTracer;
 
 /* Fails, with a clause in tn_failure(), if the target may not be traced. Does not disturb it. */
-bool tn_tracer_open(TnTracer *tracer, TnTarget *target);
+bool tn_tracer_open(TnTracer *tracer, TnSampledProgram *target);
 
 /* Comes before a stop. Attaches to the other threads of the process if the stop could wake them,
  * which they do not notice, so that we get to mend their calls. */
-void tn_tracer_watch_siblings(TnTracer *tracer, const TnThread *thread);
+void tn_tracer_watch_siblings(TnTracer *tracer, const TnWatchedThread *thread);
 
 /* Has the thread stop for the visitor, as soon as it gets a CPU, and does not wait for that. If it
  * has siblings, it stays attached afterwards. False if no stop will come. */
-bool tn_tracer_ask(TnTracer *tracer, const TnThread *thread);
+bool tn_tracer_ask(TnTracer *tracer, const TnWatchedThread *thread);
 
 /* Whether the thread is in a transfer that a stop cut short, and that is being finished. */
 bool tn_tracer_is_transferring(const TnTracer *tracer, pid_t tid);

@@ -14,7 +14,7 @@ static bool is_unit(const char *source, const char *unit)
         && (equal(unit, absolute_path(source)) || access(unit, F_OK) != 0);
 }
 
-void job_classify(Job *job)
+void job_classify(ShimJob *job)
 {
     const List *sources = &job->command.sources;
     const char *source;
@@ -29,17 +29,17 @@ void job_classify(Job *job)
             }
 }
 
-List job_flags(const Job *job, const char *kind)
+List job_flags(const ShimJob *job, const char *kind)
 {
     return plan_list(format_text("%s.%s", job->scope, kind));
 }
 
-static List family_list(const Job *job, const char *key)
+static List family_list(const ShimJob *job, const char *key)
 {
     return plan_list(format_text("%s.%s", job->family, key));
 }
 
-static bool reads_profile(const Job *job)
+static bool reads_profile(const ShimJob *job)
 {
     return (job->command.compiles && job_flags(job, "compile.reads").length > 0)
         || (job->command.links && family_list(job, "link.reads").length > 0);
@@ -57,7 +57,7 @@ static bool is_machine_flag(const char *flag)
 }
 
 /* LLVM's Fortran compiler refuses most of Clang's flags outright. */
-static bool is_flang(const Job *job)
+static bool is_flang(const ShimJob *job)
 {
     return job->compiler.tool == TOOL_FORTRAN && equal(job->family, "clang");
 }
@@ -97,7 +97,7 @@ static void add_cuda_flag(List *argv, const char *flag)
 }
 
 /* Device code can be debugged only with -G, which also turns its optimisation off. */
-static bool debugs_device_code(const Job *job)
+static bool debugs_device_code(const ShimJob *job)
 {
     List flags = job_flags(job, "compile");
     bool described = false;
@@ -120,7 +120,7 @@ static bool hinders_debugging(const List *arguments, size_t index)
             || strchr(arguments->items[index - 1], '=') != NULL);
 }
 
-static void add_flags(List *argv, const Job *job, List flags, bool for_link)
+static void add_flags(List *argv, const ShimJob *job, List flags, bool for_link)
 {
     for (size_t i = 0; i < flags.length; i++) {
         const char *flag = flags.items[i];
@@ -164,7 +164,7 @@ static const char *take_strip_options(List *arguments)
     return option;
 }
 
-const char *job_deferred_strip(const Job *job)
+const char *job_deferred_strip(const ShimJob *job)
 {
     List arguments = job->command.arguments;
 
@@ -186,7 +186,7 @@ static List fit_on_a_line(List arguments)
 }
 
 /* A step after the link needs the symbols too. */
-static List own_arguments(const Job *job)
+static List own_arguments(const ShimJob *job)
 {
     List arguments = job->substituted != 0 ? job->arguments : job->command.arguments;
     bool keeps_symbols = job->command.links
@@ -197,7 +197,7 @@ static List own_arguments(const Job *job)
         : job->compiler.arguments;
 }
 
-static void add_own_arguments(List *argv, const Job *job, const List *arguments)
+static void add_own_arguments(List *argv, const ShimJob *job, const List *arguments)
 {
     bool for_device = debugs_device_code(job);
 
@@ -211,7 +211,7 @@ static void add_own_arguments(List *argv, const Job *job, const List *arguments)
 }
 
 /* The project's -Werror is about its own flags and code, not about what a variant brings. */
-static void add_warning_flags(List *argv, const Job *job)
+static void add_warning_flags(List *argv, const ShimJob *job)
 {
     if (job->compiler.tool == TOOL_CUDA || is_flang(job))
         return;
@@ -222,7 +222,7 @@ static void add_warning_flags(List *argv, const Job *job)
 }
 
 /* Else make would stop for want of a variant's header, once that variant is gone. */
-static bool needs_rules_for_headers(const Job *job)
+static bool needs_rules_for_headers(const ShimJob *job)
 {
     List added = job_flags(job, "compile");
 
@@ -232,7 +232,7 @@ static bool needs_rules_for_headers(const Job *job)
     return false;
 }
 
-List job_argv(const Job *job, const List *last)
+List job_argv(const ShimJob *job, const List *last)
 {
     List argv = {0}, arguments = own_arguments(job);
     size_t own;
@@ -286,7 +286,7 @@ static bool has_daemon(const List *launchers)
 
 /* A cache may not look into the profile, and another machine doesn't have it. An instrumented
  * object, for its part, holds the path that it was compiled to. */
-List job_launchers(const Job *job)
+List job_launchers(const ShimJob *job)
 {
     List added = job_flags(job, "compile"), none = {0};
 
@@ -301,12 +301,12 @@ List job_launchers(const Job *job)
         : none;
 }
 
-List job_fallback(const Job *job, int attempt)
+List job_fallback(const ShimJob *job, int attempt)
 {
     return family_list(job, format_text("fallback.%d", attempt));
 }
 
-const char *job_identity(const Job *job)
+const char *job_identity(const ShimJob *job)
 {
     List parts = {0};
 
@@ -319,7 +319,7 @@ const char *job_identity(const Job *job)
 }
 
 /* The ordinary objects of a variant with LTO are those of one without. */
-const char *job_variant(const Job *job)
+const char *job_variant(const ShimJob *job)
 {
     const char *step = job->intermediate ? "compile" : "ordinary";
 

@@ -14,29 +14,29 @@ typedef struct {
     bool intermediate;    /* it compiles to intermediate code (lto.h) */
     uint64_t substituted; /* 0, or a digest of the intermediate code that it links... */
     List arguments;       /* ...and the project's arguments with that in place */
-} Job;
+} ShimJob;
 
 /* Sets the family and the scope. */
-void job_classify(Job *job);
+void job_classify(ShimJob *job);
 
 /* The plan's "default", "compile" or "intermediate" flags for it. */
-List job_flags(const Job *job, const char *kind);
+List job_flags(const ShimJob *job, const char *kind);
 
 /* The compiler and all its arguments. `last` goes at the end. */
-List job_argv(const Job *job, const List *last);
+List job_argv(const ShimJob *job, const List *last);
 
 /* What goes in front of that: the project's launchers, else tunan.ini's, and none for a command
  * that reads or writes a profile. */
-List job_launchers(const Job *job);
+List job_launchers(const ShimJob *job);
 
 /* The flags for retry number `attempt`, from 0; empty if there are no more. */
-List job_fallback(const Job *job, int attempt);
+List job_fallback(const ShimJob *job, int attempt);
 
 /* The option with which to strip a link's output after the plan's post-link step, or NULL. */
-const char *job_deferred_strip(const Job *job);
+const char *job_deferred_strip(const ShimJob *job);
 
 /* A digest of all that the variant adds to the job, for the journal. */
-const char *job_identity(const Job *job);
+const char *job_identity(const ShimJob *job);
 
 /* A digest of what it adds to this one run of the compiler, fit for a file name. */
-const char *job_variant(const Job *job);
+const char *job_variant(const ShimJob *job);

@@ -36,7 +36,7 @@ typedef struct {
     pid_t *pid;
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
-} Call;
+} ExecCall;
 
 static ExecFunction *next_execve, *next_execvpe;
 static SpawnFunction *next_spawn, *next_spawnp;
@@ -54,7 +54,7 @@ static void find_next_functions(void)
     next_execve = (ExecFunction *)dlsym(RTLD_NEXT, "execve");
 }
 
-static int pass_on(const Call *call)
+static int pass_on(const ExecCall *call)
 {
     if (next_execve == NULL)
         find_next_functions();
@@ -104,7 +104,7 @@ static void write_preload(char *setting, const char *libraries, bool hooked)
 }
 
 /* The shim and its compiler run unhooked; everything else stays in the session. */
-static int pass_on_in_session(Call call, bool hooked)
+static int pass_on_in_session(ExecCall call, bool hooked)
 {
     const char *libraries = look_up(call.environment, PRELOAD_PREFIX) ?: "";
     char *preload = alloca(sizeof PRELOAD_PREFIX + strlen(libraries) + 1 + strlen(own_path));
@@ -127,7 +127,7 @@ static int pass_on_in_session(Call call, bool hooked)
 }
 
 /* Runs `SESSION/shim PROGRAM ARGV…`. */
-static int pass_to_shim(Call call, const char *program)
+static int pass_to_shim(ExecCall call, const char *program)
 {
     const char *session =
         look_up(call.environment, SESSION_PREFIX) ?: session_setting + strlen(SESSION_PREFIX);
@@ -145,7 +145,7 @@ static int pass_to_shim(Call call, const char *program)
     return pass_on_in_session(call, false);
 }
 
-static int dispatch(Call call)
+static int dispatch(ExecCall call)
 {
     const char *search = program_search_path();
     char found[PATH_MAX];
@@ -191,47 +191,47 @@ __attribute__((constructor)) static void join_session(int argc, char **argv)
      */
     if (argc > 0 && program != NULL && tool_of(program) != TOOL_NONE
         && tool_of(argv[0]) != TOOL_NONE)
-        pass_to_shim((Call){.argv = argv, .environment = environ}, program);
+        pass_to_shim((ExecCall){.argv = argv, .environment = environ}, program);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 
 EXPORTED int execve(const char *path, char *const argv[], char *const environment[])
 {
-    return dispatch((Call){.file = path, .argv = argv, .environment = environment});
+    return dispatch((ExecCall){.file = path, .argv = argv, .environment = environment});
 }
 
 EXPORTED int execv(const char *path, char *const argv[])
 {
-    return dispatch((Call){.file = path, .argv = argv, .environment = environ});
+    return dispatch((ExecCall){.file = path, .argv = argv, .environment = environ});
 }
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const environment[])
 {
-    return dispatch((Call){file, argv, environment, .searches = true});
+    return dispatch((ExecCall){file, argv, environment, .searches = true});
 }
 
 EXPORTED int execvp(const char *file, char *const argv[])
 {
-    return dispatch((Call){file, argv, environ, .searches = true});
+    return dispatch((ExecCall){file, argv, environ, .searches = true});
 }
 
 EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                          const posix_spawnattr_t *attributes, char *const argv[],
                          char *const environment[])
 {
-    return dispatch((Call){path, argv, environment, false, true, pid, actions, attributes});
+    return dispatch((ExecCall){path, argv, environment, false, true, pid, actions, attributes});
 }
 
 EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                           const posix_spawnattr_t *attributes, char *const argv[],
                           char *const environment[])
 {
-    return dispatch((Call){file, argv, environment, true, true, pid, actions, attributes});
+    return dispatch((ExecCall){file, argv, environment, true, true, pid, actions, attributes});
 }
 
 /* For the execl family. With no environment in `call`, it follows the arguments. */
-static int dispatch_listed(Call call, const char *first, va_list rest)
+static int dispatch_listed(ExecCall call, const char *first, va_list rest)
 {
     size_t length = 1;
     va_list counted;
@@ -255,7 +255,7 @@ static int dispatch_listed(Call call, const char *first, va_list rest)
     EXPORTED int name(const char *file, const char *first, ...)                                    \
     {                                                                                              \
         static char *const empty[] = {NULL};                                                       \
-        Call call = {.file = file, .searches = (search)};                                          \
+        ExecCall call = {.file = file, .searches = (search)};                                      \
         va_list rest;                                                                              \
         int result;                                                                                \
                                                                                                    \

@@ -7,9 +7,9 @@ typedef struct {
     void *data;
     List folders;
     bool is_static; /* at this place on the line */
-} Search;
+} LibrarySearch;
 
-static const char *map_library(const Search *search, const char *name)
+static const char *map_library(const LibrarySearch *search, const char *name)
 {
     for (size_t i = 0; i < search->folders.length; i++) {
         const char *folder = search->folders.items[i];
@@ -24,7 +24,7 @@ static const char *map_library(const Search *search, const char *name)
     return NULL;
 }
 
-static const char *map_word(Search *search, const char *word)
+static const char *map_word(LibrarySearch *search, const char *word)
 {
     if (is_among(word, "-Bstatic -Bdynamic"))
         search->is_static = equal(word, "-Bstatic");
@@ -48,7 +48,7 @@ static const char *map_word(Search *search, const char *word)
 List map_link_inputs(const List *arguments, InputMapper map, void *data)
 {
     const char **words = arguments->items;
-    Search search = {map, data};
+    LibrarySearch search = {map, data};
     List changed = {0};
 
     for (size_t i = 0; i < arguments->length; i++) {

@@ -14,13 +14,13 @@
 #include "agent/shim/inputs.h"
 #include "agent/shim/session.h"
 
-static bool uses_lto(const Job *job)
+static bool uses_lto(const ShimJob *job)
 {
     return plan_value(format_text("%s.intermediate", job->family)) != NULL;
 }
 
 /* A project that has LTO of its own keeps its kind of object. */
-bool lto_applies(const Job *job)
+bool lto_applies(const ShimJob *job)
 {
     const Command *command = &job->command;
 
@@ -47,7 +47,7 @@ const char *lto_intermediate_name(const char *object)
     return name_of(digest_file(object));
 }
 
-List lto_take_intermediates(const Job *job)
+List lto_take_intermediates(const ShimJob *job)
 {
     List taken = {0};
 
@@ -63,7 +63,7 @@ List lto_take_intermediates(const Job *job)
     return taken;
 }
 
-void lto_file_intermediates(const Job *job, const List *taken)
+void lto_file_intermediates(const ShimJob *job, const List *taken)
 {
     for (size_t i = 0; uses_lto(job) && !job->command.links && i < job->command.outputs.length;
          i++) {
@@ -106,7 +106,7 @@ static const char *extract(Mapping member)
 }
 
 /* The index of an archive of intermediate code takes an archiver that can read it. */
-static void make_archive(const Job *job, const char *path, const List *members)
+static void make_archive(const ShimJob *job, const char *path, const List *members)
 {
     const char *unfinished = format_text("%s.%d", path, (int)getpid());
     List argv = {0};
@@ -127,7 +127,7 @@ static void make_archive(const Job *job, const char *path, const List *members)
         die("%s could not make an archive of intermediate code", argv.items[0]);
 }
 
-static const char *substitute_archive(Job *job, const char *path, Mapping archive)
+static const char *substitute_archive(ShimJob *job, const char *path, Mapping archive)
 {
     Members members = read_archive(path, archive);
     const char **found = allocate((members.count + 1) * sizeof *found);
@@ -158,7 +158,8 @@ static const char *substitute_archive(Job *job, const char *path, Mapping archiv
 }
 
 /* libtool may link a library again when it is installed, through agent/recipe/launch. */
-static void keep_for_relink(const Job *job, const char *path, Mapping file, const char *substitute)
+static void keep_for_relink(const ShimJob *job, const char *path, Mapping file,
+                            const char *substitute)
 {
     if (plan_value("marks") == NULL || !equal(job->command.kind, "shared")
         || !starts_with(job->command.outputs.items[0], ".libs/"))
@@ -173,7 +174,7 @@ static void keep_for_relink(const Job *job, const char *path, Mapping file, cons
 
 static const char *substitute_file(const char *path, void *data)
 {
-    Job *job = data;
+    ShimJob *job = data;
     Mapping file = map_file(path);
     const char *substitute = NULL;
 
@@ -189,7 +190,7 @@ static const char *substitute_file(const char *path, void *data)
     return substitute;
 }
 
-void lto_substitute(Job *job)
+void lto_substitute(ShimJob *job)
 {
     if (job->command.links && job->compiler.tool != TOOL_CUDA && uses_lto(job))
         job->arguments = map_link_inputs(&job->command.arguments, substitute_file, job);

@@ -11,16 +11,16 @@
 #include "agent/shim/flags.h"
 
 /* Whether the job's sources are to be compiled to intermediate code too. */
-bool lto_applies(const Job *job);
+bool lto_applies(const ShimJob *job);
 
 /* Moves the outputs of that compile out of the tree, and returns where they are. */
-List lto_take_intermediates(const Job *job);
+List lto_take_intermediates(const ShimJob *job);
 
 /* After the ordinary compile, files them. With none taken, forgets any that an object had. */
-void lto_file_intermediates(const Job *job, const List *taken);
+void lto_file_intermediates(const ShimJob *job, const List *taken);
 
 /* The name under which the intermediate code of an ordinary object is filed. */
 const char *lto_intermediate_name(const char *object);
 
 /* Changes a link's arguments. */
-void lto_substitute(Job *job);
+void lto_substitute(ShimJob *job);

@@ -74,7 +74,7 @@ static void report_end(const Command *command, const Outcome *outcome, const Lis
 
 static _Noreturn void run_compiler(const Compiler *compiler)
 {
-    Job job = {*compiler, parse_compiler_command(&compiler->arguments)};
+    ShimJob job = {*compiler, parse_compiler_command(&compiler->arguments)};
     Outcome outcome = {0};
     List fields = {0};
     int status;

@@ -29,7 +29,7 @@ static bool crashed(int status, const char *said)
 }
 
 /* GCC notes each pass that a flag switches off, in each of its processes. */
-static bool notes_passes(const Job *job)
+static bool notes_passes(const ShimJob *job)
 {
     List none = {0}, argv = job_argv(job, &none);
 
@@ -46,7 +46,7 @@ static void relay(char *said)
             fprintf(stderr, "%s%s", line, said != NULL ? "\n" : "");
 }
 
-static List fitter(const Job *job)
+static List fitter(const ShimJob *job)
 {
     const Command *command = &job->command;
 
@@ -63,7 +63,7 @@ static List fitter(const Job *job)
 }
 
 /* The warnings of a compile to intermediate code come again from the ordinary one. */
-static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
+static int run_with_fallbacks(const ShimJob *job, Outcome *outcome, List *accesses)
 {
     bool is_quiet = job->intermediate && !job->command.links;
     List fallback = {0};
@@ -95,7 +95,7 @@ static int run_with_fallbacks(const Job *job, Outcome *outcome, List *accesses)
     }
 }
 
-static int run_post_link(const Job *job)
+static int run_post_link(const ShimJob *job)
 {
     const char *line = plan_value("post-link");
     const char *output = absolute_path(job->command.outputs.items[0]);
@@ -146,7 +146,7 @@ static int check_outputs(const Command *command)
 }
 
 /* The linker's own list would name intermediate files that are gone, and so never be up to date. */
-static void correct_link_depfile(const Job *job)
+static void correct_link_depfile(const ShimJob *job)
 {
     const char *rule = format_text("%s:\n", job->command.outputs.items[0]);
 
@@ -158,7 +158,7 @@ static void correct_link_depfile(const Job *job)
     }
 }
 
-static int make_once(const Job *job, Outcome *outcome, bool *compiled)
+static int make_once(const ShimJob *job, Outcome *outcome, bool *compiled)
 {
     StoreEntry entry = store_find(job);
     List *accesses = entry.path != NULL ? &entry.accesses : NULL;
@@ -178,15 +178,15 @@ static int make_once(const Job *job, Outcome *outcome, bool *compiled)
     return status;
 }
 
-int make_outputs(const Job *job, Outcome *outcome)
+int make_outputs(const ShimJob *job, Outcome *outcome)
 {
-    Job ordinary = *job;
+    ShimJob ordinary = *job;
     bool compiled = false;
     List taken = {0};
     int status = 0;
 
     if (lto_applies(job)) {
-        Job intermediate = *job;
+        ShimJob intermediate = *job;
 
         intermediate.intermediate = true;
         status = make_once(&intermediate, outcome, &compiled);

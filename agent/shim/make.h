@@ -11,4 +11,4 @@ typedef struct {
 } Outcome;
 
 /* Returns a wait status. */
-int make_outputs(const Job *job, Outcome *outcome);
+int make_outputs(const ShimJob *job, Outcome *outcome);

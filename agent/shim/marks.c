@@ -16,7 +16,7 @@ const char *marks_report_path(void)
     return format_text("%s/misfits-%d", session_folder(), (int)getpid());
 }
 
-static const char *take_misfits(const Job *job, const List *fallback)
+static const char *take_misfits(const ShimJob *job, const List *fallback)
 {
     List names = split_text(read_file(marks_report_path(), NULL) ?: "", "\n"), sums = {0};
 
@@ -38,7 +38,7 @@ static const char *identity_of(const char *scope, const char *step)
     return plan_value(format_text("%s.%s.identity", scope, step)) ?: "";
 }
 
-void mark_compiles(const Job *job, const List *fallback)
+void mark_compiles(const ShimJob *job, const List *fallback)
 {
     const Command *command = &job->command;
     const char *misfits = take_misfits(job, fallback);
@@ -84,7 +84,7 @@ static const char *gather(const char *path, void *marks)
     return NULL;
 }
 
-void mark_link(const Job *job)
+void mark_link(const ShimJob *job)
 {
     const char *identity = identity_of(job->family, "link");
     List marks = {0};

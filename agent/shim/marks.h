@@ -16,5 +16,5 @@
 const char *marks_report_path(void);
 
 /* These do nothing unless the plan asks for marks. */
-void mark_compiles(const Job *job, const List *fallback);
-void mark_link(const Job *job);
+void mark_compiles(const ShimJob *job, const List *fallback);
+void mark_link(const ShimJob *job);

@@ -51,7 +51,7 @@ static uint64_t digest_environment(const char *compiler)
 }
 
 /* With -march=native the CPU is an input, and a home may serve many machines. */
-static uint64_t digest_machine(const Job *job, uint64_t key)
+static uint64_t digest_machine(const ShimJob *job, uint64_t key)
 {
     List argv = job_argv(job, &(List){0});
     struct utsname machine;
@@ -62,7 +62,7 @@ static uint64_t digest_machine(const Job *job, uint64_t key)
     return key;
 }
 
-StoreEntry store_find(const Job *job)
+StoreEntry store_find(const ShimJob *job)
 {
     const Command *command = &job->command;
     const char *store = plan_value("store");

@@ -15,14 +15,14 @@
 #include "agent/shim/flags.h"
 
 typedef struct {
-    const Job *job;
+    const ShimJob *job;
     const char *path; /* NULL if the job's output can't be stored */
     List accesses;    /* for run_traced() */
     struct timespec started;
 } StoreEntry;
 
 /* Call it before the command runs. */
-StoreEntry store_find(const Job *job);
+StoreEntry store_find(const ShimJob *job);
 
 /* Puts the output back, if all that it was made from is as it was then. */
 bool store_restore(const StoreEntry *entry);

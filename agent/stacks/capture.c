@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* Returns whether the stack is whole. */
-static bool unwind(TnCapture *capture, const TnThread *thread, const TnFrameState *state)
+static bool unwind(TnStackCapture *capture, const TnWatchedThread *thread,
+                   const TnFrameState *state)
 {
     TnUnwinder *unwinder = &capture->unwinder;
     uint64_t asked_at = tn_maps_of(&capture->maps, thread->pid)->read_at;
@@ -22,13 +23,13 @@ static bool unwind(TnCapture *capture, const TnThread *thread, const TnFrameStat
     return tn_unwind(unwinder, *state);
 }
 
-static bool is_generated(const TnMaps *maps, const TnMapping *mapping)
+static bool is_generated(const TnMaps *maps, const TnLiveMapping *mapping)
 {
     return mapping->binary == TN_NO_BINARY && mapping->start != maps->vdso;
 }
 
 /* What a JVM's code leads to can't be trusted, and its own recorder knows better. */
-static uint32_t java_frame(TnCapture *capture, pid_t pid)
+static uint32_t java_frame(TnStackCapture *capture, pid_t pid)
 {
     TnUnwinder *unwinder = &capture->unwinder;
     const char *label = tn_java_label(&capture->java, pid);
@@ -42,14 +43,14 @@ static uint32_t java_frame(TnCapture *capture, pid_t pid)
     return TN_NO_FRAME;
 }
 
-static uint32_t add_native_frames(TnCapture *capture, uint32_t frame)
+static uint32_t add_native_frames(TnStackCapture *capture, uint32_t frame)
 {
     const TnUnwinder *unwinder = &capture->unwinder;
-    const TnMapping *caller = NULL;
+    const TnLiveMapping *caller = NULL;
 
     for (size_t i = unwinder->depth; i-- > 0;) {
         uint64_t address = unwinder->addresses[i];
-        const TnMapping *mapping = tn_maps_find(unwinder->maps, address);
+        const TnLiveMapping *mapping = tn_maps_find(unwinder->maps, address);
 
         if (mapping->binary != TN_NO_BINARY)
             frame = tn_calls_frame(&capture->calls, frame, mapping->binary,
@@ -63,7 +64,8 @@ static uint32_t add_native_frames(TnCapture *capture, uint32_t frame)
     return frame;
 }
 
-uint32_t tn_capture(TnCapture *capture, const TnThread *thread, const TnFrameState *state)
+uint32_t tn_capture(TnStackCapture *capture, const TnWatchedThread *thread,
+                    const TnFrameState *state)
 {
     bool is_whole = unwind(capture, thread, state);
     uint32_t frame = tn_python_frames(&capture->python, &capture->unwinder,
@@ -79,7 +81,7 @@ uint32_t tn_capture(TnCapture *capture, const TnThread *thread, const TnFrameSta
 
 /* /proc/TID/syscall has "running", or a call's number and arguments and then the two registers.
  * Outside a call, the number is -1. */
-uint32_t tn_capture_waiting(TnCapture *capture, const TnThread *thread)
+uint32_t tn_capture_waiting(TnStackCapture *capture, const TnWatchedThread *thread)
 {
     char before[256], after[sizeof before];
     TnFrameState state = {0};
@@ -107,7 +109,7 @@ uint32_t tn_capture_waiting(TnCapture *capture, const TnThread *thread)
                                                      : TN_LABEL_STOPPED);
 }
 
-void tn_capture_clear(TnCapture *capture)
+void tn_capture_clear(TnStackCapture *capture)
 {
     tn_python_clear(&capture->python);
     tn_unwinder_clear(&capture->unwinder);

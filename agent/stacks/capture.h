@@ -11,13 +11,14 @@ typedef struct {
     TnUnwinder unwinder;
     TnPython python;
     TnJava java;
-} TnCapture;
+} TnStackCapture;
 
 /* The thread must stay as it is meanwhile. */
-uint32_t tn_capture(TnCapture *capture, const TnThread *thread, const TnFrameState *state);
+uint32_t tn_capture(TnStackCapture *capture, const TnWatchedThread *thread,
+                    const TnFrameState *state);
 
 /* The same for a thread that waits, which is not woken, with what it waits in as the last frame.
  * Returns TN_NO_FRAME if it turns out to be running. */
-uint32_t tn_capture_waiting(TnCapture *capture, const TnThread *thread);
+uint32_t tn_capture_waiting(TnStackCapture *capture, const TnWatchedThread *thread);
 
-void tn_capture_clear(TnCapture *capture);
+void tn_capture_clear(TnStackCapture *capture);

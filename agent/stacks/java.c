@@ -17,13 +17,13 @@
 #define JCMD_TIMEOUT_SECONDS 30
 #define POLL_MICROSECONDS 1000
 
-typedef struct TnJvm {
+typedef struct TnSampledJvm {
     pid_t pid;
     pid_t starter; /* jcmd, while it runs */
     char *bin;     /* the JDK's folder of programs; NULL if it has no jcmd */
-} TnJvm;
+} TnSampledJvm;
 
-static pid_t run_jcmd(const TnJvm *jvm, const char *action, const char *options)
+static pid_t run_jcmd(const TnSampledJvm *jvm, const char *action, const char *options)
 {
     char program[PATH_MAX + 8], pid[16], request[2 * PATH_MAX + 128];
     sigset_t none;
@@ -62,7 +62,7 @@ static char *find_bin(const TnJava *java, pid_t pid)
 static void start_recorder(TnJava *java, pid_t pid)
 {
     char options[2 * PATH_MAX];
-    TnJvm jvm = {.pid = pid, .bin = find_bin(java, pid)};
+    TnSampledJvm jvm = {.pid = pid, .bin = find_bin(java, pid)};
 
     snprintf(options, sizeof options,
              "settings=\"%s/" TN_JAVA_SETTINGS "\" filename=\"%s/%d.jfr\" dumponexit=true",
@@ -73,7 +73,7 @@ static void start_recorder(TnJava *java, pid_t pid)
     java->jvms[java->count++] = jvm;
 }
 
-bool tn_java_meet(TnJava *java, const TnThread *thread)
+bool tn_java_meet(TnJava *java, const TnWatchedThread *thread)
 {
     for (size_t i = 0; i < java->count; i++) {
         if (java->jvms[i].starter == thread->pid)
@@ -90,7 +90,7 @@ bool tn_java_meet(TnJava *java, const TnThread *thread)
 const char *tn_java_label(TnJava *java, pid_t pid)
 {
     for (size_t i = 0; i < java->count; i++) {
-        TnJvm *jvm = &java->jvms[i];
+        TnSampledJvm *jvm = &java->jvms[i];
 
         if (jvm->pid != pid)
             continue;
@@ -113,7 +113,7 @@ static void await(pid_t child, TnTracer *tracer)
 void tn_java_finish(TnJava *java, TnTracer *tracer)
 {
     for (size_t i = 0; i < java->count; i++) {
-        const TnJvm *jvm = &java->jvms[i];
+        const TnSampledJvm *jvm = &java->jvms[i];
         bool is_running = kill(jvm->pid, 0) == 0;
 
         if (!is_running && jvm->starter != 0 && waitpid(jvm->starter, NULL, WNOHANG) == 0)

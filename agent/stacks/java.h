@@ -11,13 +11,13 @@
 
 typedef struct {
     const char *folder; /* NULL to leave JVMs alone */
-    struct TnJvm *jvms;
+    struct TnSampledJvm *jvms;
     size_t count;
 } TnJava;
 
 /* Takes note of a thread that has just been looked at. Returns whether it is the recorder's work,
  * and so no part of the program. */
-bool tn_java_meet(TnJava *java, const TnThread *thread);
+bool tn_java_meet(TnJava *java, const TnWatchedThread *thread);
 
 /* What to call the generated code of a JVM, whose recorder takes a while to begin; NULL for any
  * other process. */

@@ -15,10 +15,10 @@ typedef struct {
     TnPython *python;
     TnCalls *calls;
     TnPythonReader state;
-} Reader;
+} PythonStackReader;
 
 static const TnInterpreter *interpreter_in(TnPython *python, TnUnwinder *unwinder,
-                                           const TnMapping *mapping)
+                                           const TnLiveMapping *mapping)
 {
     if (mapping->binary == TN_NO_BINARY)
         return NULL;
@@ -46,7 +46,7 @@ static bool peek(void *data, uint64_t address, void *bytes, size_t size)
     return tn_peek(data, address, bytes, size);
 }
 
-static uint32_t label_of(const Reader *reader, uint64_t frame)
+static uint32_t label_of(const PythonStackReader *reader, uint64_t frame)
 {
     TnPythonSite site = tn_python_site(&reader->state, frame);
     /* A code object's address may be used again, but hardly together with those of its names. */
@@ -64,7 +64,7 @@ static uint32_t label_of(const Reader *reader, uint64_t frame)
     return (uint32_t)*label - 1;
 }
 
-static uint32_t read_frames(const Reader *reader, uint64_t thread)
+static uint32_t read_frames(const PythonStackReader *reader, uint64_t thread)
 {
     uint64_t frame = tn_python_innermost_frame(&reader->state, thread);
     uint32_t innermost = TN_NO_FRAME;
@@ -86,7 +86,7 @@ static uint32_t read_frames(const Reader *reader, uint64_t thread)
 
 /* Cuts at the innermost run of the interpreter's loop. Its cold parts have no symbol, so without
  * one the cut is at `first`, the innermost frame of the interpreter. */
-static void keep_callees(TnUnwinder *unwinder, size_t first, const TnMapping *interpreter,
+static void keep_callees(TnUnwinder *unwinder, size_t first, const TnLiveMapping *interpreter,
                          uint64_t loop, uint64_t loop_size)
 {
     size_t end = first, kept = 0;
@@ -104,13 +104,13 @@ uint32_t tn_python_frames(TnPython *python, TnUnwinder *unwinder, uint64_t stack
 {
     for (size_t i = 0; i < unwinder->depth; i++) {
         uint64_t address = unwinder->addresses[i];
-        const TnMapping *mapping = tn_maps_find(unwinder->maps, address);
+        const TnLiveMapping *mapping = tn_maps_find(unwinder->maps, address);
         const TnInterpreter *found = interpreter_in(python, unwinder, mapping);
 
         if (found == NULL)
             continue;
 
-        Reader reader = {python, calls, {found->layout, peek, &unwinder->peek}};
+        PythonStackReader reader = {python, calls, {found->layout, peek, &unwinder->peek}};
         uint64_t bias = address
             - tn_module_address(tn_unwinder_module(unwinder, mapping),
                                 address - mapping->start + mapping->offset);

@@ -23,7 +23,7 @@ typedef struct {
     TnThreads threads;
     TnTrack **tracks;
     size_t track_count;
-    TnCapture capture;
+    TnStackCapture capture;
     TnTicks ticks;
     uint64_t last_tick, this_tick; /* since 1970 */
 
@@ -34,7 +34,7 @@ typedef struct {
 
 static void list_threads(StackSampler *sampler)
 {
-    const TnTarget *target = sampler->tracer.target;
+    const TnSampledProgram *target = sampler->tracer.target;
     char load[128] = "";
     const char *last =
         pread(sampler->load_file, load, sizeof load - 1, 0) > 0 ? strrchr(load, ' ') : NULL;
@@ -48,7 +48,7 @@ static void list_threads(StackSampler *sampler)
     tn_maps_prune(&sampler->capture.maps, &sampler->threads);
 }
 
-static TnTrack *track_of(StackSampler *sampler, TnThread *thread)
+static TnTrack *track_of(StackSampler *sampler, TnWatchedThread *thread)
 {
     if (thread->track == NULL) {
         thread->track = tn_track_new(thread->tid);
@@ -68,7 +68,7 @@ static void drop_unseen_tracks(StackSampler *sampler)
     }
 }
 
-static void count(StackSampler *sampler, const TnThread *thread, uint32_t frame)
+static void count(StackSampler *sampler, const TnWatchedThread *thread, uint32_t frame)
 {
     TnTrack *track = thread->track;
     bool wall = sampler->sampling.wall;
@@ -101,8 +101,8 @@ static const char *kernel_work(const TnTrack *track, pid_t tid, const TnRegister
 static void take_sample(pid_t tid, const TnRegisters *registers, void *data)
 {
     StackSampler *sampler = data;
-    TnCapture *capture = &sampler->capture;
-    const TnThread *thread = tn_threads_find(&sampler->threads, tid);
+    TnStackCapture *capture = &sampler->capture;
+    const TnWatchedThread *thread = tn_threads_find(&sampler->threads, tid);
     TnTrack *track = thread != NULL ? thread->track : NULL;
     TnFrameState state;
 
@@ -122,7 +122,7 @@ static void take_sample(pid_t tid, const TnRegisters *registers, void *data)
     count(sampler, thread, frame);
 }
 
-static bool sample_waiting(StackSampler *sampler, const TnThread *thread, TnTrack *track)
+static bool sample_waiting(StackSampler *sampler, const TnWatchedThread *thread, TnTrack *track)
 {
     uint32_t frame = track->is_unmoved && track->was_waiting
         ? track->frame
@@ -136,7 +136,7 @@ static bool sample_waiting(StackSampler *sampler, const TnThread *thread, TnTrac
     return true;
 }
 
-static void sample_running(StackSampler *sampler, const TnThread *thread, TnTrack *track)
+static void sample_running(StackSampler *sampler, const TnWatchedThread *thread, TnTrack *track)
 {
     tn_tracer_watch_siblings(&sampler->tracer, thread);
     if (tn_tracer_ask(&sampler->tracer, thread))
@@ -150,7 +150,7 @@ static void sample_running(StackSampler *sampler, const TnThread *thread, TnTrac
     count(sampler, thread, track->frame);
 }
 
-static void look_at(StackSampler *sampler, TnThread *thread)
+static void look_at(StackSampler *sampler, TnWatchedThread *thread)
 {
     TnTrack *track = track_of(sampler, thread);
 
@@ -206,7 +206,7 @@ static void free_sampler(TnSampler *base)
     free(sampler);
 }
 
-TnSampler *tn_stack_sampler_open(TnTarget *target, const TnSampling *sampling)
+TnSampler *tn_stack_sampler_open(TnSampledProgram *target, const TnSampling *sampling)
 {
     StackSampler *sampler = tn_allocate(1, sizeof *sampler);
 

@@ -43,7 +43,7 @@ static TnSchedule read_schedule(const TnTrack *track)
     return schedule;
 }
 
-void tn_track_look(TnTrack *track, TnThread *thread)
+void tn_track_look(TnTrack *track, TnWatchedThread *thread)
 {
     TnSchedule schedule = read_schedule(track);
     uint64_t faults = thread->faults;

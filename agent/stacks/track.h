@@ -31,7 +31,7 @@ TnTrack *tn_track_new(pid_t tid);
 void tn_track_free(TnTrack *track);
 
 /* Brings both up to date. */
-void tn_track_look(TnTrack *track, TnThread *thread);
+void tn_track_look(TnTrack *track, TnWatchedThread *thread);
 
 /* A thread that is ready to run may have to queue for a CPU, which is wall time but no CPU time.
  * This is the share that it ran, of late. */

@@ -29,7 +29,7 @@ void tn_unwinder_begin(TnUnwinder *unwinder, const TnMaps *maps, pid_t tid)
     tn_peek_reset(&unwinder->peek, tid);
 }
 
-TnModule *tn_unwinder_module(TnUnwinder *unwinder, const TnMapping *mapping)
+TnModule *tn_unwinder_module(TnUnwinder *unwinder, const TnLiveMapping *mapping)
 {
     if (mapping->start == unwinder->maps->vdso)
         return unwinder->vdso = unwinder->vdso ?: tn_module_open_vdso();
@@ -50,7 +50,7 @@ TnModule *tn_unwinder_module(TnUnwinder *unwinder, const TnMapping *mapping)
 
 static Spot locate(TnUnwinder *unwinder, uint64_t address)
 {
-    const TnMapping *mapping = tn_maps_find(unwinder->maps, address);
+    const TnLiveMapping *mapping = tn_maps_find(unwinder->maps, address);
     TnModule *module = mapping != NULL ? tn_unwinder_module(unwinder, mapping) : NULL;
 
     return (Spot){

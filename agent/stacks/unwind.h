@@ -32,6 +32,6 @@ void tn_unwinder_begin(TnUnwinder *unwinder, const TnMaps *maps, pid_t tid);
 bool tn_unwind(TnUnwinder *unwinder, TnFrameState state);
 
 /* NULL for code in no file. */
-TnModule *tn_unwinder_module(TnUnwinder *unwinder, const TnMapping *mapping);
+TnModule *tn_unwinder_module(TnUnwinder *unwinder, const TnLiveMapping *mapping);
 
 void tn_unwinder_clear(TnUnwinder *unwinder);

@@ -43,9 +43,9 @@ typedef struct {
     PathArguments first, second;
     unsigned char flags; /* of an open */
     Habit habit;
-} Call;
+} SystemCall;
 
-static const Call calls[] = {
+static const SystemCall calls[] = {
     {SYS_openat, ACCESS_READ, {1, 2}, .flags = 3},
     {CALL_OPENAT2, ACCESS_READ, {1, 2}, .flags = 3},
     {SYS_execve, ACCESS_RUN, {0, 1}},
@@ -127,7 +127,7 @@ static const Call calls[] = {
 /* A stop carries the call's index in the table. Returns the number of instructions. */
 static unsigned short write_rule(struct sock_filter *code, unsigned index, bool writes_only)
 {
-    const Call *call = &calls[index];
+    const SystemCall *call = &calls[index];
     const struct sock_filter always[] = {
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call->number, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | index),
@@ -147,7 +147,7 @@ static unsigned short write_rule(struct sock_filter *code, unsigned index, bool 
     return (unsigned short)(size / sizeof *code);
 }
 
-static TraceDepth depth_of(const Call *call)
+static TraceDepth depth_of(const SystemCall *call)
 {
     if (call->access == ACCESS_HABIT)
         return TRACE_HABITS;
@@ -277,7 +277,7 @@ static void report_path(const Stop *stop, Access access, PathArguments where, bo
     }
 }
 
-static void report_open(const Stop *stop, const Call *call)
+static void report_open(const Stop *stop, const SystemCall *call)
 {
     uint64_t flags = stop->arguments[call->flags];
 
@@ -340,7 +340,7 @@ static bool handles_stops(const Stop *stop)
     return handler > (uintptr_t)SIG_IGN && !is_shell(stop->thread);
 }
 
-static bool shows_habit(const Stop *stop, const Call *call)
+static bool shows_habit(const Stop *stop, const SystemCall *call)
 {
     enum {
         LONGEST_WHOLE_RANDOM_READ = 256
@@ -366,7 +366,7 @@ static void report_call(Stop *stop)
         || !read_arguments(stop))
         return;
 
-    const Call *call = &calls[index];
+    const SystemCall *call = &calls[index];
     if (call->access == ACCESS_UNSEEN) {
         if (call->number != SYS_connect || !connects_to_name_cache(stop))
             stop->report(ACCESS_UNSEEN, "", stop->data);

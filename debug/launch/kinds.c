@@ -5,7 +5,6 @@
 #include "debug/mpi/cores.h"
 #include "debug/mpi/job.h"
 #include "debug/opencl/open.h"
-#include "debug/tee/open.h"
 
 TnTargetKind tn_target_kind(const TnDebugRequest *request)
 {
@@ -13,8 +12,8 @@ TnTargetKind tn_target_kind(const TnDebugRequest *request)
         return (TnTargetKind){request->mpi != NULL ? "mpi" : "process", tn_memcheck_open};
     if (request->opencl)
         return (TnTargetKind){"opencl", tn_opencl_open};
-    if (request->tee)
-        return (TnTargetKind){"tee", tn_tee_open};
+    if (request->tee != NULL)
+        return (TnTargetKind){"tee", request->tee};
     if (request->dpu != NULL)
         return (TnTargetKind){"dpu", tn_dpu_open};
     if (request->mpi != NULL || request->job != NULL)

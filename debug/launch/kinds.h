@@ -4,9 +4,6 @@
 #include "debug/launch/request.h"
 #include "debug/session.h"
 
-/* Fills an empty session, and returns as tn_session_open() does. */
-typedef bool (*TnOpenFunc)(TnSession *session, const TnDebugRequest *request, GError **error);
-
 typedef struct {
     const char *name; /* TnSession.kind */
     TnOpenFunc open;

@@ -12,7 +12,14 @@ typedef enum {
     TN_CUDA_NEVER,
 } TnCudaChoice;
 
-typedef struct {
+typedef struct TnDebugRequest TnDebugRequest;
+struct TnSession;
+
+/* A launcher. It fills an empty session, and returns as tn_session_open() does. */
+typedef bool (*TnOpenFunc)(struct TnSession *session, const TnDebugRequest *request,
+                           GError **error);
+
+struct TnDebugRequest {
     const TnProject *project;
     const char *folder;           /* absolute: where the program runs, and its sources are */
     const char *const *command;   /* the program and its arguments; NULL with pid or job */
@@ -34,7 +41,7 @@ typedef struct {
     bool all_gpus;         /* a job's ranks are not given a GPU each */
     bool opencl;           /* debug its OpenCL kernels */
     const char *work_item; /* with opencl: X[,Y[,Z]], the only one to stop; may be NULL */
-    bool tee;              /* the project's security application; `command` is then its arguments */
+    TnOpenFunc tee;        /* set for a security application; `command` is then its arguments */
     bool outside;          /* with tee: outside the TEE, under its language's debugger */
     const char *dpu;       /* the name or path of a profile */
     int array_length;      /* elements shown of an array whose length is unknown, or of a buffer */
@@ -49,7 +56,7 @@ typedef struct {
     bool pass_input;          /* a driven program reads our standard input */
 
     const char *output_files[2]; /* here, to append its output and its errors to; may be NULL */
-} TnDebugRequest;
+};
 
 /* How many seconds a debugger may owe an answer. */
 static inline double tn_request_timeout(const TnDebugRequest *request)

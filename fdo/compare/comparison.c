@@ -1,7 +1,7 @@
 #include "fdo/compare/comparison.h"
 
 #include "base/interrupt.h"
-#include "build/system.h"
+#include "build/system/system.h"
 #include "fdo/compare/revision.h"
 #include "fdo/compare/rounds.h"
 #include "fdo/explain/changes.h"

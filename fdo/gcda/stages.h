@@ -2,7 +2,7 @@
  * the project's GCC, of version 7 or newer, and the paths are absolute. */
 #pragma once
 
-#include "build/variant.h"
+#include "build/variant/variant.h"
 #include "installer/compiler.h"
 
 /* For a build that is never run, and leaves the flow graphs. */

@@ -1,8 +1,8 @@
 #include "fdo/judge/products.h"
 
 #include "base/file.h"
-#include "build/glob.h"
 #include "build/scan.h"
+#include "build/targets/glob.h"
 #include "fdo/judge/text.h"
 
 #include <stdlib.h>

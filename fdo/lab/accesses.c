@@ -1,6 +1,6 @@
 #include "fdo/lab/accesses.h"
 
-#include "build/variant.h"
+#include "build/variant/variant.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/interrupt.h"
-#include "build/journal.h"
-#include "build/provenance.h"
 #include "build/scan.h"
 #include "build/transfer.h"
+#include "build/variant/journal.h"
+#include "build/variant/provenance.h"
 #include "fdo/lab/builder.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "fdo/lab/builder.h"
 
 #include "base/file.h"
-#include "build/journal.h"
-#include "build/record.h"
+#include "build/variant/journal.h"
+#include "build/variant/record.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -154,7 +154,7 @@ static void take_record(TnBuildResult *result, const char *record)
         TnBuildStep *step = g_new(TnBuildStep, 1);
 
         *step = (TnBuildStep){
-            (TnStepKind)number_in(record, "kind"), g_strdup(text_in(record, "output")),
+            (TnBuildStepKind)number_in(record, "kind"), g_strdup(text_in(record, "output")),
             g_strdup(text_in(record, "source")), g_strdup(text_in(record, "command")),
             g_strdup(text_in(record, "fallback"))};
         g_ptr_array_add(result->steps, step);

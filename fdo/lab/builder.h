@@ -1,9 +1,9 @@
 /* One build in a workspace. The engine must see the workspace at the project's own path, and runs
  * one build at a time, so on this machine it runs in a process of its own: `tunan-lab build FILE`.
  *
- * FILE holds a record (build/record.h) of the request. The process prints its events as JSON Lines,
- * and replaces the record with {error, unreached}, or with {seconds, setup-seconds, retried} and
- * one for each output and step. */
+ * FILE holds a record (build/variant/record.h) of the request. The process prints its events as
+ * JSON Lines, and replaces the record with {error, unreached}, or with {seconds, setup-seconds,
+ * retried} and one for each output and step. */
 #pragma once
 
 #include "build/build.h"

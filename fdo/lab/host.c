@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "build/agents.h"
+#include "build/remote/agents.h"
 
 static const TnAgents agents = {
     "fdo-agent",

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/project.h"
-#include "build/system.h"
+#include "build/system/system.h"
 #include "build/transfer.h"
 
 void tn_lab_needs_clear(TnLabNeeds *needs)

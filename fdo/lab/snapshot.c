@@ -5,7 +5,7 @@
 #include "base/home.h"
 #include "base/interrupt.h"
 #include "build/scan.h"
-#include "build/system.h"
+#include "build/system/system.h"
 
 #include <stdlib.h>
 #include <sys/statvfs.h>

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "build/build.h"
-#include "build/record.h"
 #include "build/scan.h"
+#include "build/variant/record.h"
 #include "fdo/lab/accesses.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "binary/elf.h"
-#include "build/system.h"
+#include "build/system/system.h"
 #include "fdo/family/family.h"
 
 #include <elf.h>

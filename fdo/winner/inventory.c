@@ -4,8 +4,8 @@
 #include "agent/shim/protocol.h"
 #include "base/file.h"
 #include "binary/elf.h"
-#include "build/ledger.h"
 #include "build/scan.h"
+#include "build/variant/ledger.h"
 #include "fdo/family/family.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "fdo/winner/launcher.h"
 
 #include "base/file.h"
-#include "build/plan.h"
-#include "build/preset.h"
+#include "build/variant/plan.h"
+#include "build/variant/preset.h"
 #include "fdo/family/family.h"
 
 #define NAMES_FOLDER TN_KEPT_FOLDER "/bin"

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "build/variant.h"
+#include "build/variant/variant.h"
 
 /* Pairs of a path from PROJECT and its text. INVENTORY (inventory.h) may be NULL. */
 TnWords *tn_launcher_scripts(const TnVariant *variant, const char *project, const json_t *inventory,

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "build/variant.h"
+#include "build/variant/variant.h"
 #include "fdo/sample/samples.h"
 
 #define TN_SOURCES_FILE TN_KEPT_FOLDER "/sources.json"

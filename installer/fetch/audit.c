@@ -18,7 +18,7 @@ static bool changed_since(const struct stat *status, const struct timespec *time
         || (status->st_ctim.tv_sec == time->tv_sec && status->st_ctim.tv_nsec >= time->tv_nsec);
 }
 
-static const char *problem_of_file(const char *path, const TnEntry *entry,
+static const char *problem_of_file(const char *path, const TnManifestEntry *entry,
                                    const struct stat *status, const struct timespec *since)
 {
     if (!S_ISREG(status->st_mode) || (guint64)status->st_size != entry->size)
@@ -34,7 +34,8 @@ static const char *problem_of_file(const char *path, const TnEntry *entry,
 }
 
 /* With `since`, a file's content is trusted unless its inode changed after that time. */
-static const char *problem_of(const char *root, const TnEntry *entry, const struct timespec *since)
+static const char *problem_of(const char *root, const TnManifestEntry *entry,
+                              const struct timespec *since)
 {
     g_autofree char *path = g_build_filename(root, entry->path, NULL);
     struct stat status;
@@ -52,7 +53,7 @@ static const char *problem_of(const char *root, const TnEntry *entry, const stru
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const TnEntry *)a)->path, ((const TnEntry *)b)->path);
+    return strcmp(((const TnManifestEntry *)a)->path, ((const TnManifestEntry *)b)->path);
 }
 
 /* Each folder comes before what it holds. */
@@ -93,9 +94,9 @@ static bool check_entries(const char *root, GHashTable *entries, const struct ti
     guint64 done = 0, total = 0;
 
     for (const GList *item = ordered; item != NULL; item = item->next)
-        total += ((const TnEntry *)item->data)->size;
+        total += ((const TnManifestEntry *)item->data)->size;
     for (const GList *item = ordered; item != NULL; item = item->next) {
-        const TnEntry *entry = item->data;
+        const TnManifestEntry *entry = item->data;
 
         if (!tn_check_interrupt(error))
             return false;
@@ -178,7 +179,7 @@ bool tn_audit_mend(const char *root, const char *fresh, GError **error)
 
     g_autoptr(GList) ordered = in_order(entries);
     for (const GList *item = ordered; item != NULL; item = item->next) {
-        const TnEntry *entry = item->data;
+        const TnManifestEntry *entry = item->data;
 
         if (!tn_check_interrupt(error)
             || (problem_of(root, entry, NULL) != NULL && !move(fresh, root, entry->path, error)))

@@ -143,7 +143,7 @@ static bool make_way(const Extraction *extraction, const char *path)
     return errno == EEXIST && unlinkat(extraction->parent, last_element(path), 0) == 0;
 }
 
-static bool copy_data(Extraction *extraction, int file, TnEntry *entry, guint64 declared,
+static bool copy_data(Extraction *extraction, int file, TnManifestEntry *entry, guint64 declared,
                       GError **error)
 {
     la_ssize_t size;
@@ -160,7 +160,7 @@ static bool copy_data(Extraction *extraction, int file, TnEntry *entry, guint64 
     return size == 0 || fail_to_read(extraction, error);
 }
 
-static bool make_file(Extraction *extraction, struct archive_entry *header, TnEntry *entry,
+static bool make_file(Extraction *extraction, struct archive_entry *header, TnManifestEntry *entry,
                       GError **error)
 {
     const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {archive_entry_mtime(header), 0}};
@@ -186,7 +186,7 @@ static bool make_file(Extraction *extraction, struct archive_entry *header, TnEn
     return copied;
 }
 
-static bool make_folder(const Extraction *extraction, TnEntry *entry, GError **error)
+static bool make_folder(const Extraction *extraction, TnManifestEntry *entry, GError **error)
 {
     const char *name = last_element(entry->path);
 
@@ -197,8 +197,8 @@ static bool make_folder(const Extraction *extraction, TnEntry *entry, GError **e
     return true;
 }
 
-static bool make_symbolic_link(const Extraction *extraction, const char *target, TnEntry *entry,
-                               GError **error)
+static bool make_symbolic_link(const Extraction *extraction, const char *target,
+                               TnManifestEntry *entry, GError **error)
 {
     if (target == NULL || target[0] == '\0')
         return refuse(entry->path, "is a link to nothing", error);
@@ -210,7 +210,7 @@ static bool make_symbolic_link(const Extraction *extraction, const char *target,
     return true;
 }
 
-static bool make_hard_link(Extraction *extraction, const char *written, TnEntry *entry,
+static bool make_hard_link(Extraction *extraction, const char *written, TnManifestEntry *entry,
                            GError **error)
 {
     g_autofree char *target = clean_path(written, error);
@@ -242,7 +242,7 @@ static bool make_hard_link(Extraction *extraction, const char *written, TnEntry 
         && (entry->detail = tn_sha256_of_file(full, error)) != NULL;
 }
 
-static bool make_entry(Extraction *extraction, struct archive_entry *header, TnEntry *entry,
+static bool make_entry(Extraction *extraction, struct archive_entry *header, TnManifestEntry *entry,
                        GError **error)
 {
     if (archive_entry_hardlink(header) != NULL)
@@ -278,7 +278,7 @@ static bool extract_entry(Extraction *extraction, struct archive_entry *header, 
         || type == AE_IFSOCK || is_mac_metadata(path, type))
         return true;
 
-    TnEntry entry = {.path = path};
+    TnManifestEntry entry = {.path = path};
     bool made =
         enter_parent(extraction, path, error) && make_entry(extraction, header, &entry, error);
     if (made)

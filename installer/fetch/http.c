@@ -33,7 +33,7 @@ typedef struct {
     double wait;      /* the seconds that this response asks for, by Retry-After */
     bool answered;    /* the server has been reached at least once */
     char message[CURL_ERROR_SIZE];
-} Transfer;
+} Download;
 
 bool tn_http_is_secure(const char *url)
 {
@@ -50,7 +50,7 @@ bool tn_http_is_page(const char *data, size_t size)
     return start < size && data[start] == '<';
 }
 
-static long status_of(const Transfer *transfer)
+static long status_of(const Download *transfer)
 {
     long status = 0;
 
@@ -60,7 +60,7 @@ static long status_of(const Transfer *transfer)
 
 static size_t on_header(char *data, size_t one, size_t size, void *context)
 {
-    Transfer *transfer = context;
+    Download *transfer = context;
     g_autofree char *line = g_ascii_strdown(data, (gssize)size);
 
     if (status_of(transfer) == 206 && g_str_has_prefix(line, "content-range:")) {
@@ -80,7 +80,7 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
 
 static size_t on_body(char *data, size_t one, size_t size, void *context)
 {
-    Transfer *transfer = context;
+    Download *transfer = context;
     long status = status_of(transfer);
     curl_off_t length = -1;
 
@@ -159,12 +159,12 @@ static bool trust_authorities(CURL *curl, GError **error)
 static int on_tick(void *context, curl_off_t total, curl_off_t done, curl_off_t upload_total,
                    curl_off_t uploaded)
 {
-    Transfer *transfer = context;
+    Download *transfer = context;
 
     return transfer->error != NULL || !tn_check_interrupt(&transfer->error);
 }
 
-static void configure(Transfer *transfer)
+static void configure(Download *transfer)
 {
     CURL *curl = transfer->curl;
 
@@ -201,7 +201,7 @@ static bool may_redirect(const char *from, const char *to, int count, GError **e
 
 /* Redirects are followed here because libcurl's own rule looks at each target alone, and would
  * let HTTP lead to HTTPS and back. */
-static CURLcode request(Transfer *transfer, const char *first_url)
+static CURLcode request(Download *transfer, const char *first_url)
 {
     g_autofree char *url = g_strdup(first_url);
     g_autofree char *range = g_strdup_printf("%" G_GUINT64_FORMAT "-", transfer->wanted);
@@ -222,7 +222,7 @@ static CURLcode request(Transfer *transfer, const char *first_url)
     }
 }
 
-static bool is_worth_repeating(const Transfer *transfer, CURLcode code)
+static bool is_worth_repeating(const Download *transfer, CURLcode code)
 {
     long status = status_of(transfer);
 
@@ -231,7 +231,7 @@ static bool is_worth_repeating(const Transfer *transfer, CURLcode code)
     return transfer->answered || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
 }
 
-static bool explain(const Transfer *transfer, CURLcode code, GError **error)
+static bool explain(const Download *transfer, CURLcode code, GError **error)
 {
     const char *message = transfer->message[0] ? transfer->message : curl_easy_strerror(code);
 
@@ -254,7 +254,7 @@ static bool explain(const Transfer *transfer, CURLcode code, GError **error)
 
 /* A part may be shorter than the range that was asked for. Where it doesn't give the file's size,
  * only a request past the end tells. */
-static bool is_complete(const Transfer *transfer, guint64 before)
+static bool is_complete(const Download *transfer, guint64 before)
 {
     long status = status_of(transfer);
 
@@ -262,7 +262,7 @@ static bool is_complete(const Transfer *transfer, guint64 before)
         || (status == 206 && transfer->total > 0 && transfer->wanted >= transfer->total);
 }
 
-static bool pause_before_attempt(const Transfer *transfer, int vain, TnEvents *events,
+static bool pause_before_attempt(const Download *transfer, int vain, TnEvents *events,
                                  GError **error)
 {
     g_autofree char *asked = tn_format_duration(MIN(transfer->wait, G_MAXINT / 2));
@@ -285,7 +285,7 @@ bool tn_http_get(const char *url, guint64 offset, TnHttpSink sink, void *context
                  GError **error)
 {
     g_autoptr(CURL) curl = curl_easy_init();
-    Transfer transfer = {.curl = curl, .sink = sink, .context = context, .wanted = offset};
+    Download transfer = {.curl = curl, .sink = sink, .context = context, .wanted = offset};
 
     configure(&transfer);
     find_machine_authorities(curl);

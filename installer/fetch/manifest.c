@@ -32,7 +32,7 @@ static void put_field(TnManifest *manifest, const char *text, char end)
     putc_unlocked(end, manifest);
 }
 
-void tn_manifest_add(TnManifest *manifest, const TnEntry *entry)
+void tn_manifest_add(TnManifest *manifest, const TnManifestEntry *entry)
 {
     fprintf(manifest, "%c\t%" G_GUINT64_FORMAT "\t", entry->kind, entry->size);
     put_field(manifest, entry->detail ?: "", '\t');
@@ -57,7 +57,7 @@ static bool visit_line(char *line, TnEntryVisitor visit, void *context, GError *
     g_autofree char *path = g_strcompress(fields[3]);
     path[strlen(path) - 1] = '\0';
 
-    TnEntry entry = {fields[0][0], g_ascii_strtoull(fields[1], NULL, 10), detail, path};
+    TnManifestEntry entry = {fields[0][0], g_ascii_strtoull(fields[1], NULL, 10), detail, path};
     return visit(&entry, context, error);
 }
 
@@ -79,18 +79,19 @@ bool tn_manifest_read(const char *path, TnEntryVisitor visit, void *context, GEr
 
 static void free_entry(void *data)
 {
-    TnEntry *entry = data;
+    TnManifestEntry *entry = data;
 
     g_free(entry->detail);
     g_free(entry->path);
     g_free(entry);
 }
 
-static bool remember(const TnEntry *entry, void *entries, GError **error G_GNUC_UNUSED)
+static bool remember(const TnManifestEntry *entry, void *entries, GError **error G_GNUC_UNUSED)
 {
-    TnEntry *copy = g_new(TnEntry, 1);
+    TnManifestEntry *copy = g_new(TnManifestEntry, 1);
 
-    *copy = (TnEntry){entry->kind, entry->size, g_strdup(entry->detail), g_strdup(entry->path)};
+    *copy =
+        (TnManifestEntry){entry->kind, entry->size, g_strdup(entry->detail), g_strdup(entry->path)};
     g_hash_table_replace(entries, copy->path, copy);
     return true;
 }
@@ -135,7 +136,7 @@ static bool record_one(TnManifest *manifest, const char *root, char *path, GErro
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     g_autofree char *detail = NULL;
-    TnEntry entry = {.kind = TN_ENTRY_FOLDER, .path = path};
+    TnManifestEntry entry = {.kind = TN_ENTRY_FOLDER, .path = path};
     struct stat status;
 
     if (lstat(full, &status) != 0)

@@ -22,24 +22,24 @@ typedef struct {
     guint64 size;
     char *detail; /* a file's SHA-256, a link's target, or nothing */
     char *path;   /* within the tree */
-} TnEntry;
+} TnManifestEntry;
 
 typedef FILE TnManifest;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnManifest, fclose)
 
 /* Opens the manifest at `path` to add to it, and begins it if it is new. */
 TnManifest *tn_manifest_open(const char *path, GError **error);
-void tn_manifest_add(TnManifest *manifest, const TnEntry *entry);
+void tn_manifest_add(TnManifest *manifest, const TnManifestEntry *entry);
 
 /* Reports any failure to write what was added. */
 bool tn_manifest_flush(TnManifest *manifest, GError **error);
 
-typedef bool (*TnEntryVisitor)(const TnEntry *entry, void *context, GError **error);
+typedef bool (*TnEntryVisitor)(const TnManifestEntry *entry, void *context, GError **error);
 
 /* Visits the lines of the manifest at `path`, in order, until a visit fails. */
 bool tn_manifest_read(const char *path, TnEntryVisitor visit, void *context, GError **error);
 
-/* The TnEntry of each path in the manifest of the tree `root`, by path. */
+/* The TnManifestEntry of each path in the manifest of the tree `root`, by path. */
 GHashTable *tn_manifest_load(const char *root, GError **error);
 
 /* Adds all that is in `folder` of the tree `root` ("" for the whole) to the tree's manifest. */

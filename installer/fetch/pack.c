@@ -14,18 +14,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct archive Writer;
-typedef struct archive_entry Header;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, archive_write_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Header, archive_entry_free)
+typedef struct archive ArchiveWriter;
+typedef struct archive_entry ArchiveEntry;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveWriter, archive_write_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
 
-static bool fail_to_pack(Writer *writer, GError **error)
+static bool fail_to_pack(ArchiveWriter *writer, GError **error)
 {
     return tn_fail(error, "cannot pack it for the hosts: %s (%s)", archive_error_string(writer),
                    g_strerror(archive_errno(writer)));
 }
 
-static bool pack_data(Writer *writer, const char *path, GError **error)
+static bool pack_data(ArchiveWriter *writer, const char *path, GError **error)
 {
     tn_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
     char block[1 << 16];
@@ -37,11 +37,11 @@ static bool pack_data(Writer *writer, const char *path, GError **error)
     return size == 0 || tn_fail_errno(error, "cannot read %s", path);
 }
 
-static bool pack_entry(Writer *writer, const char *root, const char *path, GError **error)
+static bool pack_entry(ArchiveWriter *writer, const char *root, const char *path, GError **error)
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     g_autofree char *target = g_file_read_link(full, NULL);
-    g_autoptr(Header) header = archive_entry_new();
+    g_autoptr(ArchiveEntry) header = archive_entry_new();
     struct stat status;
 
     if (lstat(full, &status) != 0)
@@ -58,7 +58,7 @@ static bool pack_entry(Writer *writer, const char *root, const char *path, GErro
     return !S_ISREG(status.st_mode) || pack_data(writer, full, error);
 }
 
-static bool pack_folder(Writer *writer, const char *root, const char *folder, GError **error)
+static bool pack_folder(ArchiveWriter *writer, const char *root, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = tn_manifest_walk(root, folder, error);
 
@@ -73,7 +73,7 @@ static bool pack_tree(const TnTask *task, const char *root, GError **error)
     g_autoptr(TnStep) step =
         tn_step_begin(task->events, "pack", "Packing %s %s for %s", task->release->name,
                       task->release->version, task->release->architecture);
-    g_autoptr(Writer) writer = archive_write_new();
+    g_autoptr(ArchiveWriter) writer = archive_write_new();
 
     archive_write_set_format_gnutar(writer);
     archive_write_add_filter_gzip(writer);

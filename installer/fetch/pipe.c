@@ -7,7 +7,7 @@
 typedef struct {
     size_t size;
     char data[TN_PIPE_BLOCK_SIZE];
-} Block;
+} PipeBlock;
 
 /* A ring. The counts only grow: released <= taken <= written <= released + BLOCK_COUNT. */
 struct TnPipe {
@@ -16,7 +16,7 @@ struct TnPipe {
     guint64 written, taken, released;
     size_t filling; /* bytes in the block after the last one written; the writer's alone */
     bool finished, closed;
-    Block blocks[BLOCK_COUNT];
+    PipeBlock blocks[BLOCK_COUNT];
 };
 
 TnPipe *tn_pipe_new(void)
@@ -90,7 +90,7 @@ size_t tn_pipe_read(TnPipe *pipe, const void **data)
     while (!pipe->finished && pipe->taken == pipe->written)
         g_cond_wait(&pipe->changed, &pipe->mutex);
 
-    const Block *block = &pipe->blocks[pipe->taken % BLOCK_COUNT];
+    const PipeBlock *block = &pipe->blocks[pipe->taken % BLOCK_COUNT];
     *data = block->data;
     if (pipe->taken < pipe->written) {
         size = block->size;

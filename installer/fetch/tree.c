@@ -64,10 +64,10 @@ static char *top_folder(const char *folder)
     return g_steal_pointer(&name);
 }
 
-static bool settle_entry(const TnEntry *extracted, void *context, GError **error)
+static bool settle_entry(const TnManifestEntry *extracted, void *context, GError **error)
 {
     const Settling *settling = context;
-    TnEntry entry = *extracted;
+    TnManifestEntry entry = *extracted;
 
     if (strlen(entry.path) < settling->top_length)
         return true;

@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-typedef struct archive Reader;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, archive_read_free)
+typedef struct archive ArchiveReader;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, archive_read_free)
 
 struct TnUnpacker {
     char *folder, *journal;
@@ -56,14 +56,14 @@ void tn_unpacker_free(TnUnpacker *unpacker)
     g_free(unpacker);
 }
 
-static la_ssize_t read_pipe(Reader *reader G_GNUC_UNUSED, void *pipe, const void **data)
+static la_ssize_t read_pipe(ArchiveReader *reader G_GNUC_UNUSED, void *pipe, const void **data)
 {
     return (la_ssize_t)tn_pipe_read(pipe, data);
 }
 
-static Reader *new_decompressing_reader(void)
+static ArchiveReader *new_decompressing_reader(void)
 {
-    Reader *reader = archive_read_new();
+    ArchiveReader *reader = archive_read_new();
 
     archive_read_support_filter_gzip(reader);
     archive_read_support_filter_xz(reader);
@@ -72,7 +72,7 @@ static Reader *new_decompressing_reader(void)
     return reader;
 }
 
-static bool fail_as(Reader *reader, GError **error)
+static bool fail_as(ArchiveReader *reader, GError **error)
 {
     const char *cause = archive_error_string(reader);
 
@@ -81,7 +81,7 @@ static bool fail_as(Reader *reader, GError **error)
 
 static bool decompress(TnPipe *from, TnPipe *to, GError **error)
 {
-    g_autoptr(Reader) reader = new_decompressing_reader();
+    g_autoptr(ArchiveReader) reader = new_decompressing_reader();
     struct archive_entry *header;
     const void *data;
     size_t size;
@@ -109,7 +109,7 @@ static void *run_decompressor(void *context)
     return NULL;
 }
 
-static void extract(TnUnpacker *unpacker, Reader *reader, int opened)
+static void extract(TnUnpacker *unpacker, ArchiveReader *reader, int opened)
 {
     unpacker->corrupt = opened != ARCHIVE_OK;
     if (opened != ARCHIVE_OK)
@@ -122,7 +122,7 @@ static void extract(TnUnpacker *unpacker, Reader *reader, int opened)
 static void *run_extractor(void *context)
 {
     TnUnpacker *unpacker = context;
-    g_autoptr(Reader) reader = archive_read_new();
+    g_autoptr(ArchiveReader) reader = archive_read_new();
 
     archive_read_support_format_tar(reader);
     extract(unpacker, reader, archive_read_open(reader, unpacker->plain, NULL, read_pipe, NULL));
@@ -169,7 +169,7 @@ bool tn_unpacker_feed(TnUnpacker *unpacker, const void *data, size_t size, GErro
 bool tn_unpacker_finish(TnUnpacker *unpacker, const char *path, GError **error)
 {
     if (unpacker->extractor == NULL) {
-        g_autoptr(Reader) reader = archive_read_new();
+        g_autoptr(ArchiveReader) reader = archive_read_new();
 
         archive_read_support_format_zip_seekable(reader);
         archive_read_support_format_tar(reader);

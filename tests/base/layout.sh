@@ -12,8 +12,9 @@ declare -A may_include=(
     [build]='base agent binary db installer'
     [fdo]='base agent binary db installer build'
     [debug]='base agent binary db installer'
+    [tee]='base agent binary db installer build debug'
     [ui]='base db debug'
-    [cli]='base agent binary db installer build fdo debug ui'
+    [cli]='base agent binary db installer build fdo debug tee ui'
 )
 
 test_includes_point_one_way() {
@@ -40,9 +41,10 @@ test_no_files_include_each_other_in_a_circle() {
     expect 0 tsort includes
 }
 
+# The sampler has the same types for each CPU, of which one is compiled.
 test_a_type_name_has_one_definition() {
-    own_sources | (cd "$TUNAN_SOURCE" && xargs cat) |
-        sed -nE 's/^\} (\w+);.*/\1/p; s/^typedef [^({]*\(\*(\w+)\).*/\1/p; s/^typedef [^({]*\b(\w+);.*/\1/p' >types
+    own_sources | grep -v ^agent/sampler/aarch64/ | (cd "$TUNAN_SOURCE" && xargs cat) |
+        sed -nE '/^typedef struct (\w+) \1;/d; s/^struct (\w+) \{.*/\1/p; s/^\} (\w+);.*/\1/p; s/^typedef [^({]*\(\*(\w+)\).*/\1/p; s/^typedef [^({]*\b(\w+);.*/\1/p' >types
     assert_contains "$(<types)" TnEvents
     assert_equal "$(sort types | uniq -d)" ''
 }

@@ -6,10 +6,10 @@
 #include "agent/shim/files.h"
 #include "agent/shim/tools.h"
 #include "base/file.h"
-#include "build/fortran.h"
-#include "build/glob.h"
-#include "build/ledger.h"
 #include "build/output.h"
+#include "build/targets/fortran.h"
+#include "build/targets/glob.h"
+#include "build/variant/ledger.h"
 
 enum {
     ROUNDS = 500,

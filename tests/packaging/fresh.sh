@@ -30,7 +30,7 @@ test_quickstart_and_check_install_all_that_they_need() {
 
     # A file for each linter, and tests of each kind.
     expect 0 as_user CI=true scripts/check tests/base/ini.c tests/base/cli.sh tests/ui/server.sh \
-        debug/tee/python/tunan_values.py ui/page/main.tsx
+        tee/python/tunan_values.py ui/page/main.tsx
     assert_contains "$out" "PASS: tests/base/ini"
     assert_contains "$out" "need micromamba"
 

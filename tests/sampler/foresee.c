@@ -24,10 +24,10 @@
 #define NOISE_RUNS 30000
 
 typedef struct {
-    TnMemory *memory;
-    TnCpu *cpu;
+    TnTraceeMemory *memory;
+    TnCpuEmulator *cpu;
     pid_t child;
-    TnStep step;
+    TnCpuStep step;
     uint64_t steps;
     uint64_t limit;
 } Follower;

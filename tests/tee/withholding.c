@@ -1,4 +1,4 @@
-#include "base/tee/key.h"
+#include "tee/key.h"
 
 #include <string.h>
 

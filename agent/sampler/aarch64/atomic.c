@@ -34,7 +34,7 @@ static void store(const Atomic *atomic, size_t index, uint64_t value)
                     atomic->size);
 }
 
-static TnStepKind exclusive_or_ordered(const TnArmContext *context)
+static TnCpuStepKind exclusive_or_ordered(const TnArmContext *context)
 {
     uint32_t word = context->word;
     size_t count = 1 + tn_bits(word, 21, 21);
@@ -54,7 +54,7 @@ static TnStepKind exclusive_or_ordered(const TnArmContext *context)
     return TN_STEP_PLAIN;
 }
 
-static TnStepKind compare_and_swap(const TnArmContext *context)
+static TnCpuStepKind compare_and_swap(const TnArmContext *context)
 {
     uint32_t word = context->word;
     uint32_t count = tn_bits(word, 23, 23) ? 1 : 2;
@@ -91,7 +91,7 @@ static uint64_t combine(uint32_t operation, uint64_t old, uint64_t value, unsign
     return operation < sizeof results / sizeof *results ? results[operation] : old;
 }
 
-static TnStepKind read_modify_write(const TnArmContext *context)
+static TnCpuStepKind read_modify_write(const TnArmContext *context)
 {
     Atomic atomic;
 

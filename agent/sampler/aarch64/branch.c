@@ -33,7 +33,7 @@ static void move_by(const TnArmContext *context, uint64_t instructions)
     context->step->pc += 4 * instructions - 4;
 }
 
-static TnStepKind branch_if(const TnArmContext *context, bool taken, int offset_high)
+static TnCpuStepKind branch_if(const TnArmContext *context, bool taken, int offset_high)
 {
     if (!taken)
         return TN_STEP_NOT_TAKEN;
@@ -41,12 +41,12 @@ static TnStepKind branch_if(const TnArmContext *context, bool taken, int offset_
     return TN_STEP_TAKEN;
 }
 
-static TnStepKind branch_on_flags(const TnArmContext *context)
+static TnCpuStepKind branch_on_flags(const TnArmContext *context)
 {
     return branch_if(context, holds(context->state->flags, tn_bits(context->word, 3, 0)), 23);
 }
 
-static TnStepKind branch_on_zero(const TnArmContext *context)
+static TnCpuStepKind branch_on_zero(const TnArmContext *context)
 {
     uint32_t word = context->word;
     uint64_t value = tn_arm_get(context->state, tn_bits(word, 4, 0));
@@ -55,7 +55,7 @@ static TnStepKind branch_on_zero(const TnArmContext *context)
     return branch_if(context, set == tn_bits(word, 24, 24), 23);
 }
 
-static TnStepKind branch_on_bit(const TnArmContext *context)
+static TnCpuStepKind branch_on_bit(const TnArmContext *context)
 {
     uint32_t word = context->word;
     uint32_t bit = (word >> 31) << 5 | tn_bits(word, 23, 19);
@@ -64,7 +64,7 @@ static TnStepKind branch_on_bit(const TnArmContext *context)
     return branch_if(context, set == tn_bits(word, 24, 24), 18);
 }
 
-static TnStepKind branch(const TnArmContext *context)
+static TnCpuStepKind branch(const TnArmContext *context)
 {
     if (context->word >> 31)
         context->state->general[LINK_REGISTER] = context->step->pc;
@@ -73,7 +73,7 @@ static TnStepKind branch(const TnArmContext *context)
 }
 
 /* BR, BLR and RET, and their forms that check a signature. */
-static TnStepKind branch_to_register(const TnArmContext *context)
+static TnCpuStepKind branch_to_register(const TnArmContext *context)
 {
     uint32_t operation = tn_bits(context->word, 22, 21);
     uint32_t number = tn_bits(context->word, 9, 5);
@@ -85,14 +85,14 @@ static TnStepKind branch_to_register(const TnArmContext *context)
     return operation == 2 ? TN_STEP_DIRECT : TN_STEP_INDIRECT;
 }
 
-static TnStepKind system_call(const TnArmContext *context)
+static TnCpuStepKind system_call(const TnArmContext *context)
 {
     context->step->syscall = (long)context->state->general[NUMBER_REGISTER];
     return TN_STEP_SYSCALL;
 }
 
 /* Hints and barriers. Those that check or strip the link register's signature must remove it. */
-static TnStepKind hint(const TnArmContext *context)
+static TnCpuStepKind hint(const TnArmContext *context)
 {
     if (context->word == 0xd50320ff || (context->word & ~0x60U) == 0xd503239f)
         context->state->general[LINK_REGISTER] &= ADDRESS_MASK;
@@ -100,7 +100,7 @@ static TnStepKind hint(const TnArmContext *context)
 }
 
 /* DC ZVA, with which memset clears whole cache lines. */
-static TnStepKind zero_line(const TnArmContext *context)
+static TnCpuStepKind zero_line(const TnArmContext *context)
 {
     static const uint8_t zeros[2048];
     uint64_t description;
@@ -115,7 +115,7 @@ static TnStepKind zero_line(const TnArmContext *context)
         : TN_STEP_STUCK;
 }
 
-static TnStepKind read_thread_pointer(const TnArmContext *context)
+static TnCpuStepKind read_thread_pointer(const TnArmContext *context)
 {
     tn_arm_set(context->state, tn_bits(context->word, 4, 0), context->state->thread_pointer);
     return TN_STEP_PLAIN;

@@ -15,18 +15,18 @@ typedef struct {
     TnCached cached;
     uint32_t word;
     TnArmHandler handler;
-    TnStub stub;
+    TnInstructionStub stub;
 } Decoded;
 
-struct TnCpu {
-    TnMemory *memory;
+struct TnCpuEmulator {
+    TnTraceeMemory *memory;
     TnStubs stubs;
     TnCodeCache cache;
 };
 
-TnCpu *tn_cpu_new(TnMemory *memory)
+TnCpuEmulator *tn_cpu_new(TnTraceeMemory *memory)
 {
-    TnCpu *cpu = tn_allocate(1, sizeof *cpu);
+    TnCpuEmulator *cpu = tn_allocate(1, sizeof *cpu);
 
     if (!tn_stubs_open(&cpu->stubs)) {
         free(cpu);
@@ -37,14 +37,14 @@ TnCpu *tn_cpu_new(TnMemory *memory)
     return cpu;
 }
 
-void tn_cpu_free(TnCpu *cpu)
+void tn_cpu_free(TnCpuEmulator *cpu)
 {
     tn_code_cache_close(&cpu->cache);
     tn_stubs_close(&cpu->stubs);
     free(cpu);
 }
 
-bool tn_cpu_load(TnCpu *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall)
+bool tn_cpu_load(TnCpuEmulator *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall)
 {
     TnArmState *state = cpu->stubs.data;
     TnRegisters own = *registers;
@@ -55,20 +55,20 @@ bool tn_cpu_load(TnCpu *cpu, pid_t tid, const TnRegisters *registers, bool after
     return tn_arm_state_load(state, tid, &own);
 }
 
-void tn_cpu_unload(TnCpu *cpu)
+void tn_cpu_unload(TnCpuEmulator *cpu)
 {
     (void)cpu;
     tn_arm_state_unload();
 }
 
-static TnStepKind run_stub(const TnArmContext *context)
+static TnCpuStepKind run_stub(const TnArmContext *context)
 {
     context->stub(NULL);
     return TN_STEP_PLAIN;
 }
 
 /* ADR and ADRP. */
-static TnStepKind form_address(const TnArmContext *context)
+static TnCpuStepKind form_address(const TnArmContext *context)
 {
     uint32_t word = context->word;
     uint64_t pc = context->step->pc - 4;
@@ -106,7 +106,7 @@ static TnArmHandler find_handler(uint32_t word)
 }
 
 /* Starting afresh loses this one burst. */
-static bool decode(TnCpu *cpu, Decoded *decoded, uint32_t word)
+static bool decode(TnCpuEmulator *cpu, Decoded *decoded, uint32_t word)
 {
     TnArmState *state = cpu->stubs.data;
     bool first_sve = tn_arm_is_sve(word) && state->vector_length == 0;
@@ -127,7 +127,7 @@ static bool decode(TnCpu *cpu, Decoded *decoded, uint32_t word)
     return true;
 }
 
-static const Decoded *fetch(TnCpu *cpu, uint64_t pc)
+static const Decoded *fetch(TnCpuEmulator *cpu, uint64_t pc)
 {
     Decoded *decoded = tn_code_cache_get(&cpu->cache, pc);
     uint32_t word;
@@ -141,7 +141,7 @@ static const Decoded *fetch(TnCpu *cpu, uint64_t pc)
     return decoded;
 }
 
-void tn_cpu_step(TnCpu *cpu, TnStep *step)
+void tn_cpu_step(TnCpuEmulator *cpu, TnCpuStep *step)
 {
     const Decoded *decoded = fetch(cpu, step->pc);
 

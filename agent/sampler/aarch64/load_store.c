@@ -9,9 +9,9 @@ typedef struct {
     bool load;
     bool is_signed;
     bool narrow; /* a signed load into a 32-bit register */
-} Access;
+} LoadStore;
 
-static bool load(const TnArmContext *context, const Access *access, uint32_t number,
+static bool load(const TnArmContext *context, const LoadStore *access, uint32_t number,
                  uint64_t address)
 {
     uint64_t value[2] = {0};
@@ -27,7 +27,7 @@ static bool load(const TnArmContext *context, const Access *access, uint32_t num
     return true;
 }
 
-static bool move(const TnArmContext *context, const Access *access, uint32_t number,
+static bool move(const TnArmContext *context, const LoadStore *access, uint32_t number,
                  uint64_t address)
 {
     uint64_t value = tn_arm_get(context->state, number);
@@ -77,12 +77,12 @@ static uint64_t single_address(const TnArmContext *context, size_t size)
     return index_base(context, tn_bits(word, 11, 10), tn_signed_bits(word, 20, 12));
 }
 
-static TnStepKind single(const TnArmContext *context)
+static TnCpuStepKind single(const TnArmContext *context)
 {
     uint32_t word = context->word;
     uint32_t operation = tn_bits(word, 23, 22);
     bool vector = tn_bits(word, 26, 26);
-    Access access = {
+    LoadStore access = {
         .size = vector && operation >= 2 ? 16 : 1U << (word >> 30),
         .vector = vector,
         .load = vector ? operation & 1 : operation != 0,
@@ -98,12 +98,12 @@ static TnStepKind single(const TnArmContext *context)
 }
 
 /* For pairs and literals, whose top two bits mean the same but for one value. */
-static Access word_access(uint32_t word, bool is_load, uint32_t signed_code)
+static LoadStore word_access(uint32_t word, bool is_load, uint32_t signed_code)
 {
     uint32_t code = word >> 30;
     bool vector = tn_bits(word, 26, 26);
 
-    return (Access){
+    return (LoadStore){
         .size = vector                         ? 4U << code
             : code == 0 || code == signed_code ? 4
                                                : 8,
@@ -113,10 +113,10 @@ static Access word_access(uint32_t word, bool is_load, uint32_t signed_code)
     };
 }
 
-static TnStepKind pair(const TnArmContext *context)
+static TnCpuStepKind pair(const TnArmContext *context)
 {
     uint32_t word = context->word;
-    Access access = word_access(word, tn_bits(word, 22, 22), 1);
+    LoadStore access = word_access(word, tn_bits(word, 22, 22), 1);
     uint64_t address =
         index_base(context, tn_bits(word, 24, 23), tn_signed_bits(word, 21, 15) * access.size);
 
@@ -126,16 +126,16 @@ static TnStepKind pair(const TnArmContext *context)
         : TN_STEP_STUCK;
 }
 
-static TnStepKind literal(const TnArmContext *context)
+static TnCpuStepKind literal(const TnArmContext *context)
 {
     uint32_t word = context->word;
-    Access access = word_access(word, true, 2);
+    LoadStore access = word_access(word, true, 2);
     uint64_t address = context->step->pc - 4 + 4 * tn_signed_bits(word, 23, 5);
 
     return move(context, &access, tn_bits(word, 4, 0), address) ? TN_STEP_PLAIN : TN_STEP_STUCK;
 }
 
-TnStepKind tn_arm_run_in_window(const TnArmContext *context, uint64_t offset, size_t size)
+TnCpuStepKind tn_arm_run_in_window(const TnArmContext *context, uint64_t offset, size_t size)
 {
     uint64_t *base = base_of(context);
     uint64_t address = *base + offset;
@@ -151,7 +151,7 @@ TnStepKind tn_arm_run_in_window(const TnArmContext *context, uint64_t offset, si
     return TN_STEP_PLAIN;
 }
 
-static TnStepKind structure(const TnArmContext *context)
+static TnCpuStepKind structure(const TnArmContext *context)
 {
     return tn_arm_run_in_window(context, 0, 4 * 16);
 }

@@ -25,13 +25,13 @@ typedef struct {
 
 typedef struct {
     TnArmState *state;
-    TnMemory *memory;
+    TnTraceeMemory *memory;
     uint32_t word; /* the instruction */
-    TnStub stub;
-    TnStep *step; /* whose pc is already that of the next instruction in memory */
+    TnInstructionStub stub;
+    TnCpuStep *step; /* whose pc is already that of the next instruction in memory */
 } TnArmContext;
 
-typedef TnStepKind (*TnArmHandler)(const TnArmContext *context);
+typedef TnCpuStepKind (*TnArmHandler)(const TnArmContext *context);
 
 static inline uint32_t tn_bits(uint32_t word, int high, int low)
 {
@@ -79,11 +79,11 @@ size_t tn_arm_vector_length(void);
 
 /* Makes the stub for an instruction that only computes, or that tn_arm_run_in_window() will run;
  * `stubs->data` is the state. */
-TnStub tn_arm_make_stub(TnStubs *stubs, uint32_t word);
+TnInstructionStub tn_arm_make_stub(TnStubs *stubs, uint32_t word);
 
 /* Runs the stub of a vector load or store, which touches at most `size` bytes, `offset` past what
  * its base register holds. */
-TnStepKind tn_arm_run_in_window(const TnArmContext *context, uint64_t offset, size_t size);
+TnCpuStepKind tn_arm_run_in_window(const TnArmContext *context, uint64_t offset, size_t size);
 
 /* NULL for an instruction that we do not know. */
 TnArmHandler tn_arm_find_branch(uint32_t word);

@@ -23,20 +23,20 @@
 typedef enum {
     STORE = 0,
     LOAD = 1 << 22,
-} Direction;
+} StubDirection;
 
 typedef struct {
     TnStubs *stubs;
     uint32_t base;  /* a register that the instruction does not use, which points at the state */
     uint32_t spare; /* and another */
-} Writer;
+} StubWriter;
 
-static void put(const Writer *writer, uint32_t word)
+static void put(const StubWriter *writer, uint32_t word)
 {
     tn_stubs_put(writer->stubs, &word, sizeof word);
 }
 
-static void move(const Writer *writer, uint32_t opcode, uint32_t number, const void *place,
+static void move(const StubWriter *writer, uint32_t opcode, uint32_t number, const void *place,
                  uint32_t size)
 {
     uint32_t offset = (uint32_t)((const char *)place - (const char *)writer->stubs->data);
@@ -44,7 +44,7 @@ static void move(const Writer *writer, uint32_t opcode, uint32_t number, const v
     put(writer, opcode | offset / size << 10 | writer->base << 5 | number);
 }
 
-static void move_general(const Writer *writer, Direction direction, uint32_t set,
+static void move_general(const StubWriter *writer, StubDirection direction, uint32_t set,
                          const uint64_t *places)
 {
     for (uint32_t number = 0; number < TN_SP; number++)
@@ -59,7 +59,7 @@ static void move_general(const Writer *writer, Direction direction, uint32_t set
         put(writer, MOVE_WITH_SP | writer->spare << 5 | TN_SP);
 }
 
-static void move_scalable(const Writer *writer, Direction direction, uint32_t what,
+static void move_scalable(const StubWriter *writer, StubDirection direction, uint32_t what,
                           const void *place)
 {
     uint32_t offset = (uint32_t)((const char *)place - (const char *)writer->stubs->data);
@@ -70,7 +70,7 @@ static void move_scalable(const Writer *writer, Direction direction, uint32_t wh
 }
 
 /* Writing the low 128 bits of a vector clears the rest, so once SVE is in use, all of it moves. */
-static void move_vectors(const Writer *writer, Direction direction, uint32_t set,
+static void move_vectors(const StubWriter *writer, StubDirection direction, uint32_t set,
                          uint8_t (*places)[TN_LONGEST_VECTOR])
 {
     const TnArmState *state = writer->stubs->data;
@@ -85,7 +85,7 @@ static void move_vectors(const Writer *writer, Direction direction, uint32_t set
     }
 }
 
-static void move_predicates(const Writer *writer, Direction direction, uint32_t word)
+static void move_predicates(const StubWriter *writer, StubDirection direction, uint32_t word)
 {
     const TnArmState *state = writer->stubs->data;
     uint32_t set = BIT(tn_bits(word, 3, 0)) | BIT(tn_bits(word, 8, 5)) | BIT(tn_bits(word, 12, 10))
@@ -123,19 +123,19 @@ static uint32_t named_vectors(uint32_t word)
         | (is_table_lookup ? four_from(tn_bits(word, 9, 5)) : 0);
 }
 
-static void point_at_state(const Writer *writer)
+static void point_at_state(const StubWriter *writer)
 {
     uintptr_t pages = ((uintptr_t)writer->stubs->data >> 12) - ((uintptr_t)writer->stubs->at >> 12);
 
     put(writer, ADRP | (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5 | writer->base);
 }
 
-TnStub tn_arm_make_stub(TnStubs *stubs, uint32_t word)
+TnInstructionStub tn_arm_make_stub(TnStubs *stubs, uint32_t word)
 {
     TnArmState *state = stubs->data;
     uint32_t general = named_registers(word);
     uint32_t vectors = named_vectors(word);
-    Writer writer = {.stubs = stubs, .base = (uint32_t)__builtin_ctz(~general)};
+    StubWriter writer = {.stubs = stubs, .base = (uint32_t)__builtin_ctz(~general)};
 
     writer.spare = (uint32_t)__builtin_ctz(~(general | BIT(writer.base)));
     point_at_state(&writer);

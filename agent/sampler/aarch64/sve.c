@@ -54,7 +54,7 @@ static Extent contiguous_extent(const TnArmState *state, uint32_t word)
                     size};
 }
 
-static TnStepKind access(const TnArmContext *context)
+static TnCpuStepKind access(const TnArmContext *context)
 {
     uint32_t word = context->word;
     Extent extent;

@@ -12,20 +12,20 @@
 typedef struct {
     TnCached cached;
     TnX86Handler handler;
-    TnStub stub;
+    TnInstructionStub stub;
     TnX86Instruction instruction;
 } Decoded;
 
-struct TnCpu {
-    TnMemory *memory;
+struct TnCpuEmulator {
+    TnTraceeMemory *memory;
     TnStubs stubs;
     bool whole_vectors;
     TnCodeCache cache;
 };
 
-TnCpu *tn_cpu_new(TnMemory *memory)
+TnCpuEmulator *tn_cpu_new(TnTraceeMemory *memory)
 {
-    TnCpu *cpu = tn_allocate(1, sizeof *cpu);
+    TnCpuEmulator *cpu = tn_allocate(1, sizeof *cpu);
 
     if (!tn_stubs_open(&cpu->stubs)) {
         free(cpu);
@@ -36,34 +36,34 @@ TnCpu *tn_cpu_new(TnMemory *memory)
     return cpu;
 }
 
-void tn_cpu_free(TnCpu *cpu)
+void tn_cpu_free(TnCpuEmulator *cpu)
 {
     tn_code_cache_close(&cpu->cache);
     tn_stubs_close(&cpu->stubs);
     free(cpu);
 }
 
-bool tn_cpu_load(TnCpu *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall)
+bool tn_cpu_load(TnCpuEmulator *cpu, pid_t tid, const TnRegisters *registers, bool after_syscall)
 {
     (void)after_syscall;
     cpu->cache.generation++;
     return tn_x86_state_load(cpu->stubs.data, tid, registers);
 }
 
-void tn_cpu_unload(TnCpu *cpu)
+void tn_cpu_unload(TnCpuEmulator *cpu)
 {
     (void)cpu;
     tn_x86_state_unload();
 }
 
-static void forget_all(TnCpu *cpu)
+static void forget_all(TnCpuEmulator *cpu)
 {
     tn_code_cache_empty(&cpu->cache);
     tn_stubs_discard(&cpu->stubs);
 }
 
 /* Starting afresh loses this one burst. */
-static bool decode(TnCpu *cpu, Decoded *decoded, const uint8_t *bytes, size_t size)
+static bool decode(TnCpuEmulator *cpu, Decoded *decoded, const uint8_t *bytes, size_t size)
 {
     TnX86Instruction instruction;
 
@@ -83,7 +83,7 @@ static bool decode(TnCpu *cpu, Decoded *decoded, const uint8_t *bytes, size_t si
     return true;
 }
 
-static const Decoded *fetch(TnCpu *cpu, uint64_t pc)
+static const Decoded *fetch(TnCpuEmulator *cpu, uint64_t pc)
 {
     Decoded *decoded = tn_code_cache_get(&cpu->cache, pc);
     uint8_t bytes[TN_X86_LONGEST];
@@ -111,7 +111,7 @@ static size_t operand_size(const TnX86Instruction *instruction)
     return instruction->vector_size;
 }
 
-static TnStepKind run_stub(const TnX86Context *context, TnStub stub)
+static TnCpuStepKind run_stub(const TnX86Context *context, TnInstructionStub stub)
 {
     if (!context->instruction->has_memory) {
         stub(NULL);
@@ -128,7 +128,7 @@ static TnStepKind run_stub(const TnX86Context *context, TnStub stub)
     return TN_STEP_PLAIN;
 }
 
-void tn_cpu_step(TnCpu *cpu, TnStep *step)
+void tn_cpu_step(TnCpuEmulator *cpu, TnCpuStep *step)
 {
     const Decoded *decoded = fetch(cpu, step->pc);
 

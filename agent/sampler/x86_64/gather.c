@@ -25,7 +25,7 @@ static bool is_selected(const TnX86Context *context, size_t lane, size_t size)
     return context->state->vectors[instruction->vvvv][(lane + 1) * size - 1] >> 7;
 }
 
-TnStepKind tn_x86_gather_or_scatter(const TnX86Context *context)
+TnCpuStepKind tn_x86_gather_or_scatter(const TnX86Context *context)
 {
     const TnX86Instruction *instruction = context->instruction;
     TnX86State *state = context->state;

@@ -29,7 +29,7 @@ uint64_t tn_x86_address(const TnX86Context *context)
         + (context->instruction->thread_local ? context->state->fs_base : 0);
 }
 
-static TnStepKind if_done(bool done, TnStepKind kind)
+static TnCpuStepKind if_done(bool done, TnCpuStepKind kind)
 {
     return done ? kind : TN_STEP_STUCK;
 }
@@ -70,13 +70,13 @@ static bool holds(const TnX86State *state, unsigned condition)
     return ((all >> (condition >> 1)) ^ condition) & 1;
 }
 
-static TnStepKind jump(const TnX86Context *context)
+static TnCpuStepKind jump(const TnX86Context *context)
 {
     context->step->pc += (uint64_t)context->instruction->immediate;
     return TN_STEP_DIRECT;
 }
 
-static TnStepKind jump_if(const TnX86Context *context)
+static TnCpuStepKind jump_if(const TnX86Context *context)
 {
     uint8_t opcode = context->instruction->opcode;
 
@@ -86,17 +86,17 @@ static TnStepKind jump_if(const TnX86Context *context)
     return TN_STEP_TAKEN;
 }
 
-static TnStepKind call(const TnX86Context *context)
+static TnCpuStepKind call(const TnX86Context *context)
 {
     return push(context, context->step->pc) ? jump(context) : TN_STEP_STUCK;
 }
 
-static TnStepKind jump_indirect(const TnX86Context *context)
+static TnCpuStepKind jump_indirect(const TnX86Context *context)
 {
     return if_done(read_operand(context, &context->step->pc), TN_STEP_INDIRECT);
 }
 
-static TnStepKind call_indirect(const TnX86Context *context)
+static TnCpuStepKind call_indirect(const TnX86Context *context)
 {
     uint64_t back = context->step->pc;
 
@@ -104,29 +104,29 @@ static TnStepKind call_indirect(const TnX86Context *context)
                    TN_STEP_INDIRECT);
 }
 
-static TnStepKind return_to_caller(const TnX86Context *context)
+static TnCpuStepKind return_to_caller(const TnX86Context *context)
 {
     return if_done(pop(context, &context->step->pc), TN_STEP_DIRECT);
 }
 
-static TnStepKind push_operand(const TnX86Context *context)
+static TnCpuStepKind push_operand(const TnX86Context *context)
 {
     uint64_t value;
 
     return if_done(read_operand(context, &value) && push(context, value), TN_STEP_PLAIN);
 }
 
-static TnStepKind push_immediate(const TnX86Context *context)
+static TnCpuStepKind push_immediate(const TnX86Context *context)
 {
     return if_done(push(context, (uint64_t)context->instruction->immediate), TN_STEP_PLAIN);
 }
 
-static TnStepKind pop_register(const TnX86Context *context)
+static TnCpuStepKind pop_register(const TnX86Context *context)
 {
     return if_done(pop(context, &context->state->general[context->instruction->rm]), TN_STEP_PLAIN);
 }
 
-static TnStepKind leave(const TnX86Context *context)
+static TnCpuStepKind leave(const TnX86Context *context)
 {
     uint64_t *general = context->state->general;
 
@@ -134,7 +134,7 @@ static TnStepKind leave(const TnX86Context *context)
     return if_done(pop(context, &general[TN_RBP]), TN_STEP_PLAIN);
 }
 
-static TnStepKind load_address(const TnX86Context *context)
+static TnCpuStepKind load_address(const TnX86Context *context)
 {
     const TnX86Instruction *instruction = context->instruction;
     uint64_t *target = &context->state->general[instruction->reg];
@@ -164,7 +164,7 @@ static void advance_strings(const TnX86Context *context, uint64_t count, size_t 
 }
 
 /* MOVS and STOS. */
-static TnStepKind store_string(const TnX86Context *context)
+static TnCpuStepKind store_string(const TnX86Context *context)
 {
     static uint8_t bytes[LONGEST_STRING];
     const TnX86Instruction *instruction = context->instruction;
@@ -197,7 +197,7 @@ static void compare_bytes(TnX86State *state, uint8_t left, uint8_t right)
 }
 
 /* CMPSB and SCASB, which older compilers use for strcmp and strlen. */
-static TnStepKind compare_string(const TnX86Context *context)
+static TnCpuStepKind compare_string(const TnX86Context *context)
 {
     const uint64_t *general = context->state->general;
     bool two_strings = context->instruction->opcode == 0xa6;
@@ -218,7 +218,7 @@ static TnStepKind compare_string(const TnX86Context *context)
 }
 
 /* VZEROUPPER and VZEROALL. */
-static TnStepKind zero_vectors(const TnX86Context *context)
+static TnCpuStepKind zero_vectors(const TnX86Context *context)
 {
     size_t kept = context->instruction->vector_size == 16 ? 16 : 0;
 
@@ -227,13 +227,13 @@ static TnStepKind zero_vectors(const TnX86Context *context)
     return TN_STEP_PLAIN;
 }
 
-static TnStepKind system_call(const TnX86Context *context)
+static TnCpuStepKind system_call(const TnX86Context *context)
 {
     context->step->syscall = (long)context->state->general[TN_RAX];
     return TN_STEP_SYSCALL;
 }
 
-static TnStepKind do_nothing(const TnX86Context *context)
+static TnCpuStepKind do_nothing(const TnX86Context *context)
 {
     (void)context;
     return TN_STEP_PLAIN;

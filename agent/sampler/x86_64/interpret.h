@@ -7,12 +7,12 @@
 
 typedef struct {
     TnX86State *state;
-    TnMemory *memory;
+    TnTraceeMemory *memory;
     const TnX86Instruction *instruction;
-    TnStep *step; /* whose pc is already that of the next instruction in memory */
+    TnCpuStep *step; /* whose pc is already that of the next instruction in memory */
 } TnX86Context;
 
-typedef TnStepKind (*TnX86Handler)(const TnX86Context *context);
+typedef TnCpuStepKind (*TnX86Handler)(const TnX86Context *context);
 
 /* NULL if the instruction is one for a stub. */
 TnX86Handler tn_x86_find_handler(const TnX86Instruction *instruction);
@@ -20,4 +20,4 @@ TnX86Handler tn_x86_find_handler(const TnX86Instruction *instruction);
 /* Where the memory operand is. */
 uint64_t tn_x86_address(const TnX86Context *context);
 
-TnStepKind tn_x86_gather_or_scatter(const TnX86Context *context);
+TnCpuStepKind tn_x86_gather_or_scatter(const TnX86Context *context);

@@ -22,4 +22,5 @@ void tn_x86_state_unload(void);
 
 /* Makes the stub for an instruction; `stubs->data` is the state. Without `whole_vectors` the upper
  * halves of 512-bit registers go stale: touching them would slow the core's clock. */
-TnStub tn_x86_make_stub(TnStubs *stubs, const TnX86Instruction *instruction, bool whole_vectors);
+TnInstructionStub tn_x86_make_stub(TnStubs *stubs, const TnX86Instruction *instruction,
+                                   bool whole_vectors);

@@ -12,7 +12,7 @@
 typedef enum {
     LOAD,
     STORE,
-} Direction;
+} StubDirection;
 
 typedef struct {
     uint32_t general;
@@ -80,7 +80,8 @@ static void put_place(TnStubs *stubs, int number, const void *place)
     tn_stubs_put(stubs, &displacement, sizeof displacement);
 }
 
-static void move_general(TnStubs *stubs, Direction direction, uint32_t set, const uint64_t *places)
+static void move_general(TnStubs *stubs, StubDirection direction, uint32_t set,
+                         const uint64_t *places)
 {
     for (int number = 0; number < 16; number++) {
         if ((set & BIT(number)) != 0) {
@@ -90,7 +91,7 @@ static void move_general(TnStubs *stubs, Direction direction, uint32_t set, cons
     }
 }
 
-static void move_vector(TnStubs *stubs, Direction direction, int number, int size)
+static void move_vector(TnStubs *stubs, StubDirection direction, int number, int size)
 {
     TnX86State *state = stubs->data;
     uint8_t inverted_r = number & 8 ? 0 : 0x80;
@@ -105,7 +106,7 @@ static void move_vector(TnStubs *stubs, Direction direction, int number, int siz
     put_place(stubs, number, state->vectors[number]);
 }
 
-static void move_vectors(TnStubs *stubs, Direction direction, const Operands *operands)
+static void move_vectors(TnStubs *stubs, StubDirection direction, const Operands *operands)
 {
     TnX86State *state = stubs->data;
 
@@ -120,7 +121,7 @@ static void move_vectors(TnStubs *stubs, Direction direction, const Operands *op
 }
 
 /* Through RAX, as POPF would be several times slower. */
-static void move_flags(TnStubs *stubs, Direction direction)
+static void move_flags(TnStubs *stubs, StubDirection direction)
 {
     TnX86State *state = stubs->data;
 
@@ -155,7 +156,8 @@ static void put_redirected(TnStubs *stubs, const TnX86Instruction *instruction, 
                  instruction->length - instruction->immediate_at);
 }
 
-TnStub tn_x86_make_stub(TnStubs *stubs, const TnX86Instruction *instruction, bool whole_vectors)
+TnInstructionStub tn_x86_make_stub(TnStubs *stubs, const TnX86Instruction *instruction,
+                                   bool whole_vectors)
 {
     TnX86State *state = stubs->data;
     Operands operands = find_operands(instruction, whole_vectors);
