@@ -33,7 +33,7 @@ GPtrArray *tn_hang_gather(TnSession *session, GError **error);
 bool tn_hang_confirm(TnSession *session, GPtrArray *waits, GError **error);
 
 /* {waits: [{ranks, call, where, waits_for, tag, requests, text}], findings: [{kind, ranks, text}],
- * verdict, stuck, summary}, as docs/hangs.md describes. */
+ * verdict, stuck, summary}, as docs/json.md describes. */
 json_t *tn_hang_analyse(const GPtrArray *waits);
 
 /* Does all of that, and sets REPORT's `hang`. If the job has CRASHED, only a mismatch is news. */

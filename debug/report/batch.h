@@ -11,7 +11,7 @@ typedef struct {
 
 /* Runs the session to its end, its first crash, or the timeout, for which Ctrl-C and SIGTERM
  * count too. What was attached to, with no breakpoint and no timeout, is only looked at.
- * Returns the report that docs/debugging.md describes. */
+ * Returns the report that docs/json.md describes. */
 json_t *tn_batch_run(TnSession *session, const TnBatchOptions *options, GError **error);
 
 /* Whether the report is of a crash, a hang, or an error that a checker found. */

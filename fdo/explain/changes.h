@@ -8,6 +8,6 @@
 #include "base/json.h"
 #include "fdo/explain/survey.h"
 
-/* A new object with "changes", "tree" and the rest: see docs/profiler.md. The
+/* A new object with "changes", "tree" and the rest: see docs/json.md. The
  * two may be one. */
 json_t *tn_changes_describe(const TnSurveyed *before, const TnSurveyed *after);

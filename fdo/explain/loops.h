@@ -7,5 +7,5 @@
 #include "base/json.h"
 #include "fdo/explain/survey.h"
 
-/* A new array, as docs/profiler.md describes "loops". `remarks` is an array of TnRemark. */
+/* A new array, as docs/json.md describes "loops". `remarks` is an array of TnRemark. */
 json_t *tn_loops_describe(const TnSurveyed *side, const GArray *remarks, const TnLab *lab);

@@ -1,4 +1,4 @@
-/* Tables of a call tree, as text and as JSON at once. docs/profiler.md has the fields. */
+/* Tables of a call tree, as text and as JSON at once. docs/json.md has the fields. */
 #pragma once
 
 #include "base/json.h"

@@ -12,7 +12,7 @@ import { Alert, Card } from '../shared/widgets';
 import type { Explanation } from '../viewer/types';
 import { t } from './words';
 
-// What `tunan compare --json` prints; docs/compare.md describes it.
+// What `tunan compare --json` prints; docs/json.md describes it.
 interface Side extends Estimate, Resources {
   name: string;
   median: number;

@@ -1,4 +1,4 @@
-// The parts of DAP's messages that the view reads. docs/editors.md has the `tunan/` requests.
+// The parts of DAP's messages that the view reads. docs/json.md has the `tunan/` requests.
 import type { Mark } from './marks';
 
 export interface Frame {

@@ -1,4 +1,4 @@
-// What `tunan fdo --json` prints; docs/fdo.md describes it.
+// What `tunan fdo --json` prints; docs/json.md describes it.
 import type { Explanation } from '../viewer/types';
 
 export interface Estimate {
