@@ -6,6 +6,7 @@
 #include "fdo/stacks/job_view.h"
 #include "fdo/stacks/pprof.h"
 #include "fdo/stacks/source_view.h"
+#include "fdo/stacks/tree_builder.h"
 
 enum {
     NOT_GIVEN = G_MININT,

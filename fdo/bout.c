@@ -22,7 +22,7 @@ typedef struct {
     TnContender *contender;
     double allowance;
     TnParts parts; /* over the holder; none unless there are several benchmarks */
-} Entrant;
+} Challenger;
 
 struct TnBout {
     const TnContestSetup *setup;
@@ -35,9 +35,9 @@ struct TnBout {
     bool lacked_time;
 };
 
-static Entrant *entrant_at(const TnBout *bout, unsigned number)
+static Challenger *entrant_at(const TnBout *bout, unsigned number)
 {
-    return &g_array_index(bout->entrants, Entrant, number);
+    return &g_array_index(bout->entrants, Challenger, number);
 }
 
 static unsigned number_of(const TnBout *bout, const TnContender *contender)
@@ -49,7 +49,7 @@ static unsigned number_of(const TnBout *bout, const TnContender *contender)
     return number;
 }
 
-static TnEstimate part_over_baseline(const TnBout *bout, const Entrant *entrant, unsigned index,
+static TnEstimate part_over_baseline(const TnBout *bout, const Challenger *entrant, unsigned index,
                                      double confidence)
 {
     TnEstimate estimate = tn_parts_estimate(&entrant->parts, index, confidence);
@@ -60,7 +60,7 @@ static TnEstimate part_over_baseline(const TnBout *bout, const Entrant *entrant,
 }
 
 /* With IS_LAST_WORD it goes by the figure, and else only by a proof. */
-static bool is_slower_on_a_part(const TnBout *bout, const Entrant *entrant, bool is_last_word)
+static bool is_slower_on_a_part(const TnBout *bout, const Challenger *entrant, bool is_last_word)
 {
     for (unsigned i = 0; i < entrant->parts.count; i++) {
         TnEstimate estimate = part_over_baseline(bout, entrant, i, 0.99);
@@ -80,7 +80,7 @@ static bool is_slower_on_a_part(const TnBout *bout, const Entrant *entrant, bool
     return false;
 }
 
-static bool take_lap(const TnBout *bout, const Entrant *entrant, TnLap *lap, double *cost,
+static bool take_lap(const TnBout *bout, const Challenger *entrant, TnLap *lap, double *cost,
                      GError **error)
 {
     *cost = lap->failure == NULL && !is_slower_on_a_part(bout, entrant, false)
@@ -146,10 +146,10 @@ TnBout *tn_bout_new(const TnContestSetup *setup, TnBoutRules rules, GError **err
     bool is_steady = tn_stopwatch_sharing(rules.watch) != TN_SHARING_NONE;
 
     *bout = (TnBout){setup, rules, g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
-                     g_array_new(false, false, sizeof(Entrant)),
+                     g_array_new(false, false, sizeof(Challenger)),
                      tn_race_new(&(TnRaceTrack){measure, can_afford, bout, is_steady, rules.screens,
                                                 rules.share < 1})};
-    g_array_append_vals(bout->entrants, &(Entrant){rules.holder, 1}, 1);
+    g_array_append_vals(bout->entrants, &(Challenger){rules.holder, 1}, 1);
     return bout;
 }
 
@@ -168,7 +168,8 @@ void tn_bout_enter(TnBout *bout, TnContender *contender, double allowance)
     unsigned parts = tn_stopwatch_parts(bout->rules.watch);
 
     g_array_append_vals(bout->entrants,
-                        &(Entrant){contender, allowance, tn_parts_new(parts > 1 ? parts : 0)}, 1);
+                        &(Challenger){contender, allowance, tn_parts_new(parts > 1 ? parts : 0)},
+                        1);
     if (contender->candidate->is_favoured && !bout->rules.screens)
         tn_race_favour(bout->race, number);
 }
@@ -239,7 +240,7 @@ static bool is_contradicted(TnBout *bout, unsigned finalist, bool *contradicted,
     return true;
 }
 
-static bool has_doubtful_part(const TnBout *bout, const Entrant *entrant)
+static bool has_doubtful_part(const TnBout *bout, const Challenger *entrant)
 {
     for (unsigned i = 0; i < entrant->parts.count; i++) {
         TnEstimate estimate = part_over_baseline(bout, entrant, i, 0.95);
@@ -255,7 +256,7 @@ static bool has_doubtful_part(const TnBout *bout, const Entrant *entrant)
 static bool check_parts(TnBout *bout, unsigned finalist, bool *won, GError **error)
 {
     const unsigned pair[] = {TN_RACE_BASELINE, finalist};
-    const Entrant *entrant = entrant_at(bout, finalist);
+    const Challenger *entrant = entrant_at(bout, finalist);
     double costs[2] = {1, 1};
 
     while (*won && !isnan(costs[0] + costs[1]) && has_doubtful_part(bout, entrant)

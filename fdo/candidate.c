@@ -1,7 +1,5 @@
 #include "fdo/candidate.h"
 
-#include "fdo/artefact/artefact.h"
-
 TnCandidate *tn_candidate_new(const char *name, TnVariant *build)
 {
     TnCandidate *candidate = g_new(TnCandidate, 1);

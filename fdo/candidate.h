@@ -2,14 +2,8 @@
 #pragma once
 
 #include "build/variant/variant.h"
+#include "fdo/artefact/artefact.h"
 #include "fdo/permission.h"
-
-typedef struct TnArtefact TnArtefact;
-
-typedef struct {
-    TnWords *settings; /* NAME=VALUE, for the environment of each command */
-    const char *line;  /* in the place of the command's own; or NULL */
-} TnRunSpec;
 
 typedef enum {
     TN_ROLE_ENTRY,   /* it stands by itself */

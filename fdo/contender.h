@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fdo/artefact/artefact.h"
+#include "fdo/candidate.h"
 #include "fdo/judge/reference.h"
 #include "fdo/propose/holds.h"
 #include "fdo/report.h"

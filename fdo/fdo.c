@@ -32,10 +32,10 @@ typedef struct {
     gint64 started; /* by the monotonic clock */
     char *state;    /* outside the project; it lasts between runs */
     char *remade;   /* the candidate of --refresh or --keep; or NULL */
-} Request;
+} FdoRequest;
 
 /* A winner by another compiler than the project's names that one in its own name too. */
-static bool recall_winner(Request *request, TnFdoOptions *options, GError **error)
+static bool recall_winner(FdoRequest *request, TnFdoOptions *options, GError **error)
 {
     g_autoptr(TnVariant) kept = tn_kept_require(options->folder, error);
     unsigned allowed = 0;
@@ -56,7 +56,7 @@ static bool recall_winner(Request *request, TnFdoOptions *options, GError **erro
     return true;
 }
 
-static bool recall_last_run(Request *request, TnFdoOptions *options, GError **error)
+static bool recall_last_run(FdoRequest *request, TnFdoOptions *options, GError **error)
 {
     if (options->refresh && !recall_winner(request, options, error))
         return false;
@@ -80,7 +80,7 @@ static bool recall_last_run(Request *request, TnFdoOptions *options, GError **er
                    request->remade);
 }
 
-static bool check_options(Request *request, GError **error)
+static bool check_options(FdoRequest *request, GError **error)
 {
     const TnFdoOptions *options = request->options;
     TnSamplerKind sampler;
@@ -104,7 +104,7 @@ static bool check_options(Request *request, GError **error)
         && (options->sampler == NULL || tn_sampler_parse(options->sampler, &sampler, error));
 }
 
-static double choose_budget(const Request *request, const TnSubject *subject,
+static double choose_budget(const FdoRequest *request, const TnSubject *subject,
                             const TnBehaviour *behaviour)
 {
     bool searches = request->methods == 0;
@@ -212,7 +212,7 @@ static double kernel_share(const TnReference *reference)
     return usage.cpu_seconds > 0 ? usage.system_seconds / usage.cpu_seconds : 0;
 }
 
-static TnProposals choose_proposals(const Request *request, const TnContestSetup *setup,
+static TnProposals choose_proposals(const FdoRequest *request, const TnContestSetup *setup,
                                     const TnVariant *kept)
 {
     const TnLab *lab = setup->subject->lab;
@@ -229,7 +229,7 @@ static TnProposals choose_proposals(const Request *request, const TnContestSetup
 }
 
 /* The winner is proved by then, so an interrupt ends only the explanation. */
-static bool explain(const Request *request, const TnContestSetup *setup,
+static bool explain(const FdoRequest *request, const TnContestSetup *setup,
                     const TnContestResult *result, TnFdoReport *report, GError **error)
 {
     if (tn_explain(setup, result, report, error))
@@ -243,7 +243,7 @@ static bool explain(const Request *request, const TnContestSetup *setup,
 }
 
 /* A recording is read before anything is proposed, since the build that it is of decides flags. */
-static bool compete(const Request *request, TnArtefacts *artefacts, const TnContestSetup *setup,
+static bool compete(const FdoRequest *request, TnArtefacts *artefacts, const TnContestSetup *setup,
                     const TnVariant *kept, TnFdoReport *report, GError **error)
 {
     TnLab *lab = setup->subject->lab;
@@ -275,7 +275,7 @@ static bool compete(const Request *request, TnArtefacts *artefacts, const TnCont
         && publish(setup, &result, kept, report, error);
 }
 
-static bool train_and_compete(const Request *request, const TnSubject *subject,
+static bool train_and_compete(const FdoRequest *request, const TnSubject *subject,
                               const TnWorkload *workload, TnReference *reference,
                               const TnVariant *kept, TnFdoReport *report, GError **error)
 {
@@ -303,7 +303,7 @@ static bool train_and_compete(const Request *request, const TnSubject *subject,
 
 static void *optimise_in(TnLab *lab, const void *data, GError **error)
 {
-    const Request *request = data;
+    const FdoRequest *request = data;
     g_autoptr(TnFdoReport) report = tn_fdo_report_new();
     g_autoptr(TnVariant) kept = NULL;
     g_autoptr(TnWorkload) workload =
@@ -320,7 +320,7 @@ static void *optimise_in(TnLab *lab, const void *data, GError **error)
         : NULL;
 }
 
-static TnFdoReport *optimise(const Request *request, const char *folder, GError **error)
+static TnFdoReport *optimise(const FdoRequest *request, const char *folder, GError **error)
 {
     const TnFdoOptions *options = request->options;
     g_autoptr(TnWords) lines = tn_workload_lines(options);
@@ -331,7 +331,7 @@ static TnFdoReport *optimise(const Request *request, const char *folder, GError 
     return tn_lab_use(&lab_options, request->events, optimise_in, request, error);
 }
 
-static bool write_report(const Request *request, TnFdoReport *report, GError **error)
+static bool write_report(const FdoRequest *request, TnFdoReport *report, GError **error)
 {
     g_autofree char *page = tn_fdo_report_html(report);
 
@@ -346,7 +346,7 @@ TnFdoReport *tn_fdo(TnFdoOptions *options, TnEvents *events, GError **error)
     g_autofree char *folder = realpath(options->folder, NULL) ?: g_strdup(options->folder);
     g_autofree char *project_state = tn_project_state_folder(folder);
     g_autofree char *state = g_build_filename(project_state, "fdo", NULL);
-    Request request = {options, events, .started = g_get_monotonic_time(), .state = state};
+    FdoRequest request = {options, events, .started = g_get_monotonic_time(), .state = state};
     bool is_recalled =
         (!options->refresh && options->keep == NULL) || recall_last_run(&request, options, error);
     g_autofree char *remade = request.remade;

@@ -6,7 +6,7 @@
 typedef enum {
     TEXT,
     LIST,
-} Kind;
+} OptionStorage;
 
 #define FIELD(name, kind, is_shell)                                                                \
     {                                                                                              \
@@ -16,7 +16,7 @@ typedef enum {
 static const struct {
     const char *key;
     size_t offset;
-    Kind kind;
+    OptionStorage kind;
     bool is_shell;
 } fields[] = {
     FIELD(build, TEXT, true),         FIELD(toolchain, TEXT, false), FIELD(mpi, TEXT, true),

@@ -26,7 +26,7 @@ static const char head[] =
 /* The speed-ups at the two ends of the plot. */
 typedef struct {
     double low, high;
-} Axis;
+} SpeedupAxis;
 
 /* Strings among the arguments become text, whatever bytes they hold. */
 G_GNUC_PRINTF(2, 3) static void append(GString *page, const char *format, ...)
@@ -39,26 +39,26 @@ G_GNUC_PRINTF(2, 3) static void append(GString *page, const char *format, ...)
     g_string_append(page, markup);
 }
 
-static Axis fit_axis(const TnFdoReport *report)
+static SpeedupAxis fit_axis(const TnFdoReport *report)
 {
-    Axis axis = {0.98, 1.02};
+    SpeedupAxis axis = {0.98, 1.02};
 
     for (guint i = 0; i < report->candidates->len; i++) {
         const TnReportRow *candidate = report->candidates->pdata[i];
 
         if (tn_row_was_timed(candidate))
-            axis = (Axis){MIN(axis.low, candidate->estimate.low),
-                          MAX(axis.high, candidate->estimate.high)};
+            axis = (SpeedupAxis){MIN(axis.low, candidate->estimate.low),
+                                 MAX(axis.high, candidate->estimate.high)};
     }
     return axis;
 }
 
-static double percent_along(Axis axis, double speedup)
+static double percent_along(SpeedupAxis axis, double speedup)
 {
     return 100 * (speedup - axis.low) / (axis.high - axis.low);
 }
 
-static void append_estimate(GString *page, const TnEstimate *estimate, Axis axis)
+static void append_estimate(GString *page, const TnEstimate *estimate, SpeedupAxis axis)
 {
     double one = percent_along(axis, 1);
 
@@ -82,7 +82,7 @@ static void append_size(GString *page, uint64_t size)
 
 static void append_candidates(GString *page, const TnFdoReport *report)
 {
-    Axis axis = fit_axis(report);
+    SpeedupAxis axis = fit_axis(report);
 
     append(page,
            "<h2>Candidates</h2>\n<table>\n<tr><th>Build<th class=number>Speed-up"

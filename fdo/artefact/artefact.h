@@ -5,6 +5,8 @@
 #include "fdo/subject/subject.h"
 #include "fdo/subject/training.h"
 
+typedef struct TnArtefact TnArtefact;
+
 /* The artefacts of one run. */
 typedef struct {
     const TnSubject *subject;

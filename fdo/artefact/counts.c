@@ -46,11 +46,11 @@ static bool compile_flush(TnArtefact *artefact, const TnBuild *build, const char
 typedef struct {
     GHashTable *totals;
     guint64 sum;
-} Tally;
+} CountTotals;
 
 static void add_total(const char *symbol, void *data)
 {
-    Tally *tally = data;
+    CountTotals *tally = data;
     guint64 total = 0;
 
     tn_totals_find(tally->totals, symbol, &total);
@@ -62,7 +62,7 @@ static void add_total(const char *symbol, void *data)
 static bool lacks_counts(const TnProfile *profile, const TnHotFunction *function,
                          GHashTable *totals)
 {
-    Tally tally = {totals};
+    CountTotals tally = {totals};
 
     if (!tn_totals_find(totals, function->symbol, &tally.sum))
         return false;

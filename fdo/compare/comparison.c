@@ -25,7 +25,7 @@ typedef struct {
     TnEvents *events;
     Plan plans[MOST_SIDES];
     unsigned count;
-} Request;
+} ComparisonRequest;
 
 /* One side, in a lab. */
 typedef struct {
@@ -34,11 +34,11 @@ typedef struct {
     TnReference *reference;
     TnRunSpec run;
     TnTrial trial;
-} Entry;
+} SideInLab;
 
 static void clear_entry(void *data)
 {
-    Entry *entry = data;
+    SideInLab *entry = data;
 
     g_clear_pointer(&entry->reference, tn_reference_free);
     g_clear_pointer(&entry->workload, tn_workload_free);
@@ -47,7 +47,7 @@ static void clear_entry(void *data)
 
 static void clear_side(void *data)
 {
-    TnSide *side = data;
+    TnComparedSide *side = data;
 
     g_clear_pointer(&side->workloads, g_array_unref);
     g_array_unref(side->ratios);
@@ -64,7 +64,7 @@ void tn_comparison_free(TnComparison *comparison)
 bool tn_comparison_fails(const TnComparison *comparison)
 {
     for (guint i = 0; i < comparison->sides->len; i++)
-        if (g_array_index(comparison->sides, TnSide, i).fails)
+        if (g_array_index(comparison->sides, TnComparedSide, i).fails)
             return true;
     return false;
 }
@@ -80,7 +80,7 @@ static char *item_for(char **list, unsigned side)
     return list != NULL ? list[length_of(list) > 1 ? side : 0] : NULL;
 }
 
-static bool plan_sides(Request *request, GError **error)
+static bool plan_sides(ComparisonRequest *request, GError **error)
 {
     const TnComparisonOptions *options = request->options;
     char **const lists[] = {options->commands, options->toolchains, options->presets};
@@ -113,7 +113,7 @@ static bool plan_sides(Request *request, GError **error)
     return true;
 }
 
-static TnFdoOptions options_of_side(const Request *request, unsigned index)
+static TnFdoOptions options_of_side(const ComparisonRequest *request, unsigned index)
 {
     TnFdoOptions options = *request->options->workload;
     const Plan *plan = &request->plans[index];
@@ -124,7 +124,7 @@ static TnFdoOptions options_of_side(const Request *request, unsigned index)
     return options;
 }
 
-static bool check_options(Request *request, const char *folder, GError **error)
+static bool check_options(ComparisonRequest *request, const char *folder, GError **error)
 {
     const TnComparisonOptions *options = request->options;
 
@@ -146,7 +146,7 @@ static bool check_options(Request *request, const char *folder, GError **error)
 }
 
 /* The lab's baseline is the working tree, with the first side's toolchain and preset. */
-static const TnBuild *build_side(TnLab *lab, const Request *request, unsigned index,
+static const TnBuild *build_side(TnLab *lab, const ComparisonRequest *request, unsigned index,
                                  const TnBuild *baseline, GError **error)
 {
     const Plan *plan = &request->plans[index], *first = &request->plans[0];
@@ -170,8 +170,8 @@ static const TnBuild *build_side(TnLab *lab, const Request *request, unsigned in
     return ran ? job.build : NULL;
 }
 
-static bool enter_side(TnLab *lab, const Request *request, unsigned index, const TnBuild *baseline,
-                       Entry *entry, GError **error)
+static bool enter_side(TnLab *lab, const ComparisonRequest *request, unsigned index,
+                       const TnBuild *baseline, SideInLab *entry, GError **error)
 {
     const TnBuild *build = build_side(lab, request, index, baseline, error);
 
@@ -188,8 +188,8 @@ static bool enter_side(TnLab *lab, const Request *request, unsigned index, const
 }
 
 /* Two commands may well be meant to print different things, but two builds are not. */
-static bool check_agreement(const Request *request, TnReference *reference, Entry *entry,
-                            TnSide *side, GError **error)
+static bool check_agreement(const ComparisonRequest *request, TnReference *reference,
+                            SideInLab *entry, TnComparedSide *side, GError **error)
 {
     TnLab *lab = entry->workload->lab;
 
@@ -214,14 +214,14 @@ static bool check_agreement(const Request *request, TnReference *reference, Entr
 static bool choose_way(TnStopwatch *watch, const GArray *entries, GError **error)
 {
     for (guint i = 1; i < entries->len; i++)
-        tn_stopwatch_heed(watch, g_array_index(entries, Entry, i).reference);
+        tn_stopwatch_heed(watch, g_array_index(entries, SideInLab, i).reference);
     return tn_stopwatch_prepare(watch, error);
 }
 
-static bool time_sides(const Request *request, GArray *entries, TnComparison *comparison,
+static bool time_sides(const ComparisonRequest *request, GArray *entries, TnComparison *comparison,
                        GError **error)
 {
-    const Entry *first = &g_array_index(entries, Entry, 0);
+    const SideInLab *first = &g_array_index(entries, SideInLab, 0);
     g_autoptr(TnStopwatch) watch =
         tn_stopwatch_new(first->reference, tn_timed_commands(first->workload), request->events);
     const TnTrial *trials[MOST_SIDES] = {tn_reference_baseline(first->reference)};
@@ -229,11 +229,11 @@ static bool time_sides(const Request *request, GArray *entries, TnComparison *co
         MAX(USUAL_SECONDS, ROUNDS_IN_USUAL_TIME * entries->len * tn_stopwatch_seconds(watch));
 
     for (guint i = 1; i < entries->len; i++) {
-        Entry *entry = &g_array_index(entries, Entry, i);
+        SideInLab *entry = &g_array_index(entries, SideInLab, i);
 
         trials[i] = &entry->trial;
         if (!check_agreement(request, first->reference, entry,
-                             &g_array_index(comparison->sides, TnSide, i), error))
+                             &g_array_index(comparison->sides, TnComparedSide, i), error))
             return false;
     }
     return choose_way(watch, entries, error)
@@ -242,13 +242,13 @@ static bool time_sides(const Request *request, GArray *entries, TnComparison *co
                               request->events, error);
 }
 
-static bool is_worth_explaining(const Request *request, const TnWorkload *workload,
+static bool is_worth_explaining(const ComparisonRequest *request, const TnWorkload *workload,
                                 const GArray *sides)
 {
     bool differs = false, is_long = true;
 
     for (guint i = 0; i < sides->len; i++) {
-        const TnSide *side = &g_array_index(sides, TnSide, i);
+        const TnComparedSide *side = &g_array_index(sides, TnComparedSide, i);
 
         differs |= i > 0 && (side->estimate.low > 1 || side->estimate.high < 1);
         is_long &= tn_survey_seconds(workload, 0, side->footprint.cpu_seconds, 1) > 0;
@@ -257,23 +257,24 @@ static bool is_worth_explaining(const Request *request, const TnWorkload *worklo
 }
 
 /* The verdict stands without it. */
-static bool explain_sides(const Request *request, GArray *entries, GArray *sides, GError **error)
+static bool explain_sides(const ComparisonRequest *request, GArray *entries, GArray *sides,
+                          GError **error)
 {
-    const Entry *first = &g_array_index(entries, Entry, 0);
+    const SideInLab *first = &g_array_index(entries, SideInLab, 0);
     TnSurveyed surveyed[MOST_SIDES] = {0};
     g_autoptr(GError) failure = NULL;
 
     if (!is_worth_explaining(request, first->workload, sides))
         return true;
     for (guint i = 0; i < sides->len; i++)
-        surveyed[i] = (TnSurveyed){g_array_index(entries, Entry, i).trial,
-                                   g_array_index(sides, TnSide, i).footprint.cpu_seconds};
+        surveyed[i] = (TnSurveyed){g_array_index(entries, SideInLab, i).trial,
+                                   g_array_index(sides, TnComparedSide, i).footprint.cpu_seconds};
     if (!tn_survey_builds(first->workload, surveyed, sides->len,
                           tn_reference_behaviour(first->reference)->time_limit, request->events,
                           &failure))
         tn_emit_note(request->events, "There are no times by function: %s", failure->message);
     for (guint i = 1; failure == NULL && i < sides->len; i++)
-        g_array_index(sides, TnSide, i).explanation =
+        g_array_index(sides, TnComparedSide, i).explanation =
             tn_changes_describe(&surveyed[0], &surveyed[i]);
     for (guint i = 0; i < sides->len; i++)
         tn_surveyed_clear(&surveyed[i]);
@@ -282,12 +283,12 @@ static bool explain_sides(const Request *request, GArray *entries, GArray *sides
 
 static void *compare_in(TnLab *lab, const void *data, GError **error)
 {
-    const Request *request = data;
-    g_autoptr(GArray) entries = g_array_new(false, true, sizeof(Entry));
+    const ComparisonRequest *request = data;
+    g_autoptr(GArray) entries = g_array_new(false, true, sizeof(SideInLab));
     g_autoptr(TnComparison) comparison = g_new0(TnComparison, 1);
     const TnBuild *baseline = NULL;
 
-    *comparison = (TnComparison){g_array_new(false, false, sizeof(TnSide)),
+    *comparison = (TnComparison){g_array_new(false, false, sizeof(TnComparedSide)),
                                  .fail_below = request->options->fail_below};
     g_array_set_clear_func(comparison->sides, clear_side);
     g_array_set_clear_func(g_array_set_size(entries, request->count), clear_entry);
@@ -301,11 +302,12 @@ static void *compare_in(TnLab *lab, const void *data, GError **error)
         return NULL;
     }
     for (unsigned i = 0; i < request->count; i++) {
-        const TnSide side = {g_strdup(request->plans[i].name),
-                             .ratios = g_array_new(false, false, sizeof(double)), .agrees = i == 0};
+        const TnComparedSide side = {g_strdup(request->plans[i].name),
+                                     .ratios = g_array_new(false, false, sizeof(double)),
+                                     .agrees = i == 0};
 
         g_array_append_val(comparison->sides, side);
-        if (!enter_side(lab, request, i, baseline, &g_array_index(entries, Entry, i), error))
+        if (!enter_side(lab, request, i, baseline, &g_array_index(entries, SideInLab, i), error))
             return NULL;
     }
     return time_sides(request, entries, comparison, error)
@@ -319,7 +321,7 @@ TnComparison *tn_compare(const TnComparisonOptions *options, TnEvents *events, G
     const TnFdoOptions *workload = options->workload;
     g_autofree char *folder = realpath(workload->folder, NULL) ?: g_strdup(workload->folder);
     g_autoptr(TnWords) lines = tn_workload_lines(workload);
-    Request request = {options, events};
+    ComparisonRequest request = {options, events};
 
     if (!check_options(&request, folder, error))
         return NULL;

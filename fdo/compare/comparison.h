@@ -1,7 +1,7 @@
 /* `tunan compare`: builds or commands, timed against the first of them. */
 #pragma once
 
-#include "fdo/figures.h"
+#include "fdo/compare/sides.h"
 #include "fdo/options.h"
 
 /* Lists end with NULL. The sides are BASE and the working tree; or else the COMMANDS, TOOLCHAINS or
@@ -14,24 +14,6 @@ typedef struct {
     double fail_below; /* 0 for no gate */
     bool explains;     /* even sides that show no clear difference */
 } TnComparisonOptions;
-
-typedef struct {
-    char *name;
-    TnEstimate estimate; /* the first side's cost over its own */
-    double median;
-    GArray *workloads; /* of TnWorkloadFigure; NULL for the first side */
-    GArray *ratios;    /* of double: the logarithm of that for each round */
-    TnFootprint footprint;
-    json_t *explanation; /* against the first side (fdo/explain/changes.h); or NULL */
-    bool agrees;         /* its results were compared with the first side's, and are the same */
-    bool fails;          /* the gate */
-} TnSide;
-
-typedef struct {
-    GArray *sides; /* of TnSide */
-    const char *unit, *timing;
-    double fail_below;
-} TnComparison;
 
 /* The project's folder is left as it was. Builds whose results differ are an error. */
 TnComparison *tn_compare(const TnComparisonOptions *options, TnEvents *events, GError **error);

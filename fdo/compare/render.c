@@ -11,12 +11,12 @@ enum {
     COLUMNS = 7,
 };
 
-static const TnSide *side_at(const TnComparison *comparison, guint index)
+static const TnComparedSide *side_at(const TnComparison *comparison, guint index)
 {
-    return &g_array_index(comparison->sides, TnSide, index);
+    return &g_array_index(comparison->sides, TnComparedSide, index);
 }
 
-static char *describe_side(const TnComparison *comparison, const TnSide *side)
+static char *describe_side(const TnComparison *comparison, const TnComparedSide *side)
 {
     const TnEstimate *estimate = &side->estimate;
     const char *first = side_at(comparison, 0)->name;
@@ -38,7 +38,7 @@ static TnWords *list_verdicts(const TnComparison *comparison)
     TnWords *verdicts = tn_words_new(NULL);
 
     for (guint i = 1; i < comparison->sides->len; i++) {
-        const TnSide *side = side_at(comparison, i);
+        const TnComparedSide *side = side_at(comparison, i);
         g_autofree char *verdict = describe_side(comparison, side);
 
         tn_words_printf(verdicts, "%s%s", verdict,
@@ -53,7 +53,7 @@ static TnWords *list_verdicts(const TnComparison *comparison)
     return verdicts;
 }
 
-static json_t *side_json(const TnComparison *comparison, const TnSide *side)
+static json_t *side_json(const TnComparison *comparison, const TnComparedSide *side)
 {
     json_t *object = tn_with_estimate(tn_footprint_json(side->footprint), side->estimate);
     json_t *workloads = json_array();
@@ -117,7 +117,7 @@ static TnWords *list_cells(const TnComparison *comparison)
         tn_words_new("", "Median", "Speed-up", "95% interval", "Processor", "Memory", "Size", NULL);
 
     for (guint i = 0; i < comparison->sides->len; i++) {
-        const TnSide *side = side_at(comparison, i);
+        const TnComparedSide *side = side_at(comparison, i);
         const GArray *workloads = side_at(comparison, MAX(i, 1))->workloads;
 
         add_row(cells, side->name, side->median, comparison->unit, side->estimate);
@@ -201,25 +201,25 @@ enum {
 /* In logarithms of the speed-up. */
 typedef struct {
     double low, high;
-} Axis;
+} LogAxis;
 
-static Axis fit_axis(const TnComparison *comparison)
+static LogAxis fit_axis(const TnComparison *comparison)
 {
-    Axis axis = {-0.02, 0.02};
+    LogAxis axis = {-0.02, 0.02};
 
     for (guint i = 1; i < comparison->sides->len; i++) {
-        const TnSide *side = side_at(comparison, i);
+        const TnComparedSide *side = side_at(comparison, i);
 
-        axis = (Axis){MIN(axis.low, log(side->estimate.low)),
-                      MAX(axis.high, log(side->estimate.high))};
+        axis = (LogAxis){MIN(axis.low, log(side->estimate.low)),
+                         MAX(axis.high, log(side->estimate.high))};
         for (guint j = 0; j < side->ratios->len; j++)
-            axis = (Axis){MIN(axis.low, g_array_index(side->ratios, double, j)),
-                          MAX(axis.high, g_array_index(side->ratios, double, j))};
+            axis = (LogAxis){MIN(axis.low, g_array_index(side->ratios, double, j)),
+                             MAX(axis.high, g_array_index(side->ratios, double, j))};
     }
     return axis;
 }
 
-static int place_on(Axis axis, double logarithm)
+static int place_on(LogAxis axis, double logarithm)
 {
     return PLOT_MARGIN
         + (int)((PLOT_WIDTH - 2 * PLOT_MARGIN) * (logarithm - axis.low) / (axis.high - axis.low));
@@ -234,7 +234,7 @@ static void append_label(GString *plot, int x, int y, const char *anchor, const 
                            escaped);
 }
 
-static void append_side(GString *plot, const TnSide *side, Axis axis, int y)
+static void append_side(GString *plot, const TnComparedSide *side, LogAxis axis, int y)
 {
     int low = place_on(axis, log(side->estimate.low)),
         middle = place_on(axis, log(side->estimate.speedup));
@@ -255,7 +255,7 @@ static void append_side(GString *plot, const TnSide *side, Axis axis, int y)
 /* A dot for each round, over a band for the interval. */
 char *tn_comparison_plot(const TnComparison *comparison)
 {
-    Axis axis = fit_axis(comparison);
+    LogAxis axis = fit_axis(comparison);
     int bottom = ROW_HEIGHT * (int)comparison->sides->len - ROW_HEIGHT / 2;
     g_autofree char *title =
         g_strconcat("Speed-up over ", side_at(comparison, 0)->name, ", by round", NULL);

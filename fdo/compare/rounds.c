@@ -22,9 +22,9 @@ typedef struct {
     GArray *parts; /* of TnParts, for each side */
 } Timing;
 
-static TnSide *side_at(const Timing *timing, guint index)
+static TnComparedSide *side_at(const Timing *timing, guint index)
 {
-    return &g_array_index(timing->comparison->sides, TnSide, index);
+    return &g_array_index(timing->comparison->sides, TnComparedSide, index);
 }
 
 static bool run_round(const Timing *timing, GError **error)
@@ -111,7 +111,7 @@ static bool run_rounds(const Timing *timing, double seconds, TnEvents *events, G
 
 static void sum_up(const Timing *timing, const TnReference *reference, guint index)
 {
-    TnSide *side = side_at(timing, index);
+    TnComparedSide *side = side_at(timing, index);
     double limit = timing->comparison->fail_below;
     double power = tn_reference_workload(reference)->options->higher_is_better ? -1 : 1;
     TnEstimate estimates[TN_MOST_BENCHES];

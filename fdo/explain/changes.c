@@ -12,14 +12,14 @@ typedef struct {
     const char *name, *library; /* interned */
     double seconds[2];
     bool is_clear; /* they differ by more than sampling explains */
-} Function;
+} ComparedFunction;
 
 typedef struct {
     uint32_t caller, function;
     TnActivity activity;
     double seconds[2], total;
     json_int_t shown; /* its index in the JSON, or that of the nearest caller there */
-} Call;
+} ComparedCall;
 
 /* The tables hold 1 + an index. */
 typedef struct {
@@ -45,7 +45,7 @@ static const char *paired_name(const TnTreeFunction *function)
 
 static uint32_t add_function(Pairing *pairing, const TnTreeFunction *function)
 {
-    Function paired = {paired_name(function), function->library};
+    ComparedFunction paired = {paired_name(function), function->library};
     uint64_t number = tn_counts_get(&pairing->function_numbers, (uintptr_t)paired.name, 0);
 
     if (number == 0) {
@@ -55,13 +55,13 @@ static uint32_t add_function(Pairing *pairing, const TnTreeFunction *function)
     return (uint32_t)number - 1;
 }
 
-static uint32_t add_call(Pairing *pairing, Call call)
+static uint32_t add_call(Pairing *pairing, ComparedCall call)
 {
     uint64_t number = tn_counts_get(&pairing->call_numbers, call.caller, call.function);
 
     /* A function that was split in two seems to call itself. */
     if (call.caller != TN_NO_NODE
-        && g_array_index(pairing->calls, Call, call.caller).function == call.function)
+        && g_array_index(pairing->calls, ComparedCall, call.caller).function == call.function)
         return call.caller;
     if (number == 0) {
         number = g_array_append_val(pairing->calls, call)->len;
@@ -85,22 +85,23 @@ static void add_side(Pairing *pairing, const TnSurveyed *side, int index)
 
         calls[i] = node->is_inlined && !pairing->across_inlining
             ? caller
-            : add_call(pairing, (Call){caller, functions[node->function], node->activity});
+            : add_call(pairing, (ComparedCall){caller, functions[node->function], node->activity});
 
-        Call *call = &g_array_index(pairing->calls, Call, calls[i]);
+        ComparedCall *call = &g_array_index(pairing->calls, ComparedCall, calls[i]);
         call->seconds[index] += seconds;
-        g_array_index(pairing->functions, Function, call->function).seconds[index] += seconds;
+        g_array_index(pairing->functions, ComparedFunction, call->function).seconds[index] +=
+            seconds;
     }
 }
 
 /* A call with little time is left out, and its time goes to its caller. */
 static json_t *describe_calls(GArray *all, double least)
 {
-    Call *calls = (void *)all->data;
+    ComparedCall *calls = (void *)all->data;
     json_t *nodes = json_array();
 
     for (guint i = all->len; i-- > 0;) {
-        Call *caller = calls[i].caller != TN_NO_NODE ? &calls[calls[i].caller] : NULL;
+        ComparedCall *caller = calls[i].caller != TN_NO_NODE ? &calls[calls[i].caller] : NULL;
 
         calls[i].total += calls[i].seconds[0] + calls[i].seconds[1];
         if (caller != NULL && calls[i].total >= least)
@@ -108,7 +109,7 @@ static json_t *describe_calls(GArray *all, double least)
         for (int side = 0; caller != NULL && calls[i].total < least && side < 2; side++)
             caller->seconds[side] += calls[i].seconds[side];
     }
-    for (Call *call = calls; call < calls + all->len; call++) {
+    for (ComparedCall *call = calls; call < calls + all->len; call++) {
         if (call->caller != TN_NO_NODE && call->total < least)
             continue;
         call->shown = (json_int_t)json_array_size(nodes);
@@ -127,7 +128,7 @@ static json_t *describe_tree(const Pairing *pairing, double seconds)
     json_t *frames = json_array();
 
     for (guint i = 0; i < pairing->functions->len; i++) {
-        const Function *function = &g_array_index(pairing->functions, Function, i);
+        const ComparedFunction *function = &g_array_index(pairing->functions, ComparedFunction, i);
 
         json_array_append_new(
             frames,
@@ -140,7 +141,7 @@ static json_t *describe_tree(const Pairing *pairing, double seconds)
 /* Clear changes by their size, and then the rest by their time. */
 static int most_changed_first(const void *left, const void *right)
 {
-    const Function *a = left, *b = right;
+    const ComparedFunction *a = left, *b = right;
     double lead = a->is_clear != b->is_clear ? b->is_clear - a->is_clear
         : a->is_clear ? fabs(b->seconds[1] - b->seconds[0]) - fabs(a->seconds[1] - a->seconds[0])
                       : b->seconds[0] + b->seconds[1] - a->seconds[0] - a->seconds[1];
@@ -162,7 +163,7 @@ static json_t *describe_functions(GArray *functions, const TnSurveyed *before,
     json_t *list = json_array();
 
     for (guint i = 0; i < functions->len; i++) {
-        Function *function = &g_array_index(functions, Function, i);
+        ComparedFunction *function = &g_array_index(functions, ComparedFunction, i);
         const double *seconds = function->seconds;
         double error = sqrt(MAX(variance(before, seconds[0]) + variance(after, seconds[1]), 0));
 
@@ -170,7 +171,7 @@ static json_t *describe_functions(GArray *functions, const TnSurveyed *before,
     }
     g_array_sort(functions, most_changed_first);
     for (guint i = 0; i < functions->len && json_array_size(list) < MOST_FUNCTIONS; i++) {
-        const Function *function = &g_array_index(functions, Function, i);
+        const ComparedFunction *function = &g_array_index(functions, ComparedFunction, i);
         const double *seconds = function->seconds;
 
         if (seconds[0] + seconds[1] >= LEAST_SHARE * (before->cpu_seconds + after->cpu_seconds))
@@ -185,8 +186,8 @@ static json_t *describe_functions(GArray *functions, const TnSurveyed *before,
 
 json_t *tn_changes_describe(const TnSurveyed *before, const TnSurveyed *after)
 {
-    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Function));
-    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Call));
+    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(ComparedFunction));
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(ComparedCall));
     Pairing pairing = {tn_surveyed_has_lines(before) && tn_surveyed_has_lines(after), functions,
                        calls};
 

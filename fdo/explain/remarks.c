@@ -11,16 +11,16 @@ typedef struct {
     GRegex *place, *clutter;
     TnRemark reason; /* Clang gives one before its loop, and GCC after */
     bool awaits_reason;
-} Parser;
+} RemarkParser;
 
-static const char *tidy(const Parser *parser, const char *text)
+static const char *tidy(const RemarkParser *parser, const char *text)
 {
     g_autofree char *plain = g_regex_replace_literal(parser->clutter, text, -1, 0, "", 0, NULL);
 
     return g_intern_string(g_strstrip(plain));
 }
 
-static void take_reason(Parser *parser, TnRemark remark)
+static void take_reason(RemarkParser *parser, TnRemark remark)
 {
     /* Compiles that run side by side mix their lines. */
     if (parser->awaits_reason) {
@@ -32,7 +32,7 @@ static void take_reason(Parser *parser, TnRemark remark)
     parser->awaits_reason = false;
 }
 
-static void take(Parser *parser, TnRemark remark)
+static void take(RemarkParser *parser, TnRemark remark)
 {
     bool is_gccs = g_str_equal(remark.text, "couldn't vectorize loop");
 
@@ -55,7 +55,7 @@ static void take(Parser *parser, TnRemark remark)
     parser->awaits_reason = is_gccs;
 }
 
-static void parse_line(Parser *parser, const char *line, size_t length)
+static void parse_line(RemarkParser *parser, const char *line, size_t length)
 {
     g_autoptr(GMatchInfo) match = NULL;
 
@@ -79,7 +79,7 @@ GArray *tn_remarks_parse(const char *output)
     /* Colours, the option's name, and the numbers in GCC's call graph. */
     g_autoptr(GRegex) clutter = g_regex_new(
         "\\e\\[[\\d;]*[mK]| \\[-Rpass.*|/\\d+\\b|\\.__uniq\\.\\d+", G_REGEX_RAW, 0, NULL);
-    Parser parser = {g_array_new(false, false, sizeof(TnRemark)), place, clutter};
+    RemarkParser parser = {g_array_new(false, false, sizeof(TnRemark)), place, clutter};
 
     for (size_t length; *output != '\0'; output += length + (output[length] != '\0')) {
         length = strcspn(output, "\n");

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "fdo/artefact/samples.h"
+#include "fdo/stacks/tree_builder.h"
 
 #define LEAST_CPU_SECONDS 0.1
 #define SECONDS_A_SIDE 4.0

@@ -37,13 +37,13 @@ typedef struct {
     GHashTable *names; /* by tn_counters_key() */
     GHashTable *totals;
     int major;
-} Survey;
+} CountersSurvey;
 
 /* A counts file knows a function only by number. The program has a gcov_fn_info for each, called
  * __gcov_.NAME, in which a pointer comes before those numbers. */
 static void note_function(const char *symbol, TnCursor content, size_t pointer_size, void *data)
 {
-    Survey *survey = data;
+    CountersSurvey *survey = data;
     const char *name = symbol + strlen("__gcov_.");
     gint64 *key = g_new(gint64, 1);
 
@@ -57,7 +57,7 @@ static void note_function(const char *symbol, TnCursor content, size_t pointer_s
 
 static void add_total(gint64 key, uint64_t total, void *data)
 {
-    Survey *survey = data;
+    CountersSurvey *survey = data;
     const char *name = g_hash_table_lookup(survey->names, &key);
 
     if (name != NULL)
@@ -65,7 +65,7 @@ static void add_total(gint64 key, uint64_t total, void *data)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the project's folders */
-static void read_counts(Survey *survey, const char *path)
+static void read_counts(CountersSurvey *survey, const char *path)
 {
     g_autoptr(GPtrArray) names = tn_list_folder(path, NULL);
     g_autoptr(GMappedFile) file = names == NULL ? g_mapped_file_new(path, false, NULL) : NULL;
@@ -90,7 +90,7 @@ static GHashTable *collect_counts(const TnRawCounts *raw, const char *path, GErr
     if (!tn_clone_tree(folder, path, error))
         return NULL;
 
-    Survey survey = {names, tn_totals_new(), raw->compiler->major};
+    CountersSurvey survey = {names, tn_totals_new(), raw->compiler->major};
     for (const char *const *binary = tn_words_argv(binaries); *binary != NULL; binary++) {
         g_autoptr(TnElf) elf = tn_elf_open(*binary, NULL);
 

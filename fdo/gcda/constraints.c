@@ -37,7 +37,7 @@ typedef struct {
     guint leader;     /* the first block of its straight run, all of which has one count */
     bool calls;
     int64_t up, down; /* the sums of its constraints */
-} Block;
+} ConstrainedBlock;
 
 /* One line in one block. */
 typedef struct {
@@ -52,9 +52,9 @@ static const TnArc *arc_at(const TnGraph *graph, guint index)
     return &g_array_index(graph->arcs, TnArc, index);
 }
 
-static Block *describe_blocks(const TnGraph *graph)
+static ConstrainedBlock *describe_blocks(const TnGraph *graph)
 {
-    Block *blocks = g_new0(Block, graph->block_count);
+    ConstrainedBlock *blocks = g_new0(ConstrainedBlock, graph->block_count);
 
     for (guint i = 0; i < graph->block_count; i++)
         blocks[i].leader = i;
@@ -109,14 +109,14 @@ static int compare_occurrences(const void *left_pointer, const void *right_point
 
 /* An inlined function's lines follow the line that calls it, which tells its copies apart. */
 static GArray *list_occurrences(const TnGraph *graph, const TnFunctionLines *function,
-                                const Block *blocks)
+                                const ConstrainedBlock *blocks)
 {
     GArray *occurrences = g_array_new(FALSE, FALSE, sizeof(Occurrence));
     uint32_t last_own_line = graph->line;
 
     for (guint i = 0; i < graph->lines->len; i++) {
         const TnBlockLine *place = &g_array_index(graph->lines, TnBlockLine, i);
-        const Block *block = &blocks[place->block];
+        const ConstrainedBlock *block = &blocks[place->block];
         bool own = place->file == graph->file && place->line >= graph->line
             && place->line <= graph->last_line;
         bool last = i + 1 == graph->lines->len || place[1].block != place->block;
@@ -206,7 +206,7 @@ static void describe_forks(TnFork *forks, const Occurrence *first, const Occurre
             forks[next->block] = (TnFork){kind, jumps.low};
 }
 
-static void scale_back(GArray *constraints, Block *blocks)
+static void scale_back(GArray *constraints, ConstrainedBlock *blocks)
 {
     for (guint i = 0; i < constraints->len; i++) {
         const TnConstraint *one = &g_array_index(constraints, TnConstraint, i);
@@ -216,7 +216,7 @@ static void scale_back(GArray *constraints, Block *blocks)
     }
     for (guint i = 0; i < constraints->len; i++) {
         TnConstraint *one = &g_array_index(constraints, TnConstraint, i);
-        const Block *block = &blocks[one->block];
+        const ConstrainedBlock *block = &blocks[one->block];
 
         one->below = (int)(TN_CONSTRAINT_UNIT * one->below * MOST_UP / MAX(block->up, MOST_UP));
         one->above =
@@ -236,7 +236,7 @@ static int compare_constraints(const void *left_pointer, const void *right_point
 
 TnConstraints *tn_constraints_new(const TnGraph *graph, const TnFunctionLines *function)
 {
-    g_autofree Block *blocks = describe_blocks(graph);
+    g_autofree ConstrainedBlock *blocks = describe_blocks(graph);
     g_autoptr(GArray) occurrences = list_occurrences(graph, function, blocks);
     TnConstraints *result = g_new(TnConstraints, 1);
 

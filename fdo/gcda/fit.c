@@ -19,7 +19,7 @@ typedef struct {
     guint departures; /* by real arcs */
     TnFork fork;
     uint64_t count; /* in the last round */
-} Block;
+} FittedBlock;
 
 /* What one way out of a fork should get. */
 typedef struct {
@@ -90,7 +90,7 @@ static void add_blocks(TnNetwork *network, const TnGraph *graph, const GArray *c
 
 /* Where nothing tells two ways apart, the cheapest flow would send all down one, and GCC would
  * take the other for dead. GCC counts the arcs that it guesses to be rare, so those get less. */
-static Claim claim_of(const TnArc *arc, const Block *source)
+static Claim claim_of(const TnArc *arc, const FittedBlock *source)
 {
     int64_t share = (int64_t)(source->count / source->departures);
     int64_t rarer = (int64_t)source->fork.rarer;
@@ -109,7 +109,7 @@ static Claim claim_of(const TnArc *arc, const Block *source)
     }
 }
 
-static Way add_way(TnNetwork *network, const TnArc *arc, const Block *source)
+static Way add_way(TnNetwork *network, const TnArc *arc, const FittedBlock *source)
 {
     bool escapes = arc->fake && arc->from != TN_ENTRY_BLOCK && source->departures > 0;
     bool chosen = !arc->fake && source->departures > 1;
@@ -126,7 +126,8 @@ static Way add_way(TnNetwork *network, const TnArc *arc, const Block *source)
     return way;
 }
 
-static void solve(const TnGraph *graph, const GArray *constraints, Block *blocks, uint64_t *flow)
+static void solve(const TnGraph *graph, const GArray *constraints, FittedBlock *blocks,
+                  uint64_t *flow)
 {
     g_autoptr(TnNetwork) network = tn_network_new(2 * graph->block_count);
     g_autofree Way *ways = g_new(Way, graph->arcs->len);
@@ -224,7 +225,7 @@ uint64_t *tn_fit(const TnGraph *graph, const TnConstraints *constraints)
     if (!any_above_zero(constraints->constraints))
         return NULL;
 
-    g_autofree Block *blocks = g_new0(Block, graph->block_count);
+    g_autofree FittedBlock *blocks = g_new0(FittedBlock, graph->block_count);
     g_autofree uint64_t *flow = g_new0(uint64_t, graph->arcs->len);
 
     for (guint i = 0; i < graph->block_count; i++)

@@ -7,7 +7,7 @@
 typedef struct {
     const char *file;
     uint32_t line;
-} Place;
+} LineKey;
 
 struct TnFunctionLines {
     uint32_t line;
@@ -21,15 +21,15 @@ struct TnLines {
 
 static guint hash_place(const void *pointer)
 {
-    const Place *place = pointer;
+    const LineKey *place = pointer;
 
     return g_direct_hash(place->file) + place->line;
 }
 
 static gboolean same_place(const void *left_pointer, const void *right_pointer)
 {
-    const Place *left = left_pointer;
-    const Place *right = right_pointer;
+    const LineKey *left = left_pointer;
+    const LineKey *right = right_pointer;
 
     return left->file == right->file && left->line == right->line;
 }
@@ -95,7 +95,7 @@ static TnFunctionLines *open_function(TnLines *lines, const TnGraph *graph)
 
 GArray *tn_lines_find(const TnFunctionLines *function, const char *file, uint32_t line)
 {
-    return function != NULL ? g_hash_table_lookup(function->places, &(Place){file, line}) : NULL;
+    return function != NULL ? g_hash_table_lookup(function->places, &(LineKey){file, line}) : NULL;
 }
 
 void tn_lines_add_graph(TnLines *lines, const TnGraph *graph)
@@ -108,10 +108,10 @@ void tn_lines_add_graph(TnLines *lines, const TnGraph *graph)
         if (tn_lines_find(function, line->file, line->line) != NULL)
             continue;
 
-        Place *place = g_new(Place, 1);
+        LineKey *place = g_new(LineKey, 1);
         GArray *runs = g_array_new(FALSE, TRUE, sizeof(TnLineRuns));
 
-        *place = (Place){line->file, line->line};
+        *place = (LineKey){line->file, line->line};
         g_ptr_array_add(lines->runs, runs);
         g_hash_table_insert(function->places, place, runs);
     }

@@ -19,7 +19,7 @@ typedef struct {
     const GArray *statements;
     TnLines *lines;
     GMutex lock;
-} Survey;
+} BlockSurvey;
 
 /* One piece of machine code that tells of one line. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    const Survey *survey;
+    const BlockSurvey *survey;
     const TnSourceFunction *source;
     const TnBlocks *blocks;
     uint64_t *counts;            /* of each block */
@@ -42,24 +42,24 @@ typedef struct {
     const char **frame_files;    /* of each frame that has code of its own */
     GArray *sightings;
     const GArray *branches; /* of TnCount, by address */
-} Visit;
+} FunctionVisit;
 
-static const TnInlineFrame *frame_at(const Visit *visit, uint32_t index)
+static const TnInlineFrame *frame_at(const FunctionVisit *visit, uint32_t index)
 {
     return &g_array_index(visit->source->frames, TnInlineFrame, index);
 }
 
-static const TnSourceSpan *span_at(const Visit *visit, guint index)
+static const TnSourceSpan *span_at(const FunctionVisit *visit, guint index)
 {
     return &g_array_index(visit->source->spans, TnSourceSpan, index);
 }
 
-static const TnBlock *block_at(const Visit *visit, guint index)
+static const TnBlock *block_at(const FunctionVisit *visit, guint index)
 {
     return &g_array_index(visit->blocks->blocks, TnBlock, index);
 }
 
-static guint span_holding(const Visit *visit, uint64_t address)
+static guint span_holding(const FunctionVisit *visit, uint64_t address)
 {
     return MAX(tn_address_search(visit->source->spans, address + 1), 1) - 1;
 }
@@ -67,8 +67,8 @@ static guint span_holding(const Visit *visit, uint64_t address)
 /* GCC inlines small functions before it makes the graphs, and others after. So a line belongs to
  * the outermost function of its inline stack whose graph has it. A function inside itself is a
  * late copy. */
-static bool attribute(const Visit *visit, uint32_t innermost, const char *file, uint32_t line,
-                      Sighting *sighting)
+static bool attribute(const FunctionVisit *visit, uint32_t innermost, const char *file,
+                      uint32_t line, Sighting *sighting)
 {
     const TnFunctionLines *owner = NULL;
     uint32_t site = 0;
@@ -88,14 +88,15 @@ static bool attribute(const Visit *visit, uint32_t innermost, const char *file, 
     }
 }
 
-static void sight(Visit *visit, uint32_t frame, const char *file, uint32_t line, Sighting *sighting)
+static void sight(FunctionVisit *visit, uint32_t frame, const char *file, uint32_t line,
+                  Sighting *sighting)
 {
     if (attribute(visit, frame, file, line, sighting))
         g_array_append_vals(visit->sightings, sighting, 1);
 }
 
 /* The nearest span of the statement's line, or NO_SPAN. */
-static guint find_own_code(const Visit *visit, const TnStatement *statement)
+static guint find_own_code(const FunctionVisit *visit, const TnStatement *statement)
 {
     guint here = span_holding(visit, statement->address);
 
@@ -110,7 +111,7 @@ static guint find_own_code(const Visit *visit, const TnStatement *statement)
 }
 
 /* A mark at the very end of a block has the address of the next. */
-static bool may_end_previous_block(const Visit *visit, guint block, uint64_t address)
+static bool may_end_previous_block(const FunctionVisit *visit, guint block, uint64_t address)
 {
     if (block == 0 || address != block_at(visit, block)->start)
         return false;
@@ -120,7 +121,7 @@ static bool may_end_previous_block(const Visit *visit, guint block, uint64_t add
     return previous->end == address && previous->next == block;
 }
 
-static void sight_statement(Visit *visit, guint block, const TnStatement *statement)
+static void sight_statement(FunctionVisit *visit, guint block, const TnStatement *statement)
 {
     guint span = find_own_code(visit, statement);
     bool has_code_here = span != NO_SPAN && span_at(visit, span)->end > statement->address
@@ -141,7 +142,7 @@ static void sight_statement(Visit *visit, guint block, const TnStatement *statem
     sight(visit, span_at(visit, span)->frame, statement->file, statement->line, &sighting);
 }
 
-static bool is_call(const Visit *visit, const TnInstruction *instruction)
+static bool is_call(const FunctionVisit *visit, const TnInstruction *instruction)
 {
     return tn_instruction_is_call(instruction)
         || ((instruction->kind == TN_INSTRUCTION_JUMP
@@ -150,7 +151,7 @@ static bool is_call(const Visit *visit, const TnInstruction *instruction)
 }
 
 /* DWARF's file of a call is not at hand, so it is taken to be that of the caller's own code. */
-static void sight_inlined_calls(Visit *visit, uint32_t innermost, Sighting sighting)
+static void sight_inlined_calls(FunctionVisit *visit, uint32_t innermost, Sighting sighting)
 {
     sighting.sign = TN_SIGN_CALL;
     sighting.surely = 0;
@@ -163,7 +164,7 @@ static void sight_inlined_calls(Visit *visit, uint32_t innermost, Sighting sight
     }
 }
 
-static uint64_t rarer_way(const Visit *visit, const TnInstruction *jump, uint64_t runs)
+static uint64_t rarer_way(const FunctionVisit *visit, const TnInstruction *jump, uint64_t runs)
 {
     const GArray *branches = visit->branches;
     guint index = tn_address_search(branches, jump->address);
@@ -174,7 +175,7 @@ static uint64_t rarer_way(const Visit *visit, const TnInstruction *jump, uint64_
     return MIN(taken, runs - taken);
 }
 
-static void sight_code(Visit *visit, guint block)
+static void sight_code(FunctionVisit *visit, guint block)
 {
     const TnBlock *code = block_at(visit, block);
     guint last = NO_SPAN;
@@ -207,7 +208,7 @@ static void sight_code(Visit *visit, guint block)
     }
 }
 
-static void sight_block(Visit *visit, guint block)
+static void sight_block(FunctionVisit *visit, guint block)
 {
     const GArray *statements = visit->survey->statements;
     guint end = tn_address_search(statements, block_at(visit, block)->end);
@@ -282,7 +283,8 @@ static void credit(GArray *sightings)
     }
 }
 
-static uint64_t *count_blocks(const Visit *visit, const TnFlow *flow, const TnDecoder *decoder)
+static uint64_t *count_blocks(const FunctionVisit *visit, const TnFlow *flow,
+                              const TnDecoder *decoder)
 {
     const GArray *parts = visit->source->parts;
     const GArray *blocks = visit->blocks->blocks;
@@ -299,7 +301,7 @@ static uint64_t *count_blocks(const Visit *visit, const TnFlow *flow, const TnDe
     return counts;
 }
 
-static void name_places(Visit *visit)
+static void name_places(FunctionVisit *visit)
 {
     for (guint i = 0; i < visit->source->frames->len; i++)
         visit->functions[i] = tn_lines_function(visit->survey->lines, frame_at(visit, i)->name,
@@ -315,7 +317,7 @@ static void name_places(Visit *visit)
 
 static void visit_function(const TnSourceFunction *source, void *data)
 {
-    Survey *survey = data;
+    BlockSurvey *survey = data;
     const TnDecoder *decoder = &survey->evidence->decoder;
     g_autoptr(TnBlocks) blocks = tn_blocks_new(decoder, source->parts);
     g_autofree TnFunctionLines **functions = g_new(TnFunctionLines *, source->frames->len);
@@ -323,8 +325,8 @@ static void visit_function(const TnSourceFunction *source, void *data)
     g_autofree const char **frame_files = g_new0(const char *, source->frames->len);
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
     g_autoptr(TnFlow) flow = tn_flow_new(survey->evidence, source->parts);
-    Visit visit = {survey, source,      blocks,    NULL,          functions,
-                   files,  frame_files, sightings, flow->branches};
+    FunctionVisit visit = {survey, source,      blocks,    NULL,          functions,
+                           files,  frame_files, sightings, flow->branches};
     g_autofree uint64_t *counts = count_blocks(&visit, flow, decoder);
 
     visit.counts = counts;
@@ -344,7 +346,7 @@ bool tn_gcda_survey(const TnEvidence *evidence, TnLines *lines, GError **error)
 {
     g_autoptr(GArray) addresses = tn_evidence_addresses(evidence);
     g_autoptr(GArray) statements = tn_statements_read(evidence->elf, addresses);
-    Survey survey = {.evidence = evidence, .statements = statements, .lines = lines};
+    BlockSurvey survey = {.evidence = evidence, .statements = statements, .lines = lines};
 
     for (guint i = 0; evidence->sampled->edits != NULL && i < statements->len; i++) {
         TnStatement *statement = &g_array_index(statements, TnStatement, i);

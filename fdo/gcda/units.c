@@ -14,7 +14,7 @@ typedef struct {
     char *prefix;           /* the counts folder and a slash */
     GHashTable *names;      /* a set of the counts files, without prefix and suffix */
     GHashTable *candidates; /* a set of the notes files that are in the tree */
-} Search;
+} NotesSearch;
 
 static void unit_free(void *pointer)
 {
@@ -25,7 +25,7 @@ static void unit_free(void *pointer)
     g_free(unit);
 }
 
-static bool find_names(Search *search, const char *path, GError **error)
+static bool find_names(NotesSearch *search, const char *path, GError **error)
 {
     g_autoptr(GMappedFile) file = tn_map_file(path, error);
 
@@ -57,7 +57,7 @@ static char *without_extension(const char *path)
 }
 
 /* Returns the notes file if it exists. The result belongs to the search. */
-static const char *note_candidate(Search *search, const char *folder, const char *stem)
+static const char *note_candidate(NotesSearch *search, const char *folder, const char *stem)
 {
     g_autofree char *name = g_strconcat(stem, NOTES_SUFFIX, NULL);
     g_autofree char *whole = g_canonicalize_filename(name, folder);
@@ -71,7 +71,7 @@ static const char *note_candidate(Search *search, const char *folder, const char
 
 /* A command that also links puts its notes in OUTPUT-SOURCE from GCC 11 on, and before that in
  * SOURCE in its own folder. */
-static void find_candidates(Search *search, const TnOutput *output)
+static void find_candidates(NotesSearch *search, const TnOutput *output)
 {
     g_autofree char *stem = without_extension(output->path);
     g_autofree char *folder = g_path_get_dirname(output->path);
@@ -104,7 +104,7 @@ static char *unmangle(const char *name)
 }
 
 /* Up to GCC 8 a name is relative to wherever the compiler ran, and units may share one. */
-static GPtrArray *notes_of(Search *search, const char *name)
+static GPtrArray *notes_of(NotesSearch *search, const char *name)
 {
     g_autofree char *stem = unmangle(name);
     g_autofree char *rooted = g_canonicalize_filename(stem, "/");
@@ -123,7 +123,7 @@ static GPtrArray *notes_of(Search *search, const char *name)
     return found;
 }
 
-static bool add_unit(Search *search, const char *name, GPtrArray *units, GError **error)
+static bool add_unit(NotesSearch *search, const char *name, GPtrArray *units, GError **error)
 {
     g_autoptr(GPtrArray) paths = notes_of(search, name);
     g_autofree char *spelled = g_strconcat(search->prefix, name, COUNTS_SUFFIX, NULL);
@@ -146,7 +146,8 @@ static bool add_unit(Search *search, const char *name, GPtrArray *units, GError 
     return true;
 }
 
-static bool read_units(Search *search, const TnBuildResult *build, GPtrArray *units, GError **error)
+static bool read_units(NotesSearch *search, const TnBuildResult *build, GPtrArray *units,
+                       GError **error)
 {
     for (guint i = 0; i < build->outputs->len; i++) {
         const TnOutput *output = build->outputs->pdata[i];
@@ -178,7 +179,7 @@ GPtrArray *tn_units_collect(const TnBuildResult *build, const char *root, const 
     g_autoptr(GHashTable) candidates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *prefix = g_strconcat(counts, "/", NULL);
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(unit_free);
-    Search search = {root, project, destination, prefix, names, candidates};
+    NotesSearch search = {root, project, destination, prefix, names, candidates};
 
     return read_units(&search, build, units, error) ? g_steal_pointer(&units) : NULL;
 }

@@ -43,10 +43,10 @@ static char *link_archive(const TnSubject *subject, const TnBuild *build, const 
     return NULL;
 }
 
-typedef bool (*Visit)(const char *path, TnElf *elf, void *data, GError **error);
+typedef bool (*FusionVisitor)(const char *path, TnElf *elf, void *data, GError **error);
 
-static bool for_each_file(const TnSubject *subject, const TnBuild *build, Visit visit, void *data,
-                          GError **error)
+static bool for_each_file(const TnSubject *subject, const TnBuild *build, FusionVisitor visit,
+                          void *data, GError **error)
 {
     for (guint i = 0; i < build->result->outputs->len; i++) {
         const TnOutput *output = build->result->outputs->pdata[i];

@@ -16,14 +16,14 @@ typedef enum {
     BOUNDED, /* a number that varies */
     READING, /* of a clock, or a process id: any number will do */
     LOOSE,   /* any word will do */
-} Kind;
+} SlotKind;
 
 /* What the baseline has at one place in the line. */
 typedef struct {
-    Kind kind;
+    SlotKind kind;
     double low, high;
     bool all_finite;
-} Slot;
+} WordSlot;
 
 typedef struct {
     const TnKnownLine *known;
@@ -62,7 +62,7 @@ static Model model_of(const TnKnownLine *known)
     return model;
 }
 
-static bool follows_the_clock(const Model *model, guint index, const Slot *slot)
+static bool follows_the_clock(const Model *model, guint index, const WordSlot *slot)
 {
     const TnWord *usual = word_at(model->runs->pdata[0], index);
     const TnWord *fast = model->fast != NULL ? word_at(model->fast, index) : NULL;
@@ -73,10 +73,10 @@ static bool follows_the_clock(const Model *model, guint index, const Slot *slot)
         || tn_word_label(model->known->runs[0], model->runs->pdata[0], index) != TN_LABEL_NONE;
 }
 
-static Slot slot_at(const Model *model, guint index)
+static WordSlot slot_at(const Model *model, guint index)
 {
     const TnWord *first = word_at(model->runs->pdata[0], index);
-    Slot slot = {FIXED, INFINITY, -INFINITY, true};
+    WordSlot slot = {FIXED, INFINITY, -INFINITY, true};
     bool varies = false, all_numbers = true, same_units = true;
 
     for (guint i = 0; i < model->runs->len; i++) {
@@ -109,7 +109,7 @@ static bool is_within_tolerance(const TnWord *got, const TnWord *wanted, double 
 }
 
 /* A number that is as good as random may come as near to zero as it likes. */
-static bool is_of_the_order(const TnWord *got, const Slot *slot)
+static bool is_of_the_order(const TnWord *got, const WordSlot *slot)
 {
     double step = tn_word_resolution(got), size = fabs(got->value);
     double least = MIN(fabs(slot->low), fabs(slot->high)),
@@ -128,7 +128,7 @@ static bool word_matches(const Model *model, guint index, const TnWord *got)
         || is_within_tolerance(got, wanted, model->known->tolerance))
         return true;
 
-    Slot slot = slot_at(model, index);
+    WordSlot slot = slot_at(model, index);
     bool is_finite = got->digits == 0 || isfinite(got->value) || !slot.all_finite;
     switch (slot.kind) {
     case READING: /* a rate over a time that rounds to nothing is infinite */
@@ -169,7 +169,7 @@ bool tn_line_has_result(const TnKnownLine *known)
     bool all_fixed = strstr(known->runs[0], "<now>") == NULL;
 
     for (guint i = 0; i < model.length; i++) {
-        Kind kind = slot_at(&model, i).kind;
+        SlotKind kind = slot_at(&model, i).kind;
 
         if (kind <= BOUNDED && word_at(model.runs->pdata[0], i)->digits > 0)
             return true;

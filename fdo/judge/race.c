@@ -30,7 +30,7 @@ typedef struct {
     bool out, failed, finalist;
     unsigned first_final_round;
     double confidence; /* of its final */
-} Entrant;
+} RaceEntrant;
 
 struct TnRace {
     TnRaceTrack track;
@@ -40,14 +40,14 @@ struct TnRace {
     unsigned favourite;
 };
 
-static Entrant *entrant_at(const TnRace *race, unsigned number)
+static RaceEntrant *entrant_at(const TnRace *race, unsigned number)
 {
-    return &g_array_index(race->entrants, Entrant, number);
+    return &g_array_index(race->entrants, RaceEntrant, number);
 }
 
 static void clear_entrant(void *entrant)
 {
-    g_array_unref(((Entrant *)entrant)->costs);
+    g_array_unref(((RaceEntrant *)entrant)->costs);
 }
 
 TnRace *tn_race_new(const TnRaceTrack *track)
@@ -55,7 +55,7 @@ TnRace *tn_race_new(const TnRaceTrack *track)
     TnRace *race = g_new(TnRace, 1);
 
     *race = (TnRace){*track, track->is_steady ? &steady : &noisy,
-                     g_array_new(false, false, sizeof(Entrant))};
+                     g_array_new(false, false, sizeof(RaceEntrant))};
     g_array_set_clear_func(race->entrants, clear_entrant);
     tn_race_enter(race);
     return race;
@@ -69,7 +69,7 @@ void tn_race_free(TnRace *race)
 
 unsigned tn_race_enter(TnRace *race)
 {
-    Entrant entrant = {g_array_new(false, false, sizeof(double))};
+    RaceEntrant entrant = {g_array_new(false, false, sizeof(double))};
 
     g_assert(race->rounds == 0);
     g_array_append_val(race->entrants, entrant);
@@ -102,7 +102,7 @@ static bool run_round(TnRace *race, GError **error)
     if (!race->track.measure(running, count, costs, race->track.data, error))
         return false;
     for (unsigned i = 0, next = 0; i < race->entrants->len; i++) {
-        Entrant *entrant = entrant_at(race, i);
+        RaceEntrant *entrant = entrant_at(race, i);
         double cost = entrant->out ? NAN : log(costs[next++]);
 
         entrant->failed |= !entrant->out && isnan(cost);
@@ -247,7 +247,7 @@ unsigned tn_race_runner_up(const TnRace *race)
 
 TnEstimate tn_race_estimate(const TnRace *race, unsigned entrant)
 {
-    const Entrant *runner = entrant_at(race, entrant);
+    const RaceEntrant *runner = entrant_at(race, entrant);
 
     if (runner->finalist)
         return compare(race, entrant, TN_RACE_BASELINE, runner->first_final_round,

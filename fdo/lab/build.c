@@ -30,9 +30,9 @@ typedef struct {
     TnProcess *process; /* NULL on a host, where the build is over once it has begun */
     double cpu_seconds;
     bool had_company, is_afresh;
-} Task;
+} RunningBuild;
 
-static void clear_task(Task *task)
+static void clear_task(RunningBuild *task)
 {
     g_clear_pointer(&task->process, tn_process_free);
     g_clear_pointer(&task->step, tn_step_free);
@@ -40,9 +40,9 @@ static void clear_task(Task *task)
     g_free(task->state);
     g_free(task->file);
     g_free(task->view);
-    *task = (Task){0};
+    *task = (RunningBuild){0};
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, clear_task)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunningBuild, clear_task)
 
 static const TnBuild *baseline_of(const TnLab *lab)
 {
@@ -62,7 +62,7 @@ static bool keep_variant(const TnLab *lab, const TnVariant *variant, const char 
         : tn_variant_save_kept(variant, lab->options.folder, project, error);
 }
 
-static bool fill_workspace(const Task *task, GError **error)
+static bool fill_workspace(const RunningBuild *task, GError **error)
 {
     const TnLab *lab = task->runner.lab;
     const TnBuild *baseline = task->is_afresh ? NULL : baseline_of(lab);
@@ -81,7 +81,7 @@ static bool fill_workspace(const Task *task, GError **error)
 }
 
 /* The mirror is this process's, and follows the workspace here. */
-static bool build_on_host(const Task *task, TnBuildOptions options, GError **error)
+static bool build_on_host(const RunningBuild *task, TnBuildOptions options, GError **error)
 {
     const TnLab *lab = task->runner.lab;
     g_autofree char *state = tn_mirror_state_folder(lab->options.host, task->state);
@@ -99,12 +99,12 @@ static bool build_on_host(const Task *task, TnBuildOptions options, GError **err
 
 static void relay(const char *line, int stream, void *data)
 {
-    const Task *task = data;
+    const RunningBuild *task = data;
 
     tn_builder_relay(line, stream, task->runner.lab->events, task->job->output);
 }
 
-static bool start_builder(Task *task, const TnBuildOptions *options, GError **error)
+static bool start_builder(RunningBuild *task, const TnBuildOptions *options, GError **error)
 {
     const TnLab *lab = task->runner.lab;
     const TnBuild *baseline = baseline_of(lab);
@@ -131,16 +131,17 @@ static bool start_builder(Task *task, const TnBuildOptions *options, GError **er
     return task->process != NULL;
 }
 
-static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, GError **error)
+static bool begin_task(TnLab *lab, RunningBuild *task, unsigned index, TnBuildJob *job,
+                       GError **error)
 {
     static unsigned count;
     TnWorkspace *workspace = tn_lab_workspace(lab, index, error);
 
     if (workspace == NULL)
         return false;
-    *task = (Task){{lab, workspace, .is_build = true},
-                   job,
-                   g_strdup_printf("%s/state-%u", lab->folder, ++count)};
+    *task = (RunningBuild){{lab, workspace, .is_build = true},
+                           job,
+                           g_strdup_printf("%s/state-%u", lab->folder, ++count)};
     task->is_afresh = lab->builds_afresh || job->sources != NULL;
     task->file = g_build_filename(task->state, "request", NULL);
     task->view = tn_lab_view(lab, workspace);
@@ -170,7 +171,7 @@ static bool begin_task(TnLab *lab, Task *task, unsigned index, TnBuildJob *job, 
                                     : start_builder(task, &options, error)));
 }
 
-static bool keep_build(Task *task, TnBuildResult *result, GError **error)
+static bool keep_build(RunningBuild *task, TnBuildResult *result, GError **error)
 {
     TnLab *lab = task->runner.lab;
     g_autoptr(TnBuildResult) taken = result;
@@ -193,7 +194,7 @@ static bool keep_build(Task *task, TnBuildResult *result, GError **error)
     return task->step == NULL || tn_step_done(task->step);
 }
 
-static bool finish_task(Task *task, GError **error)
+static bool finish_task(RunningBuild *task, GError **error)
 {
     TnLab *lab = task->runner.lab;
     g_auto(TnOutcome) outcome = {0};
@@ -217,12 +218,12 @@ static bool finish_task(Task *task, GError **error)
     return (result == NULL || keep_build(task, result, error)) && tn_lab_check_edits(lab, error);
 }
 
-static bool has_ended(const Task *task)
+static bool has_ended(const RunningBuild *task)
 {
     return task->job != NULL && (task->process == NULL || tn_process_exit(task->process) != NULL);
 }
 
-static bool run_alone(TnLab *lab, Task *task, TnBuildJob *job, GError **error)
+static bool run_alone(TnLab *lab, RunningBuild *task, TnBuildJob *job, GError **error)
 {
     if (!begin_task(lab, task, 0, job, error))
         return tn_lab_break(lab);
@@ -233,7 +234,7 @@ static bool run_alone(TnLab *lab, Task *task, TnBuildJob *job, GError **error)
 
 typedef struct {
     TnLab *lab;
-    Task tasks[TN_LAB_MOST_PLACES];
+    RunningBuild tasks[TN_LAB_MOST_PLACES];
     unsigned running;
     GPtrArray *doubtful; /* jobs that failed, and may not on a second try */
 } Pool;
@@ -248,7 +249,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pool, clear_pool)
 
 /* Beside another build, it may have lacked memory. A nested build that goes by a stamp, as Redis's
  * of its libraries does, runs only in a tree that has not been built. */
-static bool deserves_retry(const Task *task)
+static bool deserves_retry(const RunningBuild *task)
 {
     TnLab *lab = task->runner.lab;
     bool is_unreached = g_error_matches(task->job->failure, TN_ERROR, TN_ERROR_UNREACHED)
@@ -262,7 +263,7 @@ static bool deserves_retry(const Task *task)
 static bool drain(Pool *pool, unsigned most, GError **error)
 {
     for (;;) {
-        for (Task *task = pool->tasks; task < pool->tasks + TN_LAB_MOST_PLACES; task++) {
+        for (RunningBuild *task = pool->tasks; task < pool->tasks + TN_LAB_MOST_PLACES; task++) {
             task->had_company |= task->job != NULL && pool->running > 1;
             if (!tn_check_interrupt(error) || (has_ended(task) && !finish_task(task, error)))
                 return false;
@@ -293,7 +294,7 @@ static bool retry_alone(const Pool *pool, GError **error)
 {
     for (guint i = 0; i < pool->doubtful->len; i++) {
         TnBuildJob *job = pool->doubtful->pdata[i];
-        g_auto(Task) task = {0};
+        g_auto(RunningBuild) task = {0};
 
         g_clear_error(&job->failure);
         if (!run_alone(pool->lab, &task, job, error))
@@ -438,7 +439,7 @@ static unsigned choose_width(const TnLab *lab, const TnBuild *baseline, double c
 const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
 {
     bool is_relocated = lab->way == TN_LAB_COPY && lab->mirror == NULL;
-    g_auto(Task) task = {0};
+    g_auto(RunningBuild) task = {0};
     TnBuildJob job = {0};
 
     if ((is_relocated && !tn_relocation_check_snapshot(lab, error))

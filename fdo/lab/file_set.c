@@ -102,7 +102,7 @@ typedef struct {
     size_t prefix_length;
     TnListing *listing;
     TnWords *repositories;
-} Walk;
+} ListingWalk;
 
 static bool is_repository(const char *path)
 {
@@ -111,7 +111,7 @@ static bool is_repository(const char *path)
     return g_strv_contains(names, strrchr(path, '/'));
 }
 
-static void list_path(const Walk *walk, GString *path)
+static void list_path(const ListingWalk *walk, GString *path)
 {
     const char *name = path->str + walk->prefix_length;
     TnFileState state = tn_file_state(path->str);
@@ -142,7 +142,7 @@ static void list_path(const Walk *walk, GString *path)
 
 TnListing *tn_file_set_list(const TnFileSet *scope, const char *prefix, TnWords *repositories)
 {
-    const Walk walk = {scope, strlen(prefix), tn_listing_new(), repositories};
+    const ListingWalk walk = {scope, strlen(prefix), tn_listing_new(), repositories};
 
     for (const char *const *root = tn_words_argv(scope->roots); *root != NULL; root++) {
         g_autoptr(GString) path = g_string_new(prefix);

@@ -40,7 +40,7 @@ struct TnLab {
     TnAccesses *build_inputs, *run_inputs; /* of the baseline; NULL where they are not known */
 };
 
-/* lab.c. The first two return false. */
+/* open.c. The first two return false. */
 bool tn_lab_break(TnLab *lab);
 bool tn_lab_move(TnLab *lab, TnLabWay way, GError **error, const char *why_format, ...)
     G_GNUC_PRINTF(4, 5);

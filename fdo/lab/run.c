@@ -87,20 +87,20 @@ typedef struct {
     int output, errors;
     TnProcess *process; /* NULL on a host, where it is over once it has begun */
     TnExit ending;
-} Command;
+} RunningCommand;
 
 static void clear_command(void *data)
 {
-    Command *command = data;
+    RunningCommand *command = data;
 
     g_clear_pointer(&command->process, tn_process_free);
     tn_runner_clear(&command->runner);
     tn_close(&command->output);
     tn_close(&command->errors);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, clear_command)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunningCommand, clear_command)
 
-static bool begin_command(Command *command, const TnLabRun *run, GError **error)
+static bool begin_command(RunningCommand *command, const TnLabRun *run, GError **error)
 {
     const TnLab *lab = command->runner.lab;
 
@@ -119,7 +119,7 @@ static bool begin_command(Command *command, const TnLabRun *run, GError **error)
     return command->process != NULL;
 }
 
-static bool finish_command(Command *command, TnOutcome *outcome, GError **error)
+static bool finish_command(RunningCommand *command, TnOutcome *outcome, GError **error)
 {
     return (command->process == NULL || tn_process_wait(command->process, &command->ending, error))
         && tn_runner_finish(&command->runner, &command->ending, outcome, error)
@@ -165,7 +165,7 @@ static bool ignored_build(const TnLab *lab, const TnAccesses *accesses, int watc
 
 bool tn_lab_run(TnLab *lab, const TnLabRun *run, TnOutcome *outcome, GError **error)
 {
-    g_auto(Command) command = {{lab, first_workspace(lab)}, -1, -1};
+    g_auto(RunningCommand) command = {{lab, first_workspace(lab)}, -1, -1};
     tn_autofd int watch = watch_outputs(lab, run);
 
     if (!begin_command(&command, run, error) || !finish_command(&command, outcome, error))
@@ -205,21 +205,22 @@ static TnWords *sharing_options(TnCompany company, int first_core, unsigned plac
 bool tn_lab_run_together(TnLab *lab, TnCompany company, const TnLabRun *runs, TnOutcome *outcomes,
                          GError **error)
 {
-    g_autoptr(GArray) commands = g_array_sized_new(false, false, sizeof(Command), company.count);
+    g_autoptr(GArray) commands =
+        g_array_sized_new(false, false, sizeof(RunningCommand), company.count);
     int core = sched_getcpu(); /* which the kernel found idle for us, and we are about to leave */
 
     g_array_set_clear_func(commands, clear_command);
     for (unsigned i = 0; i < company.count; i++) {
         g_autoptr(TnWords) options = sharing_options(company, core, i);
-        const Command command = {
+        const RunningCommand command = {
             {lab, lab->workspaces->pdata[i], false, tn_words_argv(options)}, -1, -1};
 
         g_array_append_val(commands, command);
-        if (!begin_command(&g_array_index(commands, Command, i), &runs[i], error))
+        if (!begin_command(&g_array_index(commands, RunningCommand, i), &runs[i], error))
             return tn_lab_break(lab);
     }
     for (unsigned i = 0; i < company.count; i++) {
-        if (!finish_command(&g_array_index(commands, Command, i), &outcomes[i], error))
+        if (!finish_command(&g_array_index(commands, RunningCommand, i), &outcomes[i], error))
             return tn_lab_break(lab);
         if (company.sharing == TN_SHARING_CORE)
             outcomes[i].exit.seconds = outcomes[i].usage.cpu_seconds;

@@ -10,13 +10,13 @@ typedef struct {
     TnFileState state;
     unsigned image; /* the id of the one that it came from */
     bool is_link;
-} Held;
+} HeldFile;
 
 static const TnFileState absent;
 
-static void hold(TnWorkspace *workspace, const char *path, Held held)
+static void hold(TnWorkspace *workspace, const char *path, HeldFile held)
 {
-    Held *copy = g_new(Held, 1);
+    HeldFile *copy = g_new(HeldFile, 1);
 
     *copy = held;
     g_hash_table_insert(workspace->held, g_strdup(path), copy);
@@ -43,7 +43,7 @@ TnWorkspace *tn_workspace_new_in_place(const TnFileSet *scope, const TnImage *sn
     workspace->image = snapshot;
     for (g_hash_table_iter_init(&each, snapshot->files);
          g_hash_table_iter_next(&each, &path, &state);)
-        hold(workspace, path, (Held){*(TnFileState *)state, snapshot->id});
+        hold(workspace, path, (HeldFile){*(TnFileState *)state, snapshot->id});
     return workspace;
 }
 
@@ -75,7 +75,7 @@ TnListing *tn_workspace_changes(TnWorkspace *workspace)
     void *path, *value;
 
     for (g_hash_table_iter_init(&each, now); g_hash_table_iter_next(&each, &path, &value);) {
-        const Held *held = g_hash_table_lookup(workspace->held, path);
+        const HeldFile *held = g_hash_table_lookup(workspace->held, path);
 
         if (held == NULL
             || !(held->is_link ? tn_file_states_match : tn_file_is_untouched)(&held->state, value))
@@ -83,7 +83,7 @@ TnListing *tn_workspace_changes(TnWorkspace *workspace)
     }
     for (g_hash_table_iter_init(&each, workspace->held);
          g_hash_table_iter_next(&each, &path, &value);)
-        if (((Held *)value)->state.mode != 0 && !g_hash_table_contains(now, path))
+        if (((HeldFile *)value)->state.mode != 0 && !g_hash_table_contains(now, path))
             note_change(workspace, changes, path, &absent);
     return changes;
 }
@@ -106,7 +106,7 @@ static GHashTable *find_differences(TnWorkspace *workspace, GHashTable *wanted, 
         for (g_hash_table_iter_init(&each, tables[i]);
              g_hash_table_iter_next(&each, &path, NULL);) {
             const TnImage *holder = g_hash_table_lookup(wanted, path);
-            const Held *held = g_hash_table_lookup(workspace->held, path);
+            const HeldFile *held = g_hash_table_lookup(workspace->held, path);
             bool is_there = held != NULL && holder != NULL && held->image == holder->id
                 && !(for_build && held->is_link);
 
@@ -155,7 +155,7 @@ static bool fill_path(TnWorkspace *workspace, const char *path, const TnImage *h
         && !(S_ISDIR(state->mode) ? tn_make_folders(here, error)
                                   : tn_clone_file(copy, here, error)))
         return false;
-    hold(workspace, path, (Held){tn_file_state(here), holder->id, is_link});
+    hold(workspace, path, (HeldFile){tn_file_state(here), holder->id, is_link});
     return true;
 }
 
@@ -191,7 +191,7 @@ TnImage *tn_workspace_capture(TnWorkspace *workspace, const char *images, GError
     for (g_hash_table_iter_init(&each, changes); g_hash_table_iter_next(&each, &path, &value);) {
         if (!tn_image_take(image, workspace->prefix, path, *(TnFileState *)value, error))
             return NULL;
-        hold(workspace, path, (Held){*(TnFileState *)value, image->id});
+        hold(workspace, path, (HeldFile){*(TnFileState *)value, image->id});
     }
     workspace->image = image;
     return g_steal_pointer(&image);

@@ -29,11 +29,11 @@ enum {
 typedef struct {
     int percent; /* of the guess; the last step takes whatever is left */
     int price;
-} Step;
+} PriceStep;
 
 /* Stalls only ever add time, so a guess may be far too high but is seldom far too low. */
-static const Step raises[] = {{50, 8}, {150, 24}, {0, 60}};
-static const Step cuts[] = {{50, 8}, {35, 28}, {0, 56}};
+static const PriceStep raises[] = {{50, 8}, {150, 24}, {0, 60}};
+static const PriceStep cuts[] = {{50, 8}, {35, 28}, {0, 56}};
 #define STEPS G_N_ELEMENTS(raises)
 
 /* A block with a sample did run, so the last of its count is dear to take away. */
@@ -174,7 +174,7 @@ static void add_count(GArray *counts, uint64_t from, uint64_t to, int64_t count)
 }
 
 /* Arm SPE samples single branches, which is the only word on where indirect ones go. */
-static void share_among_targets(const GArray *seen, uint64_t from, int64_t count, TnFlow *flow)
+static void share_among_targets(const GArray *seen, uint64_t from, int64_t count, GArray *branches)
 {
     guint first = tn_address_search(seen, from), end = tn_address_search(seen, from + 1);
     double total = 0;
@@ -184,30 +184,31 @@ static void share_among_targets(const GArray *seen, uint64_t from, int64_t count
     for (guint i = first; i < end; i++) {
         const TnCount *branch = &g_array_index(seen, TnCount, i);
 
-        add_count(flow->branches, from, branch->to,
+        add_count(branches, from, branch->to,
                   (int64_t)((double)count * ((double)branch->count / total)));
     }
 }
 
-static void report_block(const Problem *problem, guint index, TnFlow *flow)
+static void report_block(const Problem *problem, guint index, GArray *ranges, GArray *branches)
 {
     const TnBlock *block = block_at(problem, index);
     const TnInstruction *last = tn_blocks_last(problem->blocks, block);
     int64_t count = solved_count(problem, index);
 
-    add_count(flow->ranges, block->start, last->address, count);
+    add_count(ranges, block->start, last->address, count);
     for (const TnInstruction *at = last + 1 - block->length; count > 0 && at <= last; at++)
         if (at->kind == TN_INSTRUCTION_CALL)
-            add_count(flow->branches, at->address, at->target, count);
+            add_count(branches, at->address, at->target, count);
         else if (at->kind == TN_INSTRUCTION_INDIRECT_CALL
                  || at->kind == TN_INSTRUCTION_INDIRECT_JUMP)
-            share_among_targets(problem->evidence->branches, at->address, count, flow);
+            share_among_targets(problem->evidence->branches, at->address, count, branches);
     if (problem->arcs[index].taken != TN_NO_BLOCK)
-        add_count(flow->branches, last->address, last->target,
+        add_count(branches, last->address, last->target,
                   tn_network_flow(problem->network, problem->arcs[index].taken));
 }
 
-void tn_estimate_flow(const TnEvidence *evidence, const GArray *parts, TnFlow *flow)
+uint64_t tn_estimate_flow(const TnEvidence *evidence, const GArray *parts, GArray *ranges,
+                          GArray *branches)
 {
     g_autoptr(TnBlocks) blocks = tn_blocks_new(&evidence->decoder, parts);
     guint count = blocks->blocks->len;
@@ -224,6 +225,6 @@ void tn_estimate_flow(const TnEvidence *evidence, const GArray *parts, TnFlow *f
     }
     tn_network_solve(network);
     for (guint i = 0; i < count; i++)
-        report_block(&problem, i, flow);
-    flow->entries = (uint64_t)tn_network_flow(network, problem.entry_arc);
+        report_block(&problem, i, ranges, branches);
+    return (uint64_t)tn_network_flow(network, problem.entry_arc);
 }

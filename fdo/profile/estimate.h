@@ -1,8 +1,10 @@
 /* Execution counts from plain samples, which only say where time went. */
 #pragma once
 
-#include "fdo/profile/flow.h"
+#include "binary/address.h"
+#include "fdo/profile/evidence.h"
 
-/* Fills an empty `flow` with one range for each block that ran, and with the direct jumps and
- * calls. As much enters each block as leaves it. */
-void tn_estimate_flow(const TnEvidence *evidence, const GArray *parts, TnFlow *flow);
+/* Appends to `ranges` a TnCount for each block that ran, and to `branches` the direct jumps and
+ * calls. As much enters each block as leaves it. Returns how often the function was entered. */
+uint64_t tn_estimate_flow(const TnEvidence *evidence, const GArray *parts, GArray *ranges,
+                          GArray *branches);

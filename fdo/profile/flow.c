@@ -61,7 +61,7 @@ TnFlow *tn_flow_new(const TnEvidence *evidence, const GArray *parts)
     flow->ranges = g_array_new(FALSE, FALSE, sizeof(TnCount));
     flow->branches = g_array_new(FALSE, FALSE, sizeof(TnCount));
     if (evidence->ranges->len == 0) {
-        tn_estimate_flow(evidence, parts, flow);
+        flow->entries = tn_estimate_flow(evidence, parts, flow->ranges, flow->branches);
         return flow;
     }
     for (guint i = 0; i < parts->len; i++) {

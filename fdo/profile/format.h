@@ -1,17 +1,8 @@
 /* What a compiler wants: the format that it reads, and the flags on either side of sampling. */
 #pragma once
 
+#include "fdo/profile/dialect.h"
 #include "fdo/profile/profile.h"
-#include "installer/compiler.h"
-
-typedef struct {
-    TnCompilerFamily family; /* GCC's binary format, or LLVM's text */
-    unsigned gcov_version;   /* GCC alone: 1, 2 or 3 */
-    bool discriminators;     /* whether it tells apart the blocks of one line */
-    /* It falls back on discriminator 0 for a block with no count of its own. GCC for openEuler
-     * does, which is known by its having discriminators in a release that came without them. */
-    bool whole_lines;
-} TnProfileFormat;
 
 /* Finds out by having the compiler read small profiles. Fails if it reads none of ours. */
 bool tn_profile_format_probe(const TnCompiler *compiler, TnProfileFormat *format, GError **error);

@@ -25,7 +25,7 @@ typedef struct {
     GHashTable *name_indexes;
     GArray *counts; /* of uint64_t: every line's, for the summaries */
     uint64_t highest_entries;
-} Writer;
+} AutoFdoWriter;
 
 static void put_word(GByteArray *bytes, uint32_t word)
 {
@@ -72,7 +72,7 @@ static const char *whole_name(const char *name)
     return name;
 }
 
-static uint32_t name_index(Writer *writer, const char *name)
+static uint32_t name_index(AutoFdoWriter *writer, const char *name)
 {
     void *index = NULL;
 
@@ -90,13 +90,13 @@ static uint64_t scaled(uint64_t count)
     return tn_count_product(count, TN_GCC_COUNT_SCALE);
 }
 
-static void put_position(Writer *writer, TnPosition position)
+static void put_position(AutoFdoWriter *writer, TnPosition position)
 {
     put_word(writer->functions, (uint32_t)position.offset << 16 | position.discriminator);
 }
 
 /* GCC takes any target for that of an indirect call, so direct ones are left out. */
-static void put_line(Writer *writer, const TnLineCount *line)
+static void put_line(AutoFdoWriter *writer, const TnLineCount *line)
 {
     guint length = line->targets != NULL ? line->targets->len : 0, indirect = 0;
     /* GCC 16 puts its own guess in the place of a 0, but believes a count that is next to it. */
@@ -119,7 +119,7 @@ static void put_line(Writer *writer, const TnLineCount *line)
     }
 }
 
-static void put_body(Writer *writer, const TnBody *body)
+static void put_body(AutoFdoWriter *writer, const TnBody *body)
 {
     put_word(writer->functions, name_index(writer, body->name));
     put_word(writer->functions, body->lines->len);
@@ -134,7 +134,7 @@ static void put_body(Writer *writer, const TnBody *body)
     }
 }
 
-static void put_function(Writer *writer, const TnFunctionProfile *function)
+static void put_function(AutoFdoWriter *writer, const TnFunctionProfile *function)
 {
     unsigned version = writer->format->gcov_version;
     g_autoptr(TnBody) coarse =
@@ -152,7 +152,7 @@ static void put_function(Writer *writer, const TnFunctionProfile *function)
     put_body(writer, coarse != NULL ? coarse : function->body);
 }
 
-static void put_names(GByteArray *bytes, const Writer *writer)
+static void put_names(GByteArray *bytes, const AutoFdoWriter *writer)
 {
     g_autoptr(GByteArray) table = g_byte_array_new();
     unsigned version = writer->format->gcov_version;
@@ -203,7 +203,8 @@ static void take_share(Ranking *ranking, double share)
     }
 }
 
-static void put_summary(GByteArray *bytes, const Writer *writer, Ranking ranking, guint functions)
+static void put_summary(GByteArray *bytes, const AutoFdoWriter *writer, Ranking ranking,
+                        guint functions)
 {
     static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000,
                                        600000, 700000, 800000, 900000, 950000, 990000,
@@ -237,7 +238,7 @@ static void put_working_set(GByteArray *bytes, Ranking ranking)
     put_section(bytes, TAG_WORKING_SET, set);
 }
 
-static GBytes *assemble(const Writer *writer, guint functions)
+static GBytes *assemble(const AutoFdoWriter *writer, guint functions)
 {
     GByteArray *bytes = g_byte_array_new();
     Ranking ranking = rank_counts(writer->counts);
@@ -265,7 +266,7 @@ GBytes *tn_gcc_encode(const TnProfile *profile, const TnProfileFormat *format, T
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) name_indexes = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    Writer writer = {format, rule, section, names, name_indexes, counts, 0};
+    AutoFdoWriter writer = {format, rule, section, names, name_indexes, counts, 0};
 
     if (functions->len == 0)
         return NULL;

@@ -15,8 +15,8 @@
  * version 1 counts and pads in words, and later ones count bytes. */
 #pragma once
 
-#include "fdo/profile/format.h"
-#include "fdo/profile/model.h"
+#include "fdo/profile/dialect.h"
+#include "fdo/profile/profile.h"
 
 /* Every count is multiplied by this: GCC takes 1 for "never ran", and rounds small counts away. */
 enum {

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "fdo/profile/evidence.h"
-#include "fdo/profile/profile.h"
 
 /* Stands for code that has no symbol. */
 #define TN_UNKNOWN_FUNCTION "[unknown]"
+
+typedef struct {
+    const char *name;   /* demangled, for people; lives as long as the list or profile */
+    const char *symbol; /* likewise; as the linker knows it */
+    const char *binary; /* likewise; as it was given to that */
+    uint64_t samples;   /* in the function, its clones and what was inlined into them */
+    double share;       /* of all that it counts, from 0 to 1 */
+} TnHotFunction;
 
 typedef struct TnHotList TnHotList;
 

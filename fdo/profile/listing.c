@@ -9,7 +9,7 @@ typedef struct {
     const TnEvidence *evidence;
     GMutex lock;
     GArray *lines; /* of TnListedLine, with repeats */
-} Lister;
+} LineCollector;
 
 static int compare_lines(const void *left, const void *right)
 {
@@ -58,7 +58,7 @@ static TnListedLine outermost_line(const TnSourceFunction *function, const TnSou
 
 static void list_function(const TnSourceFunction *function, void *data)
 {
-    Lister *lister = data;
+    LineCollector *lister = data;
     g_autoptr(TnFlow) flow = tn_flow_new(lister->evidence, function->parts);
     g_autofree uint64_t *counts =
         tn_annotate_spans(function, flow, &lister->evidence->decoder, NULL);
@@ -96,7 +96,7 @@ static GArray *addresses_of(const TnEvidence *evidence, GPtrArray *symbols)
     return addresses;
 }
 
-static bool list_binary(Lister *lister, GPtrArray *symbols, GError **error)
+static bool list_binary(LineCollector *lister, GPtrArray *symbols, GError **error)
 {
     const TnEvidence *evidence = lister->evidence;
     g_autoptr(GArray) addresses = addresses_of(evidence, symbols);
@@ -108,7 +108,7 @@ GArray *tn_listing_lines(const TnOverview *overview, const char *path, GPtrArray
                          GError **error)
 {
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TnListedLine));
-    Lister lister = {.lines = lines};
+    LineCollector lister = {.lines = lines};
     bool listed = true;
 
     g_mutex_init(&lister.lock);

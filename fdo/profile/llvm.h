@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "fdo/profile/model.h"
+#include "fdo/profile/profile.h"
 
 /* Returns NULL if no function is left to write. */
 GBytes *tn_llvm_encode(const TnProfile *profile, TnEvents *events);

@@ -21,19 +21,19 @@ typedef struct {
     guint search;      /* the last search that reached it, of which the rest is */
     guint arrived_by;
     int64_t distance;
-} Node;
+} NetworkNode;
 
 typedef struct {
     int64_t distance;
     guint node;
-} Candidate;
+} QueuedNode;
 
 struct TnNetwork {
-    Node *nodes;
+    NetworkNode *nodes;
     guint node_count;
     GArray *arcs;
     guint search;
-    GArray *heap;    /* of Candidate, the nearest first */
+    GArray *heap;    /* of QueuedNode, the nearest first */
     GArray *settled; /* of node numbers */
 };
 
@@ -41,12 +41,12 @@ TnNetwork *tn_network_new(guint nodes)
 {
     TnNetwork *network = g_new0(TnNetwork, 1);
 
-    network->nodes = g_new0(Node, nodes);
+    network->nodes = g_new0(NetworkNode, nodes);
     network->node_count = nodes;
     for (guint i = 0; i < nodes; i++)
         network->nodes[i].first_arc = NONE;
     network->arcs = g_array_new(FALSE, FALSE, sizeof(Arc));
-    network->heap = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    network->heap = g_array_new(FALSE, FALSE, sizeof(QueuedNode));
     network->settled = g_array_new(FALSE, FALSE, sizeof(guint));
     return network;
 }
@@ -87,22 +87,22 @@ int64_t tn_network_flow(const TnNetwork *network, guint arc)
     return arc_at(network, arc ^ 1)->room;
 }
 
-static void heap_push(GArray *heap, Candidate candidate)
+static void heap_push(GArray *heap, QueuedNode candidate)
 {
     guint at = heap->len;
 
     g_array_set_size(heap, at + 1);
-    Candidate *items = &g_array_index(heap, Candidate, 0);
+    QueuedNode *items = &g_array_index(heap, QueuedNode, 0);
     for (; at > 0 && items[(at - 1) / 2].distance > candidate.distance; at = (at - 1) / 2)
         items[at] = items[(at - 1) / 2];
     items[at] = candidate;
 }
 
-static Candidate heap_pop(GArray *heap)
+static QueuedNode heap_pop(GArray *heap)
 {
-    Candidate *items = &g_array_index(heap, Candidate, 0);
+    QueuedNode *items = &g_array_index(heap, QueuedNode, 0);
     guint length = heap->len - 1, at = 0;
-    Candidate nearest = items[0], moved = items[length];
+    QueuedNode nearest = items[0], moved = items[length];
 
     for (guint child; (child = 2 * at + 1) < length; at = child) {
         child += child + 1 < length && items[child + 1].distance < items[child].distance;
@@ -117,17 +117,17 @@ static Candidate heap_pop(GArray *heap)
 
 static void reach(TnNetwork *network, guint number, int64_t distance, guint arc)
 {
-    Node *node = &network->nodes[number];
+    NetworkNode *node = &network->nodes[number];
 
     if (node->search == network->search && node->distance <= distance)
         return;
     node->search = network->search;
     node->distance = distance;
     node->arrived_by = arc;
-    heap_push(network->heap, (Candidate){distance, number});
+    heap_push(network->heap, (QueuedNode){distance, number});
 }
 
-static void reach_neighbours(TnNetwork *network, const Node *node)
+static void reach_neighbours(TnNetwork *network, const NetworkNode *node)
 {
     for (guint i = node->first_arc; i != NONE; i = arc_at(network, i)->next) {
         const Arc *arc = arc_at(network, i);
@@ -139,15 +139,15 @@ static void reach_neighbours(TnNetwork *network, const Node *node)
     }
 }
 
-static Node *find_nearest_lack(TnNetwork *network, guint source)
+static NetworkNode *find_nearest_lack(TnNetwork *network, guint source)
 {
     network->search++;
     g_array_set_size(network->heap, 0);
     g_array_set_size(network->settled, 0);
     reach(network, source, 0, NONE);
     while (network->heap->len > 0) {
-        Candidate candidate = heap_pop(network->heap);
-        Node *node = &network->nodes[candidate.node];
+        QueuedNode candidate = heap_pop(network->heap);
+        NetworkNode *node = &network->nodes[candidate.node];
 
         if (candidate.distance > node->distance)
             continue;
@@ -159,25 +159,25 @@ static Node *find_nearest_lack(TnNetwork *network, guint source)
     return NULL;
 }
 
-static Node *predecessor(const TnNetwork *network, const Node *node)
+static NetworkNode *predecessor(const TnNetwork *network, const NetworkNode *node)
 {
     return &network->nodes[arc_at(network, node->arrived_by ^ 1)->to];
 }
 
-static void augment(TnNetwork *network, Node *source, Node *sink)
+static void augment(TnNetwork *network, NetworkNode *source, NetworkNode *sink)
 {
     int64_t amount = MIN(source->surplus, -sink->surplus);
 
-    for (const Node *node = sink; node != source; node = predecessor(network, node))
+    for (const NetworkNode *node = sink; node != source; node = predecessor(network, node))
         amount = MIN(amount, arc_at(network, node->arrived_by)->room);
-    for (const Node *node = sink; node != source; node = predecessor(network, node)) {
+    for (const NetworkNode *node = sink; node != source; node = predecessor(network, node)) {
         arc_at(network, node->arrived_by)->room -= amount;
         arc_at(network, node->arrived_by ^ 1)->room += amount;
     }
     source->surplus -= amount;
     sink->surplus += amount;
     for (guint i = 0; i < network->settled->len; i++) {
-        Node *node = &network->nodes[g_array_index(network->settled, guint, i)];
+        NetworkNode *node = &network->nodes[g_array_index(network->settled, guint, i)];
 
         node->potential += node->distance - sink->distance;
     }
@@ -186,7 +186,7 @@ static void augment(TnNetwork *network, Node *source, Node *sink)
 void tn_network_solve(TnNetwork *network)
 {
     for (guint i = 0; i < network->node_count; i++)
-        for (Node *sink;
+        for (NetworkNode *sink;
              network->nodes[i].surplus > 0 && (sink = find_nearest_lack(network, i)) != NULL;)
             augment(network, &network->nodes[i], sink);
 }

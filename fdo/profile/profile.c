@@ -3,8 +3,6 @@
 #include "binary/symbolize.h"
 #include "binary/symbols.h"
 #include "fdo/profile/annotate.h"
-#include "fdo/profile/hot.h"
-#include "fdo/profile/model.h"
 
 #include <string.h>
 
@@ -91,7 +89,7 @@ TnProfile *tn_profile_new_control(void)
 typedef struct {
     TnProfile *profile;
     const TnEvidence *evidence;
-} Builder;
+} ProfileBuilder;
 
 static void note_unit(TnProfile *profile, const TnSourceFunction *function)
 {
@@ -116,7 +114,7 @@ GHashTable *tn_profile_units(const TnProfile *profile)
 
 static void add_function(const TnSourceFunction *function, void *data)
 {
-    const Builder *builder = data;
+    const ProfileBuilder *builder = data;
     const TnEvidence *evidence = builder->evidence;
     g_autoptr(TnFlow) flow = tn_flow_new(evidence, function->parts);
     g_autoptr(TnBody) body = tn_annotate(function, flow, evidence);
@@ -136,7 +134,7 @@ static void add_function(const TnSourceFunction *function, void *data)
 static bool add_binary(TnProfile *profile, const TnEvidence *evidence, GError **error)
 {
     g_autoptr(GArray) addresses = tn_evidence_addresses(evidence);
-    Builder builder = {profile, evidence};
+    ProfileBuilder builder = {profile, evidence};
 
     return tn_evidence_symbolize(evidence, addresses, add_function, &builder, error);
 }

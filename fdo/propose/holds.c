@@ -68,7 +68,7 @@ static bool read_baseline(TnRounding *rounding, GError **error)
 typedef struct {
     TnHold hold;
     const char *unit; /* interned, or NULL */
-} Held;
+} HeldFunction;
 
 struct TnHolds {
     TnRounding *rounding;
@@ -77,8 +77,8 @@ struct TnHolds {
     bool bars_vector_math;
     bool is_described;   /* it has debug information */
     bool is_proved;      /* and lacks only to be stripped */
-    GHashTable *symbols; /* of Held, by interned symbol */
-    GHashTable *units;   /* of Held, by interned source */
+    GHashTable *symbols; /* of HeldFunction, by interned symbol */
+    GHashTable *units;   /* of HeldFunction, by interned source */
     int reviews;
 };
 
@@ -92,7 +92,7 @@ static void add_function_holds(const TnHolds *holds, TnVariant *variant, const c
     g_autoptr(TnWords) flags = tn_words_new(NULL);
 
     for (guint i = 0; i < symbols->len; i++) {
-        const Held *held = g_hash_table_lookup(holds->symbols, symbols->pdata[i]);
+        const HeldFunction *held = g_hash_table_lookup(holds->symbols, symbols->pdata[i]);
 
         if (held->hold == hold && (unit == NULL || held->unit == unit))
             g_string_append_printf(list, ",%s", (const char *)symbols->pdata[i]);
@@ -154,7 +154,7 @@ static void compose(TnHolds *holds)
             add_function_holds(holds, variant, units->pdata[i], hold);
     }
     for (guint i = 0; i < units->len; i++) {
-        const Held *held = g_hash_table_lookup(holds->units, units->pdata[i]);
+        const HeldFunction *held = g_hash_table_lookup(holds->units, units->pdata[i]);
 
         if (held->hold != TN_HOLD_NONE)
             add_unit_hold(holds, variant, units->pdata[i], held->hold);
@@ -194,12 +194,12 @@ const TnVariant *tn_holds_variant(const TnHolds *holds)
     return holds->variant;
 }
 
-static Held *find_held(GHashTable *table, const char *name)
+static HeldFunction *find_held(GHashTable *table, const char *name)
 {
-    Held *held = g_hash_table_lookup(table, name);
+    HeldFunction *held = g_hash_table_lookup(table, name);
 
     if (held == NULL) {
-        held = g_new0(Held, 1);
+        held = g_new0(HeldFunction, 1);
         g_hash_table_insert(table, (char *)name, held);
     }
     return held;
@@ -219,8 +219,8 @@ static const char *whole_function(const char *symbol)
 static bool raise_hold(TnHolds *holds, const TnFusionFault *fault, GHashTable *raised)
 {
     const TnFamily *family = tn_family_of(holds->rounding->subject->compilers[0]);
-    Held *function = find_held(holds->symbols, whole_function(fault->symbol));
-    Held *unit = fault->unit != NULL ? find_held(holds->units, fault->unit) : NULL;
+    HeldFunction *function = find_held(holds->symbols, whole_function(fault->symbol));
+    HeldFunction *unit = fault->unit != NULL ? find_held(holds->units, fault->unit) : NULL;
 
     function->unit = fault->unit;
     if (!g_hash_table_add(raised, function))
@@ -329,7 +329,7 @@ static guint count_held(GHashTable *table)
     guint count = 0;
 
     for (g_hash_table_iter_init(&each, table); g_hash_table_iter_next(&each, NULL, &held);)
-        count += ((const Held *)held)->hold != TN_HOLD_NONE;
+        count += ((const HeldFunction *)held)->hold != TN_HOLD_NONE;
     return count;
 }
 

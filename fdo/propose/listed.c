@@ -1,5 +1,4 @@
-/* --try: each useful combination of the methods that it names. */
-#include "fdo/propose/private.h"
+#include "fdo/propose/listed.h"
 
 /* In the order of trying: a short budget should still see each kind of profile. */
 static const unsigned combinations[] = {

@@ -2,21 +2,8 @@
  * combinations of the methods that the user has named, or searches. */
 #pragma once
 
-#include "fdo/artefact/artefact.h"
-#include "fdo/candidate.h"
+#include "fdo/propose/situation.h"
 #include "fdo/report.h"
-
-typedef struct {
-    unsigned methods;          /* see methods.h; 0 to search */
-    unsigned allowed;          /* permissions */
-    bool is_thorough;          /* the user gave the budget, so a search goes on through it */
-    double kernel_share;       /* of the training's processor time */
-    const TnVariant *previous; /* an earlier run's winner, or NULL */
-    bool previous_is_fresh;    /* no function that it was trained on has changed */
-    const char *remade; /* the name of the one candidate to make, in place of all that; or NULL */
-} TnProposals;
-
-typedef struct TnProposer TnProposer;
 
 /* What the arguments point to must outlive it. */
 TnProposer *tn_proposer_new(TnArtefacts *artefacts, TnProposals proposals, GError **error);
@@ -25,13 +12,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnProposer, tn_proposer_free)
 
 bool tn_proposer_searches(const TnProposer *proposer);
 bool tn_proposer_has_more(const TnProposer *proposer);
-
-typedef struct {
-    const TnCandidate *leader; /* or NULL */
-    const TnVariant *built;    /* what that was built as */
-    bool is_proved;            /* faster than the baseline */
-    double seconds_left;
-} TnSituation;
 
 /* Returns a new array of candidates, likeliest first, which belong to the proposer. It may be
  * empty. Fails only if the lab breaks. */

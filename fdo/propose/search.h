@@ -6,7 +6,7 @@
  * with other flags, and to time that. */
 #pragma once
 
-#include "fdo/propose/private.h"
+#include "fdo/propose/proposals.h"
 
 #define TN_STEPS_OF_OPENING 3.5
 #define TN_STEPS_OF_BOLT 2.5
@@ -26,7 +26,15 @@ struct TnSearch {
     unsigned untried;
 };
 
-/* search.c. Proposes it, and returns its candidate; or NULL if it has been tried, or the batch or
+TnSearch *tn_search_new(TnProposer *proposer);
+void tn_search_free(TnSearch *search);
+bool tn_search_next(TnSearch *search, GError **error);
+/* Proposes the wanted candidate as a search would have: first without BOLT, and then with. */
+bool tn_search_remake(TnSearch *search, GError **error);
+const TnWords *tn_search_hot_units(const TnSearch *search);
+unsigned tn_search_untried(const TnSearch *search);
+
+/* Proposes it, and returns its candidate; or NULL if it has been tried, or the batch or
  * the budget has no room for it. */
 TnCandidate *tn_search_try(TnSearch *search, TnCombination combination, TnRole role);
 bool tn_search_is_new(const TnSearch *search, TnCombination combination);

@@ -18,7 +18,7 @@ struct TnChains {
 typedef enum {
     FORWARDS,
     BACKWARDS
-} Direction;
+} ChainDirection;
 
 static int compare_to(const void *left_pointer, const void *right_pointer)
 {
@@ -55,24 +55,24 @@ void tn_chains_free(TnChains *chains)
     g_free(chains);
 }
 
-static TnCount *pair_at(const Stock *stock, guint index, Direction direction)
+static TnCount *pair_at(const Stock *stock, guint index, ChainDirection direction)
 {
     return direction == FORWARDS ? &g_array_index(stock->by_from, TnCount, index)
                                  : stock->by_to->pdata[index];
 }
 
-static uint64_t near_end(const TnCount *pair, Direction direction)
+static uint64_t near_end(const TnCount *pair, ChainDirection direction)
 {
     return direction == FORWARDS ? pair->from : pair->to;
 }
 
-static uint64_t far_end(const TnCount *pair, Direction direction)
+static uint64_t far_end(const TnCount *pair, ChainDirection direction)
 {
     return direction == FORWARDS ? pair->to : pair->from;
 }
 
 /* Of the pairs that go on from `offset`, the one with the most left, even if that is nothing. */
-static TnCount *fullest(const Stock *stock, uint64_t offset, Direction direction)
+static TnCount *fullest(const Stock *stock, uint64_t offset, ChainDirection direction)
 {
     guint low = 0;
     guint high = stock->by_from->len;
@@ -118,7 +118,7 @@ static void append(TnChain *chain, uint64_t from, uint64_t to)
 }
 
 /* Appends the branch at one end of `range`, and whatever lies beyond, up to `depth` in all. */
-static void extend(TnChains *chains, const TnCount *range, Direction direction, size_t depth,
+static void extend(TnChains *chains, const TnCount *range, ChainDirection direction, size_t depth,
                    TnChain *chain)
 {
     for (;;) {

@@ -32,15 +32,15 @@ typedef struct {
     uint64_t unknown; /* samples of an event that the file does not describe */
     uint64_t lost_records, lost_samples;
     uint64_t bad_packets;
-} Reader;
+} PerfDataReader;
 
-static void reader_clear(Reader *reader)
+static void reader_clear(PerfDataReader *reader)
 {
     tn_perf_queue_clear(&reader->queue);
     g_clear_pointer(&reader->tally, tn_perf_tally_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfDataReader, reader_clear)
 
 static void read_clock(Clock *clock, TnCursor body)
 {
@@ -67,7 +67,8 @@ static uint64_t clock_time(const Clock *clock, uint64_t ticks)
     return clock->zero + whole * clock->multiplier + (part * clock->multiplier >> clock->shift);
 }
 
-static void add_operation(Reader *reader, const TnSpeRecord *operation, uint32_t task, uint32_t cpu)
+static void add_operation(PerfDataReader *reader, const TnSpeRecord *operation, uint32_t task,
+                          uint32_t cpu)
 {
     TnPerfRecord *record = tn_perf_record_new(TN_PERF_OPERATION, 0);
     uint64_t time = clock_time(&reader->clock, operation->timestamp);
@@ -82,7 +83,7 @@ static void add_operation(Reader *reader, const TnSpeRecord *operation, uint32_t
     tn_perf_queue_add(&reader->queue, record);
 }
 
-static void read_trace(Reader *reader, TnInput *input, TnCursor *body)
+static void read_trace(PerfDataReader *reader, TnInput *input, TnCursor *body)
 {
     TnSpeDecoder decoder = {.input = input, .size = tn_cursor_u64(body)};
     TnSpeRecord operation;
@@ -105,7 +106,7 @@ static void read_trace(Reader *reader, TnInput *input, TnCursor *body)
     reader->truncated |= !tn_input_skip(input, decoder.size - decoder.done);
 }
 
-static void read_perf_record(Reader *reader, TnInput *input, TnPerfFrame *frame)
+static void read_perf_record(PerfDataReader *reader, TnInput *input, TnPerfFrame *frame)
 {
     TnCursor *body = &frame->body;
 
@@ -134,7 +135,7 @@ static void read_perf_record(Reader *reader, TnInput *input, TnPerfFrame *frame)
     }
 }
 
-static void read_kernel_record(Reader *reader, TnPerfFrame *frame)
+static void read_kernel_record(PerfDataReader *reader, TnPerfFrame *frame)
 {
     bool is_sample = frame->type == PERF_RECORD_SAMPLE;
 
@@ -159,7 +160,7 @@ static void read_kernel_record(Reader *reader, TnPerfFrame *frame)
     }
 }
 
-static bool read_frame(Reader *reader, TnInput *input, TnPerfFrame *frame, GError **error)
+static bool read_frame(PerfDataReader *reader, TnInput *input, TnPerfFrame *frame, GError **error)
 {
     bool from_kernel = frame->type < TN_PERF_RECORD_ATTRIBUTE;
 
@@ -177,7 +178,7 @@ static bool read_frame(Reader *reader, TnInput *input, TnPerfFrame *frame, GErro
                             frame->type);
 }
 
-static bool read_records(Reader *reader, TnInput *input, uint64_t end, GError **error)
+static bool read_records(PerfDataReader *reader, TnInput *input, uint64_t end, GError **error)
 {
     g_autoptr(TnPerfStream) stream = tn_perf_stream_new(input, reader->header->big_endian, end);
     TnPerfFrame frame;
@@ -190,7 +191,7 @@ static bool read_records(Reader *reader, TnInput *input, uint64_t end, GError **
     return status != TN_PERF_STREAM_FAILED;
 }
 
-static bool read_part(Reader *reader, const char *folder, const char *name, GError **error)
+static bool read_part(PerfDataReader *reader, const char *folder, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(TnInput) input = tn_input_open(path, error);
@@ -203,7 +204,7 @@ static bool read_part(Reader *reader, const char *folder, const char *name, GErr
     return tn_input_check(input, error) && (ok || tn_error_prefix(error, "%s", name));
 }
 
-static bool read_folder(Reader *reader, TnInput *input, const char *folder, GError **error)
+static bool read_folder(PerfDataReader *reader, TnInput *input, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) names = tn_list_folder(folder, error);
     uint64_t start = tn_input_offset(input);
@@ -224,7 +225,7 @@ static bool read_folder(Reader *reader, TnInput *input, const char *folder, GErr
     return true;
 }
 
-static uint64_t total_lost(const Reader *reader)
+static uint64_t total_lost(const PerfDataReader *reader)
 {
     const GPtrArray *events = reader->header->events;
 
@@ -235,7 +236,7 @@ static uint64_t total_lost(const Reader *reader)
     return reader->lost_records + reader->lost_samples;
 }
 
-static void warn_of_gaps(const Reader *reader, const char *name, TnEvents *events)
+static void warn_of_gaps(const PerfDataReader *reader, const char *name, TnEvents *events)
 {
     if (reader->unknown > 0)
         tn_emit_warning(events,
@@ -258,7 +259,8 @@ bool tn_perf_data_read(TnInput *input, const char *folder, TnSamples *samples, T
                        GError **error)
 {
     g_autoptr(TnPerfHeader) header = tn_perf_header_read(input, error);
-    g_auto(Reader) reader = {.header = header, .tally = tn_perf_tally_new(samples->stacks != NULL)};
+    g_auto(PerfDataReader) reader = {.header = header,
+                                     .tally = tn_perf_tally_new(samples->stacks != NULL)};
     const char *name = folder != NULL ? folder : tn_input_name(input);
 
     tn_perf_queue_init(&reader.queue, tn_perf_tally_add, reader.tally);

@@ -5,7 +5,7 @@
 typedef struct {
     uint64_t offset;
     uint64_t size;
-} Section;
+} PerfSection;
 
 static void event_free(void *pointer)
 {
@@ -33,14 +33,14 @@ static TnCursor take(const TnPerfHeader *header, TnInput *input, uint64_t size)
     return cursor;
 }
 
-static Section read_section(TnCursor *cursor)
+static PerfSection read_section(TnCursor *cursor)
 {
     uint64_t offset = tn_cursor_u64(cursor);
 
-    return (Section){offset, tn_cursor_u64(cursor)};
+    return (PerfSection){offset, tn_cursor_u64(cursor)};
 }
 
-static bool lies_within(Section section, const TnInput *input)
+static bool lies_within(PerfSection section, const TnInput *input)
 {
     return section.offset <= tn_input_size(input)
         && section.size <= tn_input_size(input) - section.offset;
@@ -222,8 +222,8 @@ static bool fail_cut_early(GError **error)
                    "Copy it again, or record it again.");
 }
 
-static bool read_events(TnPerfHeader *header, TnInput *input, Section table, uint64_t entry_size,
-                        GError **error)
+static bool read_events(TnPerfHeader *header, TnInput *input, PerfSection table,
+                        uint64_t entry_size, GError **error)
 {
     uint64_t id_bytes = 0;
 
@@ -238,7 +238,7 @@ static bool read_events(TnPerfHeader *header, TnInput *input, Section table, uin
         TnCursor entry = take(header, input, entry_size);
         TnPerfEvent *event =
             add_event(header, tn_cursor_slice(&entry, entry_size - TN_PERF_SECTION_SIZE));
-        Section ids = read_section(&entry);
+        PerfSection ids = read_section(&entry);
 
         id_bytes += ids.size;
         if (!lies_within(ids, input) || id_bytes > tn_input_size(input))
@@ -269,7 +269,7 @@ static bool read_features(TnPerfHeader *header, TnInput *input, uint64_t present
         place += TN_PERF_SECTION_SIZE;
 
         TnCursor entry = take(header, input, TN_PERF_SECTION_SIZE);
-        Section section = read_section(&entry);
+        PerfSection section = read_section(&entry);
 
         header->truncated = entry.overrun || !lies_within(section, input);
         if (header->truncated)
@@ -287,8 +287,8 @@ static bool read_file_header(TnPerfHeader *header, TnInput *input, GError **erro
 {
     TnCursor cursor = take(header, input, TN_PERF_FILE_HEADER_SIZE - TN_PERF_PIPE_HEADER_SIZE);
     uint64_t entry_size = tn_cursor_u64(&cursor);
-    Section events = read_section(&cursor);
-    Section records = read_section(&cursor);
+    PerfSection events = read_section(&cursor);
+    PerfSection records = read_section(&cursor);
 
     read_section(&cursor);
 

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     TnSampledBinary *binary;
     uint64_t offset;
-} Place;
+} SampledOffset;
 
 static void mapped_file_free(void *pointer)
 {
@@ -174,19 +174,19 @@ static TnSampledBinary *binary_of(EventTally *tally, MappedFile *file)
     return tally->last_binary;
 }
 
-static Place locate(const Scene *scene, uint64_t address)
+static SampledOffset locate(const Scene *scene, uint64_t address)
 {
     const TnMapping *mapping = tn_address_space_find(scene->space, address, scene->time);
 
     if (mapping == NULL || mapping->file == NULL)
-        return (Place){0};
-    return (Place){binary_of(scene->tally, mapping->file),
-                   address - mapping->start + mapping->offset};
+        return (SampledOffset){0};
+    return (SampledOffset){binary_of(scene->tally, mapping->file),
+                           address - mapping->start + mapping->offset};
 }
 
-static Place count_ip(const Scene *scene, uint64_t ip)
+static SampledOffset count_ip(const Scene *scene, uint64_t ip)
 {
-    Place place = locate(scene, ip);
+    SampledOffset place = locate(scene, ip);
 
     scene->tally->samples->records++;
     if (place.binary != NULL)
@@ -198,12 +198,12 @@ static Place count_ip(const Scene *scene, uint64_t ip)
 
 static void count_branches(const Scene *scene, const uint64_t *words, size_t count)
 {
-    Place next_from = {0};
+    SampledOffset next_from = {0};
     uint64_t next_address = 0;
 
     for (size_t i = 0; i < count; i++, words += 2) {
-        Place from = locate(scene, words[0]);
-        Place to = locate(scene, words[1]);
+        SampledOffset from = locate(scene, words[0]);
+        SampledOffset to = locate(scene, words[1]);
         uint64_t length = next_address - words[1];
 
         tn_samples_add_branch(from.binary, from.offset, to.binary, to.offset, 1);
@@ -216,7 +216,7 @@ static void count_branches(const Scene *scene, const uint64_t *words, size_t cou
 }
 
 /* A run of frames with no file becomes one, or the kernel's many paths would each be a stack. */
-static size_t push_frame(TnStackFrame *frames, size_t depth, Place place)
+static size_t push_frame(TnStackFrame *frames, size_t depth, SampledOffset place)
 {
     if (place.binary == NULL && depth > 0 && frames[depth - 1].binary == NULL)
         return depth;
@@ -224,7 +224,7 @@ static size_t push_frame(TnStackFrame *frames, size_t depth, Place place)
     return depth + 1;
 }
 
-static void count_stack(const Scene *scene, const TnPerfRecord *record, Place ip)
+static void count_stack(const Scene *scene, const TnPerfRecord *record, SampledOffset ip)
 {
     const uint64_t *branches = record->words + record->sample.chain_depth;
     bool from_branches = (record->sample.event->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
@@ -249,7 +249,7 @@ static void count_sample(TnPerfTally *tally, const TnPerfRecord *record)
     Scene scene = {open_event(tally, event),
                    tn_address_space_of_process(tally->spaces, record->pid),
                    record->time != 0 ? record->time : UINT64_MAX};
-    Place ip = count_ip(&scene, record->sample.ip);
+    SampledOffset ip = count_ip(&scene, record->sample.ip);
 
     if (tally->keep_stacks)
         count_stack(&scene, record, ip);
@@ -299,11 +299,11 @@ static void count_operation(TnPerfTally *tally, const TnPerfRecord *record)
     Scene scene = {open_event(tally, NULL),
                    tn_address_space_of_thread(tally->spaces, thread_of_operation(tally, record)),
                    record->operation.timed ? record->time : UINT64_MAX};
-    Place ip = count_ip(&scene, record->operation.ip);
+    SampledOffset ip = count_ip(&scene, record->operation.ip);
 
     tn_samples_add_stack(scene.tally->samples, &(TnStackFrame){ip.binary, ip.offset}, 1, 1);
     if (record->operation.target != 0) {
-        Place target = locate(&scene, record->operation.target);
+        SampledOffset target = locate(&scene, record->operation.target);
 
         tn_samples_add_branch(ip.binary, ip.offset, target.binary, target.offset, 1);
     }

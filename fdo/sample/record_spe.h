@@ -1,7 +1,7 @@
 /* Records with Arm's Statistical Profiling Extension, through the user's own perf. */
 #pragma once
 
-#include "fdo/sample/record.h"
+#include "fdo/sample/record_agent.h"
 
 /* Whether perf is installed, and can record SPE here. */
 bool tn_spe_works(void);

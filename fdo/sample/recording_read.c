@@ -17,7 +17,7 @@ typedef struct {
     bool has_totals;
     bool has_stacks;
     bool dangling; /* some count named a binary that is not listed */
-} Reader;
+} RecordingReader;
 
 static void listed_binary_clear(void *pointer)
 {
@@ -27,7 +27,7 @@ static void listed_binary_clear(void *pointer)
     g_free(binary->build_id);
 }
 
-static TnSampledBinary *binary_at(Reader *reader, uint64_t index)
+static TnSampledBinary *binary_at(RecordingReader *reader, uint64_t index)
 {
     if (index >= reader->binaries->len) {
         reader->dangling |= index != TN_NO_BINARY;
@@ -49,7 +49,7 @@ static uint32_t index_of_binary(void *reader, uint32_t number)
     return binary != NULL ? binary->index : TN_NO_BINARY;
 }
 
-static bool read_header(Reader *reader, GError **error)
+static bool read_header(RecordingReader *reader, GError **error)
 {
     static const TnSampleKind kinds[] = {
         [TN_SAMPLER_HARDWARE] = TN_SAMPLE_KIND_HARDWARE,
@@ -79,7 +79,7 @@ static bool read_header(Reader *reader, GError **error)
     return true;
 }
 
-static void read_note(Reader *reader, TnCursor *body)
+static void read_note(RecordingReader *reader, TnCursor *body)
 {
     TnSamples *samples = reader->samples;
     const char *key = tn_cursor_string(body);
@@ -97,7 +97,7 @@ static void read_note(Reader *reader, TnCursor *body)
             *notes[i].value = g_strdup(value);
 }
 
-static void read_binary(Reader *reader, TnCursor *body)
+static void read_binary(RecordingReader *reader, TnCursor *body)
 {
     uint16_t machine = (uint16_t)tn_cursor_u32(body);
     uint32_t size = tn_cursor_u32(body);
@@ -114,7 +114,7 @@ static void read_binary(Reader *reader, TnCursor *body)
     g_array_append_val(reader->binaries, listed);
 }
 
-static void read_totals(Reader *reader, TnCursor *body)
+static void read_totals(RecordingReader *reader, TnCursor *body)
 {
     reader->has_totals = true;
     reader->samples->unmapped = tn_cursor_u64(body);
@@ -122,7 +122,7 @@ static void read_totals(Reader *reader, TnCursor *body)
         reader->samples->kind = TN_SAMPLE_KIND_SPE;
 }
 
-static void read_stack(Reader *reader, TnCursor *body)
+static void read_stack(RecordingReader *reader, TnCursor *body)
 {
     uint64_t count = tn_cursor_u64(body);
     size_t depth = tn_cursor_left(body) / (2 * sizeof(uint64_t));
@@ -136,7 +136,7 @@ static void read_stack(Reader *reader, TnCursor *body)
     tn_samples_add_stack(reader->samples, frames, depth, count);
 }
 
-static void read_ip(Reader *reader, uint32_t index, TnCursor *entry)
+static void read_ip(RecordingReader *reader, uint32_t index, TnCursor *entry)
 {
     TnSampledBinary *binary = binary_at(reader, index);
     uint64_t offset = tn_cursor_u64(entry);
@@ -145,7 +145,7 @@ static void read_ip(Reader *reader, uint32_t index, TnCursor *entry)
         tn_counts_add(&binary->ips, offset, offset, tn_cursor_u64(entry));
 }
 
-static void read_range(Reader *reader, uint32_t index, TnCursor *entry)
+static void read_range(RecordingReader *reader, uint32_t index, TnCursor *entry)
 {
     TnSampledBinary *binary = binary_at(reader, index);
     uint64_t first = tn_cursor_u64(entry);
@@ -155,7 +155,7 @@ static void read_range(Reader *reader, uint32_t index, TnCursor *entry)
         tn_counts_add(&binary->ranges, first, last, tn_cursor_u64(entry));
 }
 
-static void read_branch(Reader *reader, uint32_t index G_GNUC_UNUSED, TnCursor *entry)
+static void read_branch(RecordingReader *reader, uint32_t index G_GNUC_UNUSED, TnCursor *entry)
 {
     TnSampledBinary *source = binary_at(reader, tn_cursor_u32(entry));
     TnSampledBinary *target = binary_at(reader, tn_cursor_u32(entry));
@@ -168,8 +168,8 @@ static void read_branch(Reader *reader, uint32_t index G_GNUC_UNUSED, TnCursor *
 /* A section is either one item, or any number of entries of one size. */
 static const struct SectionKind {
     uint32_t type;
-    void (*read_item)(Reader *reader, TnCursor *body);
-    void (*read_entry)(Reader *reader, uint32_t binary, TnCursor *entry);
+    void (*read_item)(RecordingReader *reader, TnCursor *body);
+    void (*read_entry)(RecordingReader *reader, uint32_t binary, TnCursor *entry);
     size_t entry_size;
 } section_kinds[] = {
     {TN_SECTION_NOTE, read_note, NULL, 1},
@@ -182,7 +182,8 @@ static const struct SectionKind {
 };
 
 /* Reads as much of a section as the file holds. Returns false if it is malformed. */
-static bool read_body(Reader *reader, const struct SectionKind *kind, const TnSectionHeader *header)
+static bool read_body(RecordingReader *reader, const struct SectionKind *kind,
+                      const TnSectionHeader *header)
 {
     if (kind->read_item != NULL) {
         TnCursor body = tn_input_read(reader->input, header->size);
@@ -205,7 +206,7 @@ static bool read_body(Reader *reader, const struct SectionKind *kind, const TnSe
 }
 
 /* Entries are many, so they are taken a window at a time. */
-static bool read_stacks(Reader *reader, const TnSectionHeader *header)
+static bool read_stacks(RecordingReader *reader, const TnSectionHeader *header)
 {
     size_t size = tn_stack_entry_size(header->type) ?: header->size;
 
@@ -227,7 +228,7 @@ static bool read_stacks(Reader *reader, const TnSectionHeader *header)
     return true;
 }
 
-static bool read_section(Reader *reader, const TnSectionHeader *header, GError **error)
+static bool read_section(RecordingReader *reader, const TnSectionHeader *header, GError **error)
 {
     uint64_t start = tn_input_offset(reader->input);
 
@@ -244,7 +245,7 @@ static bool read_section(Reader *reader, const TnSectionHeader *header, GError *
     return true;
 }
 
-static bool read_end(Reader *reader, GError **error)
+static bool read_end(RecordingReader *reader, GError **error)
 {
     TnCursor rest = tn_input_peek(reader->input, TN_RECORDING_MAGIC_SIZE);
     const char *magic = tn_cursor_take(&rest, TN_RECORDING_MAGIC_SIZE);
@@ -257,7 +258,7 @@ static bool read_end(Reader *reader, GError **error)
         || tn_input_damaged(error, tn_input_offset(reader->input), "data follows the end mark");
 }
 
-static bool read_sections(Reader *reader, GError **error)
+static bool read_sections(RecordingReader *reader, GError **error)
 {
     for (;;) {
         TnCursor cursor = tn_input_read(reader->input, sizeof(TnSectionHeader));
@@ -289,7 +290,7 @@ static void add_single_frames(TnSamples *samples, const TnSampledBinary *binary)
 }
 
 /* Works out what a sampler's own file leaves implied. */
-static void complete(const Reader *reader)
+static void complete(const RecordingReader *reader)
 {
     TnSamples *samples = reader->samples;
     uint64_t left = samples->records;
@@ -312,7 +313,7 @@ static void complete(const Reader *reader)
 bool tn_recording_read(TnInput *input, TnSamples *samples, GError **error)
 {
     g_autoptr(GArray) binaries = g_array_new(FALSE, FALSE, sizeof(ListedBinary));
-    Reader reader = {.input = input, .samples = samples, .binaries = binaries};
+    RecordingReader reader = {.input = input, .samples = samples, .binaries = binaries};
 
     g_array_set_clear_func(binaries, listed_binary_clear);
     reader.stacks = (TnStackReader){samples->stacks, index_of_binary, &reader};

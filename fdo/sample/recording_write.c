@@ -7,15 +7,15 @@
 typedef struct {
     GString *file;
     GString *body; /* of the section being built */
-} Writer;
+} RecordingWriter;
 
-static void end_section(Writer *writer, uint32_t type, uint32_t binary)
+static void end_section(RecordingWriter *writer, uint32_t type, uint32_t binary)
 {
     tn_put_section(writer->file, type, binary, writer->body->str, writer->body->len);
     g_string_truncate(writer->body, 0);
 }
 
-static void write_note(Writer *writer, const char *key, const char *value)
+static void write_note(RecordingWriter *writer, const char *key, const char *value)
 {
     if (value == NULL)
         return;
@@ -24,7 +24,7 @@ static void write_note(Writer *writer, const char *key, const char *value)
     end_section(writer, TN_SECTION_NOTE, 0);
 }
 
-static void write_summary(Writer *writer, const TnSamples *samples)
+static void write_summary(RecordingWriter *writer, const TnSamples *samples)
 {
     TnSamplerKind sampler = samples->kind == TN_SAMPLE_KIND_HARDWARE ? TN_SAMPLER_HARDWARE
         : samples->kind == TN_SAMPLE_KIND_SOFTWARE                   ? TN_SAMPLER_SOFTWARE
@@ -49,7 +49,7 @@ static void write_summary(Writer *writer, const TnSamples *samples)
     write_note(writer, TN_NOTE_REASON, samples->reason);
 }
 
-static void write_binary(Writer *writer, const TnSampledBinary *binary)
+static void write_binary(RecordingWriter *writer, const TnSampledBinary *binary)
 {
     size_t id_size = binary->build_id != NULL ? strlen(binary->build_id) / 2 : 0;
 
@@ -60,7 +60,8 @@ static void write_binary(Writer *writer, const TnSampledBinary *binary)
     end_section(writer, TN_SECTION_BINARY, 0);
 }
 
-static void write_counts(Writer *writer, uint32_t type, uint32_t binary, const TnCounts *counts)
+static void write_counts(RecordingWriter *writer, uint32_t type, uint32_t binary,
+                         const TnCounts *counts)
 {
     g_autoptr(GArray) sorted = tn_counts_sorted(counts);
 
@@ -87,7 +88,7 @@ bool tn_samples_save(const TnSamples *samples, const char *path, GError **error)
     g_autoptr(GString) body = g_string_new(NULL);
     g_autofree uint32_t *numbers = g_new(uint32_t, samples->binaries->len);
     g_autoptr(GPtrArray) binaries = tn_samples_hottest(samples);
-    Writer writer = {file, body};
+    RecordingWriter writer = {file, body};
 
     write_summary(&writer, samples);
     for (guint i = 0; i < binaries->len; i++) {

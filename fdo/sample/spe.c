@@ -29,12 +29,12 @@ typedef struct {
     PacketKind kind;
     unsigned index;
     uint64_t payload;
-} Packet;
+} SpePacket;
 
 typedef struct {
     TnSpeRecord record;
     bool has_ip, is_branch, not_taken, bad;
-} Draft;
+} PartialSpeRecord;
 
 static PacketKind kind_of(uint8_t header)
 {
@@ -50,27 +50,27 @@ static PacketKind kind_of(uint8_t header)
 }
 
 /* A packet that a later architecture adds still gives its size, and is stepped over. */
-static Packet parse_packet(TnCursor *bytes)
+static SpePacket parse_packet(TnCursor *bytes)
 {
     uint8_t header = tn_cursor_u8(bytes);
     unsigned high_index = 0;
 
     if (header <= 1)
-        return (Packet){.kind = header == 0 ? PACKET_IGNORED : PACKET_END};
+        return (SpePacket){.kind = header == 0 ? PACKET_IGNORED : PACKET_END};
     if ((header & 0xfc) == 0x20) {
         high_index = (header & 3U) << 3;
         header = tn_cursor_u8(bytes);
         if (header == 0 && !bytes->overrun)
-            return (Packet){.kind = PACKET_IGNORED};
+            return (SpePacket){.kind = PACKET_IGNORED};
     }
     if (header < 0x40)
-        return (Packet){.kind = PACKET_BAD};
+        return (SpePacket){.kind = PACKET_BAD};
 
     PacketKind kind = kind_of(header);
     uint64_t payload = tn_cursor_unsigned(bytes, 1U << (header >> 4 & 3));
 
-    return (Packet){bytes->overrun ? PACKET_BAD : kind,
-                    high_index | (header & (kind == PACKET_ADDRESS ? 7U : 3U)), payload};
+    return (SpePacket){bytes->overrun ? PACKET_BAD : kind,
+                       high_index | (header & (kind == PACKET_ADDRESS ? 7U : 3U)), payload};
 }
 
 /* The top byte holds the exception level. The kernel's addresses have all ones there. */
@@ -81,7 +81,7 @@ static uint64_t code_address(uint64_t payload)
     return (payload >> 61 & 3) == 0 ? payload & ~top : payload | top;
 }
 
-static void apply(Draft *draft, const Packet *packet)
+static void apply(PartialSpeRecord *draft, const SpePacket *packet)
 {
     if (packet->kind == PACKET_ADDRESS && packet->index == ADDRESS_INSTRUCTION) {
         draft->record.ip = code_address(packet->payload);
@@ -102,7 +102,7 @@ static void apply(Draft *draft, const Packet *packet)
     }
 }
 
-static bool next_packet(TnSpeDecoder *decoder, Packet *packet)
+static bool next_packet(TnSpeDecoder *decoder, SpePacket *packet)
 {
     size_t wanted = MIN(LONGEST_PACKET, decoder->size - decoder->done);
     TnCursor bytes = tn_input_peek(decoder->input, wanted);
@@ -119,9 +119,9 @@ static bool next_packet(TnSpeDecoder *decoder, Packet *packet)
 
 bool tn_spe_next(TnSpeDecoder *decoder, TnSpeRecord *record)
 {
-    static const Draft blank = {.record = {.context = UINT32_MAX, .retired = true}};
-    Draft draft = blank;
-    Packet packet;
+    static const PartialSpeRecord blank = {.record = {.context = UINT32_MAX, .retired = true}};
+    PartialSpeRecord draft = blank;
+    SpePacket packet;
 
     while (next_packet(decoder, &packet)) {
         apply(&draft, &packet);

@@ -5,7 +5,7 @@
 typedef struct {
     uint64_t address;
     GArray *places; /* of TnNamedPlace */
-} Site;
+} NamedAddress;
 
 /* The sites of one binary, by address. */
 typedef struct {
@@ -88,7 +88,7 @@ static void name_function(const TnSourceFunction *function, void *data)
         guint end = tn_address_search(sites->sites, span->end);
 
         for (guint j = tn_address_search(sites->sites, span->start); j < end; j++) {
-            Site *site = &g_array_index(sites->sites, Site, j);
+            NamedAddress *site = &g_array_index(sites->sites, NamedAddress, j);
 
             if (site->places == NULL)
                 site->places = places_of(function, span,
@@ -115,7 +115,7 @@ static GArray *places_by_symbol(const TnEvidence *evidence, uint64_t address)
 static void name_sites(Sites *sites)
 {
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-    Site *all = (void *)sites->sites->data;
+    NamedAddress *all = (void *)sites->sites->data;
 
     tn_address_sort(sites->sites);
     for (guint i = 0; i < sites->sites->len; i++) {
@@ -138,7 +138,7 @@ const GArray *tn_names_at(const TnNames *names, const TnRecordedFrame *frame)
     const Sites *sites = &names->binaries[frame->binary];
     guint index = tn_address_search(sites->sites, address_of(sites, frame->offset));
 
-    return g_array_index(sites->sites, Site, index).places;
+    return g_array_index(sites->sites, NamedAddress, index).places;
 }
 
 static bool is_body(const TnNamedPlace *place)
@@ -196,7 +196,7 @@ static void use_source_names(TnNames *names)
 
     for (const Sites *sites = names->binaries; sites < names->binaries + names->count; sites++) {
         for (guint i = 0; i < sites->sites->len; i++) {
-            GArray *places = g_array_index(sites->sites, Site, i).places;
+            GArray *places = g_array_index(sites->sites, NamedAddress, i).places;
 
             /* Clang's bodies have a wrapper, whose one line is the pragma. */
             if (places->len > 1 && is_body(&g_array_index(places, TnNamedPlace, 0))
@@ -226,7 +226,7 @@ TnNames *tn_names_new(const TnOverview *overview)
         Sites *sites = &names->binaries[i];
 
         sites->evidence = g_hash_table_lookup(overview->evidence, samples->binaries->pdata[i]);
-        sites->sites = g_array_new(false, false, sizeof(Site));
+        sites->sites = g_array_new(false, false, sizeof(NamedAddress));
         g_mutex_init(&sites->lock);
     }
     for (guint i = 0; i < names->set->frames->len; i++) {
@@ -234,7 +234,7 @@ TnNames *tn_names_new(const TnOverview *overview)
         Sites *sites = frame->binary < TN_LABELLED ? &names->binaries[frame->binary] : NULL;
 
         if (sites != NULL)
-            g_array_append_val(sites->sites, (Site){address_of(sites, frame->offset)});
+            g_array_append_val(sites->sites, (NamedAddress){address_of(sites, frame->offset)});
     }
     for (guint i = 0; i < names->count; i++)
         name_sites(&names->binaries[i]);
@@ -246,7 +246,7 @@ void tn_names_free(TnNames *names)
 {
     for (Sites *sites = names->binaries; sites < names->binaries + names->count; sites++) {
         for (guint i = 0; i < sites->sites->len; i++)
-            g_array_unref(g_array_index(sites->sites, Site, i).places);
+            g_array_unref(g_array_index(sites->sites, NamedAddress, i).places);
         g_array_unref(sites->sites);
         g_mutex_clear(&sites->lock);
     }

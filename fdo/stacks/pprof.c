@@ -50,7 +50,7 @@ typedef struct {
     GString *profile;
     uint64_t strings;
     TnCounts mappings, functions, locations;
-} Writer;
+} PprofWriter;
 
 static void put_varint(GString *bytes, uint64_t value)
 {
@@ -76,7 +76,7 @@ static void put_message(GString *message, unsigned field, GString *inner)
     g_string_free(inner, true);
 }
 
-static uint64_t add_string(Writer *writer, const char *text)
+static uint64_t add_string(PprofWriter *writer, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
 
@@ -95,7 +95,7 @@ static bool is_new(TnCounts *ids, uint64_t first, uint64_t second, uint64_t *id)
     return true;
 }
 
-static uint64_t add_mapping(Writer *writer, const char *library)
+static uint64_t add_mapping(PprofWriter *writer, const char *library)
 {
     uint64_t id;
 
@@ -109,7 +109,7 @@ static uint64_t add_mapping(Writer *writer, const char *library)
     return id;
 }
 
-static uint64_t add_function(Writer *writer, uint32_t number)
+static uint64_t add_function(PprofWriter *writer, uint32_t number)
 {
     const TnTreeNode *node = tn_tree_node(writer->tree, number);
     uint64_t id;
@@ -125,7 +125,7 @@ static uint64_t add_function(Writer *writer, uint32_t number)
     return id;
 }
 
-static uint64_t add_location(Writer *writer, uint32_t node)
+static uint64_t add_location(PprofWriter *writer, uint32_t node)
 {
     uint64_t function = add_function(writer, node), line = tn_tree_node(writer->tree, node)->line;
     uint64_t id;
@@ -142,7 +142,7 @@ static uint64_t add_location(Writer *writer, uint32_t node)
     return id;
 }
 
-static void add_sample(Writer *writer, uint32_t node)
+static void add_sample(PprofWriter *writer, uint32_t node)
 {
     const TnCallTree *tree = writer->tree;
     double value = tn_tree_node(tree, node)->self * (tree->is_timed ? 1000 : 1);
@@ -158,7 +158,7 @@ static void add_sample(Writer *writer, uint32_t node)
 
 GBytes *tn_pprof_encode(const TnCallTree *tree)
 {
-    Writer writer = {tree, g_string_new(NULL)};
+    PprofWriter writer = {tree, g_string_new(NULL)};
 
     add_string(&writer, "");
 

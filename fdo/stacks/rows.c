@@ -5,11 +5,11 @@ typedef struct {
     GArray *rows;
     TnCounts numbers; /* from a key to 1 + the index of its row */
     uint32_t *row_of; /* for each node; TN_NO_NODE if it has none */
-} Table;
+} RowTable;
 
-static Table new_table(const TnCallTree *tree)
+static RowTable new_table(const TnCallTree *tree)
 {
-    Table table = {
+    RowTable table = {
         tree, g_array_new(false, false, sizeof(TnTimeRow)), {0}, g_new(uint32_t, tree->nodes->len)};
 
     for (guint i = 0; i < tree->nodes->len; i++)
@@ -17,7 +17,7 @@ static Table new_table(const TnCallTree *tree)
     return table;
 }
 
-static bool is_counted_above(const Table *table, uint32_t node)
+static bool is_counted_above(const RowTable *table, uint32_t node)
 {
     for (uint32_t at = node; (at = tn_tree_node(table->tree, at)->caller) != TN_NO_NODE;)
         if (table->row_of[at] == table->row_of[node])
@@ -26,7 +26,8 @@ static bool is_counted_above(const Table *table, uint32_t node)
 }
 
 /* Counts `node` under a key, in a row that `shown` stands for. Callers come first. */
-static TnTimeRow *count(Table *table, uint32_t node, uint32_t shown, const void *key, uint64_t more)
+static TnTimeRow *count(RowTable *table, uint32_t node, uint32_t shown, const void *key,
+                        uint64_t more)
 {
     uint64_t number = tn_counts_get(&table->numbers, (uintptr_t)key, more);
 
@@ -62,7 +63,7 @@ static int by_line(const void *left, const void *right, void *tree)
     return g_strcmp0(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line);
 }
 
-static GArray *finish(Table *table, GCompareDataFunc order)
+static GArray *finish(RowTable *table, GCompareDataFunc order)
 {
     tn_counts_clear(&table->numbers);
     g_free(table->row_of);
@@ -80,7 +81,7 @@ static uint32_t owner_of(const TnCallTree *tree, uint32_t node, TnGrouping group
 
 GArray *tn_rows(const TnCallTree *tree, TnGrouping grouping)
 {
-    Table table = new_table(tree);
+    RowTable table = new_table(tree);
 
     for (guint i = 0; i < tree->nodes->len; i++) {
         uint32_t owner = owner_of(tree, i, grouping);
@@ -120,7 +121,7 @@ static uint32_t caller_of(const TnCallTree *tree, uint32_t node)
 
 GArray *tn_rows_of_callers(const TnCallTree *tree, uint32_t function)
 {
-    Table table = new_table(tree);
+    RowTable table = new_table(tree);
 
     for (guint i = 0; i < tree->nodes->len; i++) {
         const TnTreeNode *node = tn_tree_node(tree, i);
@@ -138,7 +139,7 @@ GArray *tn_rows_of_callers(const TnCallTree *tree, uint32_t function)
 
 GArray *tn_rows_of_lines(const TnCallTree *tree, uint32_t function, TnGrouping grouping)
 {
-    Table table = new_table(tree);
+    RowTable table = new_table(tree);
 
     for (guint i = 0; i < tree->nodes->len; i++) {
         uint32_t owner = owner_of(tree, i, grouping);

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t line;
     bool has_run;
     char figures[48];
-} Line;
+} AnnotatedLine;
 
 typedef struct {
     TnTimeView *view;
@@ -22,9 +22,9 @@ typedef struct {
     TnGrouping grouping;
     TnEvents *events;
     bool has_counts; /* of runs, and else of time with and without callees */
-} Lister;
+} SourceLister;
 
-static void list_counts(const Lister *lister, const TnTreeFunction *function, GArray *lines,
+static void list_counts(const SourceLister *lister, const TnTreeFunction *function, GArray *lines,
                         json_t *list)
 {
     g_autoptr(GError) failure = NULL;
@@ -35,7 +35,7 @@ static void list_counts(const Lister *lister, const TnTreeFunction *function, GA
         tn_emit_warning(lister->events, "%s", failure->message);
     for (guint i = 0; listed != NULL && i < listed->len; i++) {
         const TnListedLine *at = &g_array_index(listed, TnListedLine, i);
-        Line line = {at->file, at->line, at->samples > 0 || at->count > 0};
+        AnnotatedLine line = {at->file, at->line, at->samples > 0 || at->count > 0};
 
         g_snprintf(line.figures, sizeof line.figures, "%9" PRIu64 " %12" PRIu64, at->samples,
                    at->count);
@@ -47,7 +47,7 @@ static void list_counts(const Lister *lister, const TnTreeFunction *function, GA
     }
 }
 
-static void list_times(const Lister *lister, uint32_t function, GArray *lines, json_t *list)
+static void list_times(const SourceLister *lister, uint32_t function, GArray *lines, json_t *list)
 {
     const TnCallTree *tree = lister->view->tree;
     g_autoptr(GArray) rows = tn_rows_of_lines(tree, function, lister->grouping);
@@ -55,7 +55,7 @@ static void list_times(const Lister *lister, uint32_t function, GArray *lines, j
     for (guint i = 0; i < rows->len; i++) {
         const TnTimeRow *row = &g_array_index(rows, TnTimeRow, i);
         const TnTreeNode *node = tn_tree_node(tree, row->node);
-        Line line = {node->file, node->line, true};
+        AnnotatedLine line = {node->file, node->line, true};
         json_t *object =
             json_pack("{so sI}", "file", tn_json_text(node->file), "line", (json_int_t)node->line);
 
@@ -67,17 +67,17 @@ static void list_times(const Lister *lister, uint32_t function, GArray *lines, j
 }
 
 /* Lines that ran, with a little around them. Without the file, the figures still show. */
-static void append_file(const Lister *lister, const char *binary, const Line *lines,
-                        const Line *end)
+static void append_file(const SourceLister *lister, const char *binary, const AnnotatedLine *lines,
+                        const AnnotatedLine *end)
 {
     GString *text = lister->view->text;
     g_autoptr(TnSourceText) code = tn_source_text_read(lines->file, binary, lister->events);
-    const Line *next = lines;
+    const AnnotatedLine *next = lines;
     uint32_t printed = 0;
 
     g_string_append_printf(text, "%9s %12s %6s  %s\n", lister->has_counts ? "SAMPLES" : "SELF",
                            lister->has_counts ? "COUNT" : "TOTAL", "LINE", lines->file);
-    for (const Line *hot = lines; hot < end; hot++) {
+    for (const AnnotatedLine *hot = lines; hot < end; hot++) {
         uint32_t first = MAX(printed + 1, hot->line - MIN(hot->line, CONTEXT_LINES));
         uint32_t last = MAX(hot->line, MIN(hot->line + CONTEXT_LINES, code->lines->len));
 
@@ -96,12 +96,12 @@ static void append_file(const Lister *lister, const char *binary, const Line *li
     }
 }
 
-static json_t *describe_function(const Lister *lister, const TnTimeRow *row)
+static json_t *describe_function(const SourceLister *lister, const TnTimeRow *row)
 {
     const TnCallTree *tree = lister->view->tree;
     const TnTreeFunction *function = tn_tree_function_of(tree, row->node);
     g_autofree char *file = g_path_get_basename(function->library);
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(AnnotatedLine));
     GString *text = lister->view->text;
     json_t *list = json_array();
 
@@ -123,7 +123,7 @@ static json_t *describe_function(const Lister *lister, const TnTimeRow *row)
                         "%s in %s has no debug information\nCompile its file with -g.",
                         function->name, function->library);
 
-    const Line *all = (void *)lines->data;
+    const AnnotatedLine *all = (void *)lines->data;
     for (guint i = 0, first = 0; i < lines->len; i++) {
         if (i + 1 == lines->len || all[i + 1].file != all[i].file) {
             append_file(lister, function->library, &all[first], &all[i + 1]);
@@ -151,7 +151,7 @@ static bool is_called(const TnTreeFunction *function, const char *wanted, bool e
     return false;
 }
 
-static void add_functions(Lister lister, const GArray *rows, const char *wanted, bool exactly,
+static void add_functions(SourceLister lister, const GArray *rows, const char *wanted, bool exactly,
                           json_t *list)
 {
     const TnTimeView *view = lister.view;
@@ -170,8 +170,8 @@ static void add_functions(Lister lister, const GArray *rows, const char *wanted,
 bool tn_view_source(TnTimeView *view, const TnOverview *overview, TnGrouping grouping,
                     const char *wanted, TnEvents *events, GError **error)
 {
-    Lister lister = {view, overview, grouping, events,
-                     !view->tree->is_timed && grouping == TN_BY_FUNCTION};
+    SourceLister lister = {view, overview, grouping, events,
+                           !view->tree->is_timed && grouping == TN_BY_FUNCTION};
     g_autoptr(GArray) rows = tn_rows(view->tree, grouping);
     json_t *list = json_array();
 

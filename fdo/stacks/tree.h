@@ -50,8 +50,6 @@ typedef struct {
     bool is_timed, is_wall, is_job;
 } TnCallTree;
 
-/* The samples were loaded with tn_samples_keep_stacks(), and must outlive the result. */
-TnCallTree *tn_call_tree_new(const TnOverview *overview);
 void tn_call_tree_free(TnCallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnCallTree, tn_call_tree_free)
 

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t *wait_of; /* for each node, its index or TN_NO_NODE */
     TnSlots slots;
     uint32_t *nodes; /* for each of `mains`, that of each slot */
-} Survey;
+} WaitSurvey;
 
 /* A call that ends in a jump leaves no frame, and the library's own functions have no names. */
 static const char *call_of(const TnCallTree *tree, uint32_t node)
@@ -36,7 +36,7 @@ static const char *call_of(const TnCallTree *tree, uint32_t node)
     return call;
 }
 
-static uint32_t find_wait(Survey *survey, TnCounts *numbers, uint32_t node)
+static uint32_t find_wait(WaitSurvey *survey, TnCounts *numbers, uint32_t node)
 {
     const TnCallTree *tree = survey->tree;
     uint32_t caller = tn_tree_node(tree, tn_tree_node(tree, node)->entry)->caller;
@@ -55,7 +55,7 @@ static uint32_t find_wait(Survey *survey, TnCounts *numbers, uint32_t node)
     return (uint32_t)number - 1;
 }
 
-static void add_thread(const Survey *survey, const TnTreeThread *thread, double total)
+static void add_thread(const WaitSurvey *survey, const TnTreeThread *thread, double total)
 {
     const GArray *weights = thread->sampled->weights;
 
@@ -68,7 +68,7 @@ static void add_thread(const Survey *survey, const TnTreeThread *thread, double 
     }
 }
 
-static void list_waits(Survey *survey)
+static void list_waits(WaitSurvey *survey)
 {
     const TnCallTree *tree = survey->tree;
     TnCounts numbers = {0};
@@ -86,7 +86,7 @@ static void list_waits(Survey *survey)
         add_thread(survey, survey->mains->pdata[i], total);
 }
 
-static void read_timelines(Survey *survey)
+static void read_timelines(WaitSurvey *survey)
 {
     survey->slots = tn_slots_fit(survey->tree, MOST_SLOTS);
     survey->nodes = g_new(uint32_t, (size_t)survey->mains->len * survey->slots.count);
@@ -96,13 +96,13 @@ static void read_timelines(Survey *survey)
                 tn_slots_node(survey->tree, survey->slots, survey->mains->pdata[i], slot);
 }
 
-static bool is_busy(const Survey *survey, uint32_t node)
+static bool is_busy(const WaitSurvey *survey, uint32_t node)
 {
     return node != TN_NO_NODE && tn_tree_node(survey->tree, node)->activity != TN_ACTIVITY_MPI;
 }
 
 /* A new array with the blame that a busy rank gets in each slot. `waited` becomes all the wait. */
-static double *blame_by_slot(const Survey *survey, uint32_t wait, double *waited)
+static double *blame_by_slot(const WaitSurvey *survey, uint32_t wait, double *waited)
 {
     unsigned count = survey->slots.count, blamed = 0;
     double *blame = g_new0(double, count);
@@ -171,7 +171,7 @@ static uint32_t worst_node(const TnCallTree *tree, const double *by_node)
     return worst;
 }
 
-static void find_late(const Survey *survey, uint32_t index)
+static void find_late(const WaitSurvey *survey, uint32_t index)
 {
     TnJobWait *wait = &g_array_index(survey->waits, TnJobWait, index);
     unsigned count = survey->slots.count;
@@ -208,7 +208,7 @@ static void clear_wait(void *wait)
     tn_ranks_free(((TnJobWait *)wait)->late);
 }
 
-static void blame_largest(const Survey *survey)
+static void blame_largest(const WaitSurvey *survey)
 {
     const TnJobWait *waits = (void *)survey->waits->data;
 
@@ -227,7 +227,7 @@ GArray *tn_job_waits(const TnCallTree *tree)
     g_autoptr(GPtrArray) mains = g_ptr_array_new();
     g_autofree uint32_t *wait_of = g_new(uint32_t, tree->nodes->len);
     GArray *waits = g_array_new(false, false, sizeof(TnJobWait));
-    Survey survey = {tree, mains, waits, wait_of};
+    WaitSurvey survey = {tree, mains, waits, wait_of};
 
     g_array_set_clear_func(waits, clear_wait);
     for (guint i = 0; i < tree->threads->len; i++)

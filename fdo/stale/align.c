@@ -17,11 +17,11 @@ typedef enum {
     REMOVED,
     ADDED,
     STATES,
-} State;
+} AlignmentMove;
 
 typedef struct {
     float scores[STATES];
-} Cell;
+} AlignmentCell;
 
 /* Optimisers differ in which parts of a line they leave code for, so a part of the columns counts
  * for much. */
@@ -48,12 +48,12 @@ static float likeness(TnLineShape old, TnLineShape new)
     return MAX(same, moved) * (1 + cost_of_a_changed_line) - cost_of_a_changed_line;
 }
 
-static State best_state(const Cell *cell, State next, float *score)
+static AlignmentMove best_state(const AlignmentCell *cell, AlignmentMove next, float *score)
 {
-    State best = PAIRED;
+    AlignmentMove best = PAIRED;
 
     *score = -INFINITY;
-    for (State state = PAIRED; state < STATES; state++) {
+    for (AlignmentMove state = PAIRED; state < STATES; state++) {
         float own = cell->scores[state] - (next != PAIRED && state == PAIRED ? cost_of_an_edit : 0);
 
         if (own > *score) {
@@ -69,20 +69,22 @@ typedef struct {
     TnVersion old, new;
     int64_t lowest, width;
     uint8_t *steps; /* for each cell, two bits for the state before each of its states */
-} Table;
+} AlignmentTable;
 
-static void fill_cell(const Table *table, int64_t row, int64_t at, const Cell *above, Cell *cells)
+static void fill_cell(const AlignmentTable *table, int64_t row, int64_t at,
+                      const AlignmentCell *above, AlignmentCell *cells)
 {
-    static const Cell nothing = {{-INFINITY, -INFINITY, -INFINITY}};
+    static const AlignmentCell nothing = {{-INFINITY, -INFINITY, -INFINITY}};
     int64_t column = row + table->lowest + at;
-    const Cell *from[STATES] = {row > 0 && column > 0 ? &above[at] : &nothing,
-                                row > 0 && at + 1 < table->width ? &above[at + 1] : &nothing,
-                                at > 0 ? &cells[at - 1] : &nothing};
+    const AlignmentCell *from[STATES] = {row > 0 && column > 0 ? &above[at] : &nothing,
+                                         row > 0 && at + 1 < table->width ? &above[at + 1]
+                                                                          : &nothing,
+                                         at > 0 ? &cells[at - 1] : &nothing};
 
     cells[at] = nothing;
     if (column < 0 || column > table->new.count)
         return;
-    for (State state = PAIRED; state < STATES; state++)
+    for (AlignmentMove state = PAIRED; state < STATES; state++)
         table->steps[row * table->width + at] |=
             (uint8_t)(best_state(from[state], state, &cells[at].scores[state]) << 2 * state);
     if (row > 0 && column > 0)
@@ -92,10 +94,10 @@ static void fill_cell(const Table *table, int64_t row, int64_t at, const Cell *a
         cells[at].scores[PAIRED] = 0;
 }
 
-static void trace_back(const Table *table, State state, uint32_t *partners)
+static void trace_back(const AlignmentTable *table, AlignmentMove state, uint32_t *partners)
 {
     for (int64_t row = table->old.count, column = table->new.count; row > 0;) {
-        State before =
+        AlignmentMove before =
             table->steps[row * table->width + column - row - table->lowest] >> 2 * state & 3;
 
         column -= state != REMOVED;
@@ -122,7 +124,7 @@ static double measure(TnVersion old, TnVersion new, const uint32_t *partners)
 double tn_align(TnVersion old, TnVersion new, uint32_t *partners)
 {
     int64_t growth = (int64_t) new.count - old.count, band = MIN(BAND, MAX(old.count, new.count));
-    Table table = {old, new, MIN(growth, 0) - band, llabs(growth) + 2 * band + 1};
+    AlignmentTable table = {old, new, MIN(growth, 0) - band, llabs(growth) + 2 * band + 1};
 
     for (uint32_t i = 0; i < old.count; i++)
         partners[i] = TN_NO_LINE;
@@ -130,7 +132,7 @@ double tn_align(TnVersion old, TnVersion new, uint32_t *partners)
         return 0;
 
     g_autofree uint8_t *steps = table.steps = g_malloc0((old.count + 1UL) * (size_t)table.width);
-    g_autofree Cell *rows = g_new0(Cell, 2 * table.width);
+    g_autofree AlignmentCell *rows = g_new0(AlignmentCell, 2 * table.width);
     for (int64_t row = 0; row <= old.count; row++)
         for (int64_t at = 0; at < table.width; at++)
             fill_cell(&table, row, at, rows + (row + 1) % 2 * table.width,

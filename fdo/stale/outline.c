@@ -15,16 +15,17 @@ typedef struct {
     const char *file;
     uint32_t line;
     TnLineShape shape;
-} Line;
+} OutlineLine;
 
 static guint hash_line(const void *line)
 {
-    return g_direct_hash(((const Line *)line)->file) * 31 + ((const Line *)line)->line;
+    return g_direct_hash(((const OutlineLine *)line)->file) * 31
+        + ((const OutlineLine *)line)->line;
 }
 
 static gboolean same_line(const void *left, const void *right)
 {
-    const Line *a = left, *b = right;
+    const OutlineLine *a = left, *b = right;
 
     return a->file == b->file && a->line == b->line;
 }
@@ -36,10 +37,10 @@ static void add_row(GHashTable *shapes, const char *file, Dwarf_Line *row)
     dwarf_lineno(row, &number);
     dwarf_linecol(row, &column);
 
-    Line *line = g_hash_table_lookup(shapes, &(Line){file, (uint32_t)number});
+    OutlineLine *line = g_hash_table_lookup(shapes, &(OutlineLine){file, (uint32_t)number});
     if (line == NULL) {
-        line = g_new(Line, 1);
-        *line = (Line){file, (uint32_t)number, {0, UINT32_MAX}};
+        line = g_new(OutlineLine, 1);
+        *line = (OutlineLine){file, (uint32_t)number, {0, UINT32_MAX}};
         g_hash_table_add(shapes, line);
     }
     line->shape.columns |= (uint64_t)1 << (unsigned)column % 64;
@@ -74,7 +75,7 @@ static void read_shapes(const TnElf *debug_file, GHashTable *shapes)
 typedef struct {
     GHashTable *functions; /* a set */
     GMutex lock;
-} Reader;
+} OutlineReader;
 
 static guint hash_function(const void *function)
 {
@@ -115,7 +116,7 @@ static void add_line(GHashTable *functions, const TnSourceFunction *source, uint
 
 static void visit_function(const TnSourceFunction *source, void *data)
 {
-    Reader *reader = data;
+    OutlineReader *reader = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
 
     for (guint i = 0; i < source->spans->len; i++) {
@@ -142,7 +143,7 @@ TnOutline *tn_outline_read(const char *const *binaries)
 {
     TnOutline *outline = g_new(TnOutline, 1);
     g_autoptr(GHashTable) functions = g_hash_table_new(hash_function, same_function);
-    Reader reader = {functions};
+    OutlineReader reader = {functions};
     GHashTableIter each;
     void *function;
 
@@ -180,7 +181,8 @@ TnLineShape *tn_outline_shapes(const TnOutline *outline, const TnOutlinedFunctio
     const char *file = tn_notes_file_name(function->file ?: "");
 
     for (uint32_t i = 0; i < tn_outlined_length(function); i++) {
-        const Line *line = g_hash_table_lookup(outline->shapes, &(Line){file, function->first + i});
+        const OutlineLine *line =
+            g_hash_table_lookup(outline->shapes, &(OutlineLine){file, function->first + i});
 
         if (line != NULL)
             shapes[i] = line->shape;

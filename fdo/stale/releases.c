@@ -113,11 +113,11 @@ typedef struct {
     const TnEvidence *evidence;
     GMutex lock;
     double located; /* samples that have a line */
-} Tally;
+} LocatedSamples;
 
 static void count_located(const TnSourceFunction *function, void *data)
 {
-    Tally *tally = data;
+    LocatedSamples *tally = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tally->lock);
 
     for (guint i = 0; i < function->spans->len; i++) {
@@ -133,7 +133,7 @@ static double count_samples_with_lines(const TnSamples *samples, const char *pat
 {
     g_autoptr(TnEvidence) evidence = tn_evidence_open(samples, path, NULL, NULL);
     g_autoptr(GArray) addresses = evidence != NULL ? tn_evidence_addresses(evidence) : NULL;
-    Tally tally = {evidence};
+    LocatedSamples tally = {evidence};
 
     g_mutex_init(&tally.lock);
     if (evidence != NULL)
@@ -147,9 +147,9 @@ typedef struct {
     const TnSamples *samples;
     const TnWords *today;
     double before, after; /* samples with lines */
-} Search;
+} ReleaseSearch;
 
-static bool adopt(Search *search, TnSampledBinary *binary, const char *path)
+static bool adopt(ReleaseSearch *search, TnSampledBinary *binary, const char *path)
 {
     TnReleases *releases = search->releases;
     double before = count_samples_with_lines(search->samples, path);
@@ -169,7 +169,8 @@ static bool adopt(Search *search, TnSampledBinary *binary, const char *path)
     return true;
 }
 
-static bool take_given(Search *search, TnSampledBinary *binary, const char *path, GError **error)
+static bool take_given(ReleaseSearch *search, TnSampledBinary *binary, const char *path,
+                       GError **error)
 {
     if (path == NULL)
         return tn_fail(
@@ -201,7 +202,7 @@ TnReleases *tn_releases_find(TnSamples *samples, const TnWords *same, const char
                              const TnWords *today, GError **error)
 {
     g_autoptr(TnReleases) releases = g_new(TnReleases, 1);
-    Search search = {releases, samples, today};
+    ReleaseSearch search = {releases, samples, today};
 
     *releases = (TnReleases){
         tn_words_new(NULL), .edits = g_ptr_array_new_with_free_func((GDestroyNotify)tn_edits_free)};

@@ -15,27 +15,27 @@ typedef struct {
     const char *file; /* of a stack: where its hottest stretch of code is */
     uint32_t line;
     uint64_t samples, hottest;
-} Tally;
+} HeatTally;
 
 typedef struct {
     const TnEvidence *evidence;
     GMutex lock;
     GHashTable *stacks, *lines;
-} Survey;
+} HeatSurvey;
 
 static void count(GHashTable *tallies, const char *key, const char *file, uint32_t line,
                   uint64_t samples)
 {
-    Tally *tally = g_hash_table_lookup(tallies, key);
+    HeatTally *tally = g_hash_table_lookup(tallies, key);
 
     if (tally == NULL) {
-        tally = g_new0(Tally, 1);
+        tally = g_new0(HeatTally, 1);
         tally->key = g_strdup(key);
         g_hash_table_insert(tallies, tally->key, tally);
     }
     tally->samples += samples;
     if (samples > tally->hottest && file != NULL && line != 0)
-        *tally = (Tally){tally->key, file, line, tally->samples, samples};
+        *tally = (HeatTally){tally->key, file, line, tally->samples, samples};
 }
 
 /* Linkage names, the outermost first, one a line. */
@@ -49,7 +49,7 @@ static char *stack_of(const TnSourceFunction *function, uint32_t index)
 
 static void visit_function(const TnSourceFunction *function, void *data)
 {
-    Survey *survey = data;
+    HeatSurvey *survey = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&survey->lock);
 
     for (guint i = 0; i < function->spans->len; i++) {
@@ -68,7 +68,7 @@ static void visit_function(const TnSourceFunction *function, void *data)
     }
 }
 
-static void survey_binary(Survey *survey, const TnSamples *samples, const char *path)
+static void survey_binary(HeatSurvey *survey, const TnSamples *samples, const char *path)
 {
     g_autoptr(TnEvidence) evidence = tn_evidence_open(samples, path, NULL, NULL);
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
@@ -83,7 +83,7 @@ static void survey_binary(Survey *survey, const TnSamples *samples, const char *
 
 static int hotter_first(const void *left, const void *right)
 {
-    const Tally *a = left, *b = right;
+    const HeatTally *a = left, *b = right;
 
     return a->samples != b->samples ? (a->samples < b->samples ? 1 : -1) : strcmp(a->key, b->key);
 }
@@ -110,7 +110,7 @@ static json_t *list_hottest(GHashTable *tallies, bool are_stacks, const char *co
 
     for (const GList *item = sorted; item != NULL && json_array_size(list) < most;
          item = item->next) {
-        const Tally *tally = item->data;
+        const HeatTally *tally = item->data;
         g_autofree char *file = tally->file != NULL
             ? g_canonicalize_filename(tn_path_within(compiled_in, tally->file), folder)
             : NULL;
@@ -129,7 +129,7 @@ json_t *tn_heat_survey(const TnSamples *samples, const char *const *binaries,
 {
     g_autoptr(GHashTable) stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Survey survey = {.stacks = stacks, .lines = lines};
+    HeatSurvey survey = {.stacks = stacks, .lines = lines};
 
     g_mutex_init(&survey.lock);
     for (; *binaries != NULL; binaries++)

@@ -84,10 +84,10 @@ static const char *last_option(char **arguments, const char *pattern)
 typedef struct {
     uint64_t all, without_level, fast_math;
     const char *unoptimised; /* a source */
-} Tally;
+} CompileTally;
 
 static void read_command(TnSubject *subject, const TnBuildStep *step, char **arguments,
-                         Tally *tally)
+                         CompileTally *tally)
 {
     const char *level = last_option(arguments, "-O(\\d*|s|z|g|fast)$");
     const char *debug = last_option(arguments, "-g(\\d?|gdb\\d?|dwarf.*|split-dwarf|line-.*)$");
@@ -132,7 +132,7 @@ static void note_flags(TnSubject *subject, char **arguments)
 static void read_commands(TnSubject *subject, TnEvents *events)
 {
     const GPtrArray *steps = subject->baseline->result->steps;
-    Tally tally = {0};
+    CompileTally tally = {0};
 
     for (guint i = 0; i < steps->len; i++) {
         const TnBuildStep *step = steps->pdata[i];

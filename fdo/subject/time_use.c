@@ -13,21 +13,21 @@ static const double share_of_hot_units = 0.99, least_share_to_name = 0.05;
 typedef struct {
     const char *name; /* interned */
     double share;
-} Place;
+} TimeShare;
 
 typedef struct {
     const TnEvidence *evidence;
     GMutex lock;
-    GArray *units; /* of Place, with samples for shares */
-} Survey;
+    GArray *units; /* of TimeShare, with samples for shares */
+} UnitTimeSurvey;
 
 static void add_share(GArray *places, const char *name, double share)
 {
-    const Place place = {g_intern_string(name), share};
+    const TimeShare place = {g_intern_string(name), share};
 
     for (guint i = 0; i < places->len; i++)
-        if (g_array_index(places, Place, i).name == place.name) {
-            g_array_index(places, Place, i).share += share;
+        if (g_array_index(places, TimeShare, i).name == place.name) {
+            g_array_index(places, TimeShare, i).share += share;
             return;
         }
     g_array_append_val(places, place);
@@ -35,14 +35,14 @@ static void add_share(GArray *places, const char *name, double share)
 
 static int larger_first(const void *left, const void *right)
 {
-    const Place *a = left, *b = right;
+    const TimeShare *a = left, *b = right;
 
     return a->share != b->share ? (a->share < b->share ? 1 : -1) : strcmp(a->name, b->name);
 }
 
 static void visit_function(const TnSourceFunction *function, void *data)
 {
-    Survey *survey = data;
+    UnitTimeSurvey *survey = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&survey->lock);
 
     for (guint i = 0; function->unit != NULL && i < function->parts->len; i++) {
@@ -57,7 +57,7 @@ static void visit_function(const TnSourceFunction *function, void *data)
 static double survey_project(const TnSamples *samples, const char *const *binaries, GArray *units,
                              GPtrArray *own)
 {
-    Survey survey = {.units = units};
+    UnitTimeSurvey survey = {.units = units};
     double sum = 0;
 
     g_mutex_init(&survey.lock);
@@ -104,7 +104,7 @@ static void choose_hot_units(TnTimeUse *use, GArray *units, double samples, cons
 
     g_array_sort(units, larger_first);
     for (guint i = 0; i < units->len && sum < share_of_hot_units * samples; i++) {
-        const Place *unit = &g_array_index(units, Place, i);
+        const TimeShare *unit = &g_array_index(units, TimeShare, i);
         g_autofree char *path =
             g_canonicalize_filename(tn_path_within(compiled_in, unit->name), project);
 
@@ -117,7 +117,7 @@ static void choose_hot_units(TnTimeUse *use, GArray *units, double samples, cons
 TnTimeUse *tn_time_use_new(const TnSamples *samples, const char *const *binaries,
                            const char *compiled_in, const char *project, double kernel)
 {
-    g_autoptr(GArray) units = g_array_new(false, false, sizeof(Place));
+    g_autoptr(GArray) units = g_array_new(false, false, sizeof(TimeShare));
     g_autoptr(GPtrArray) own_binaries = g_ptr_array_new();
     double own = survey_project(samples, binaries, units, own_binaries);
     g_autoptr(TnHotList) others = survey_others(samples, own_binaries);
@@ -125,7 +125,8 @@ TnTimeUse *tn_time_use_new(const TnSamples *samples, const char *const *binaries
     double each = (1 - kernel) / MAX(own + (double)tn_hot_list_total(others), 1);
     TnTimeUse *use = g_new(TnTimeUse, 1);
 
-    *use = (TnTimeUse){g_array_new(false, false, sizeof(Place)), own * each, tn_words_new(NULL)};
+    *use =
+        (TnTimeUse){g_array_new(false, false, sizeof(TimeShare)), own * each, tn_words_new(NULL)};
     add_share(use->places, "kernel", kernel);
     for (guint i = 0; i < functions->len; i++) {
         const TnHotFunction *function = &g_array_index(functions, TnHotFunction, i);
@@ -149,17 +150,17 @@ double tn_time_use_share(const TnTimeUse *use, const GRegex *pattern)
     double share = 0;
 
     for (guint i = 0; i < use->places->len; i++)
-        if (g_regex_match(pattern, g_array_index(use->places, Place, i).name, 0, NULL))
-            share += g_array_index(use->places, Place, i).share;
+        if (g_regex_match(pattern, g_array_index(use->places, TimeShare, i).name, 0, NULL))
+            share += g_array_index(use->places, TimeShare, i).share;
     return share;
 }
 
 static GArray *by_library(const TnTimeUse *use)
 {
-    GArray *libraries = g_array_new(false, false, sizeof(Place));
+    GArray *libraries = g_array_new(false, false, sizeof(TimeShare));
 
     for (guint i = 0; i < use->places->len; i++) {
-        const Place *place = &g_array_index(use->places, Place, i);
+        const TimeShare *place = &g_array_index(use->places, TimeShare, i);
         g_autofree char *library = g_strndup(place->name, strcspn(place->name, ":"));
 
         add_share(libraries, i == 0 ? "the kernel" : library, place->share);
@@ -173,7 +174,7 @@ char *tn_time_use_advise(const TnTimeUse *use)
     g_autoptr(GArray) libraries = by_library(use);
     g_autoptr(GRegex) allocator =
         g_regex_new("^lib(c|stdc\\+\\+)[.-].*:.*(alloc|free|_Znw|_Zdl)", 0, 0, NULL);
-    const Place *largest = &g_array_index(libraries, Place, 0);
+    const TimeShare *largest = &g_array_index(libraries, TimeShare, 0);
 
     if (tn_time_use_share(use, allocator) >= largest->share / 2)
         return g_strdup(
@@ -192,7 +193,7 @@ char *tn_time_use_describe(const TnTimeUse *use)
     GString *text = g_string_new(NULL);
 
     for (guint i = 0; i < libraries->len; i++) {
-        const Place *library = &g_array_index(libraries, Place, i);
+        const TimeShare *library = &g_array_index(libraries, TimeShare, i);
 
         if (i == 0 || library->share >= least_share_to_name)
             g_string_append_printf(text, "%s%.0f%% in %s", i > 0 ? ", " : "", 100 * library->share,

@@ -1,7 +1,6 @@
 /* Runs the user's commands against whichever build the lab has activated. */
 #pragma once
 
-#include "fdo/candidate.h"
 #include "fdo/lab/lab.h"
 #include "fdo/options.h"
 
@@ -40,6 +39,12 @@ char *tn_workload_part_name(const TnWorkload *workload, guint part);
 TnWords *tn_workload_lines(const TnFdoOptions *options);
 
 const char *tn_workload_line(const TnWorkload *workload, guint index);
+
+/* How a candidate is run. */
+typedef struct {
+    TnWords *settings; /* NAME=VALUE, for the environment of each command */
+    const char *line;  /* in the place of the command's own; or NULL */
+} TnRunSpec;
 
 typedef struct {
     TnTracing tracing;

@@ -22,7 +22,7 @@ typedef struct {
     GHashTable *totals;   /* samples with what was inlined, by interned name */
     json_t *units;
     GMutex lock;
-} Survey;
+} PassageSurvey;
 
 static GHashTable *new_file_cache(void)
 {
@@ -58,7 +58,7 @@ static char *digest_lines(const GPtrArray *lines, guint first, guint count)
     return g_strndup(g_checksum_get_string(checksum), DIGEST_LENGTH);
 }
 
-static void add_to_totals(Survey *survey, const TnSourceFunction *function,
+static void add_to_totals(PassageSurvey *survey, const TnSourceFunction *function,
                           const TnSourceSpan *span)
 {
     gsize samples = tn_evidence_samples_in(survey->evidence, span->start, span->end);
@@ -82,7 +82,8 @@ static void add_to_totals(Survey *survey, const TnSourceFunction *function,
         json_object_set_new(survey->units, name, json_integer(earlier + (json_int_t)samples));
 }
 
-static void add_span(Survey *survey, const TnSourceFunction *function, const TnSourceSpan *span)
+static void add_span(PassageSurvey *survey, const TnSourceFunction *function,
+                     const TnSourceSpan *span)
 {
     const TnInlineFrame *frame = &g_array_index(function->frames, TnInlineFrame, span->frame);
     const char *file = tn_source_path(function, span->file);
@@ -104,7 +105,7 @@ static void add_span(Survey *survey, const TnSourceFunction *function, const TnS
 
 static void visit_function(const TnSourceFunction *function, void *data)
 {
-    Survey *survey = data;
+    PassageSurvey *survey = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&survey->lock);
 
     for (guint i = 0; i < function->spans->len; i++) {
@@ -113,7 +114,7 @@ static void visit_function(const TnSourceFunction *function, void *data)
     }
 }
 
-static void survey_binary(Survey *survey, const TnSamples *samples, const char *path)
+static void survey_binary(PassageSurvey *survey, const TnSamples *samples, const char *path)
 {
     g_autoptr(TnEvidence) evidence = tn_evidence_open(samples, path, NULL, NULL);
     g_autoptr(GArray) addresses = evidence != NULL ? tn_evidence_addresses(evidence) : NULL;
@@ -161,7 +162,7 @@ json_t *tn_sources_survey(const TnSamples *samples, const char *const *binaries,
     g_autoptr(GHashTable) passages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) cache = new_file_cache();
     g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
-    Survey survey = {.passages = passages, totals, json_object()};
+    PassageSurvey survey = {.passages = passages, totals, json_object()};
     json_t *functions = json_array();
 
     g_mutex_init(&survey.lock);

@@ -10,17 +10,18 @@ typedef struct {
     TnFreshness freshness;
     TnWords *parts;   /* that they lack: "profile", "flags", "lto", "link" or "bolt" */
     TnWords *phrases; /* the same for people */
-} Verdict;
+} RecipeCoverage;
 
-static void clear_verdict(Verdict *verdict)
+static void clear_verdict(RecipeCoverage *verdict)
 {
     tn_freshness_clear(&verdict->freshness);
     g_clear_pointer(&verdict->parts, g_array_unref);
     g_clear_pointer(&verdict->phrases, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, clear_verdict)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecipeCoverage, clear_verdict)
 
-static void add_lack(Verdict *verdict, const char *part, const char *phrase, const char *sources)
+static void add_lack(RecipeCoverage *verdict, const char *part, const char *phrase,
+                     const char *sources)
 {
     if (g_strv_contains(tn_words_argv(verdict->parts), part))
         return;
@@ -30,7 +31,7 @@ static void add_lack(Verdict *verdict, const char *part, const char *phrase, con
 }
 
 static bool judge(const TnVariant *kept, const char *folder, const GPtrArray *inspections,
-                  bool heeds_edits, Verdict *verdict, GError **error)
+                  bool heeds_edits, RecipeCoverage *verdict, GError **error)
 {
     verdict->parts = tn_words_new(NULL);
     verdict->phrases = tn_words_new(NULL);
@@ -55,7 +56,8 @@ static bool judge(const TnVariant *kept, const char *folder, const GPtrArray *in
     return true;
 }
 
-static bool judge_tree(const TnVariant *kept, const char *folder, Verdict *verdict, GError **error)
+static bool judge_tree(const TnVariant *kept, const char *folder, RecipeCoverage *verdict,
+                       GError **error)
 {
     g_autoptr(json_t) inventory = NULL;
 
@@ -66,17 +68,17 @@ static bool judge_tree(const TnVariant *kept, const char *folder, Verdict *verdi
     return judge(kept, folder, inspections, true, verdict, error);
 }
 
-static char *list_lacks(const Verdict *verdict)
+static char *list_lacks(const RecipeCoverage *verdict)
 {
     return g_strjoinv("; ", (char **)tn_words_argv(verdict->phrases));
 }
 
-static json_t *match_json(const Verdict *verdict)
+static json_t *match_json(const RecipeCoverage *verdict)
 {
     return verdict->freshness.match >= 0 ? json_real(verdict->freshness.match) : json_null();
 }
 
-static json_t *verdict_json(const char *key, const char *name, const Verdict *verdict)
+static json_t *verdict_json(const char *key, const char *name, const RecipeCoverage *verdict)
 {
     return json_pack("{so so so so}", key, tn_json_text(name), "match", match_json(verdict),
                      "changed", tn_json_texts(tn_words_argv(verdict->freshness.changed)), "lacks",
@@ -87,7 +89,7 @@ bool tn_fdo_status(const char *folder, double least_match, bool *passed, TnEvent
                    GError **error)
 {
     g_autoptr(TnVariant) kept = NULL;
-    g_auto(Verdict) verdict = {0};
+    g_auto(RecipeCoverage) verdict = {0};
 
     if (!tn_variant_load_kept(folder, &kept, error) || !judge_tree(kept, folder, &verdict, error))
         return false;
@@ -120,7 +122,7 @@ typedef struct {
 } Verifier;
 
 static void describe_file(const Verifier *verifier, const TnInspection *inspection,
-                          const Verdict *verdict, bool is_winner)
+                          const RecipeCoverage *verdict, bool is_winner)
 {
     g_autofree char *fit = tn_freshness_describe(&verdict->freshness), *lacks = list_lacks(verdict);
 
@@ -143,7 +145,7 @@ static bool verify_file(Verifier *verifier, const char *path, GError **error)
     g_autoptr(TnInspection) inspection =
         tn_inspect(verifier->inventory, verifier->folder, path, error);
     g_autoptr(GPtrArray) inspections = g_ptr_array_new();
-    g_auto(Verdict) verdict = {0};
+    g_auto(RecipeCoverage) verdict = {0};
 
     g_ptr_array_add(inspections, inspection);
     if (inspection == NULL
@@ -212,7 +214,7 @@ static const char *find_unsuited_compiler(const TnVariant *kept, const TnBuildRe
     return tn_variant_has_flags(kept) ? unsuited : NULL;
 }
 
-static void announce(const TnVariant *kept, const Verdict *verdict, TnEvents *events)
+static void announce(const TnVariant *kept, const RecipeCoverage *verdict, TnEvents *events)
 {
     g_autofree char *fit = tn_freshness_describe(&verdict->freshness), *lacks = list_lacks(verdict);
     double match = verdict->freshness.match;
@@ -234,7 +236,7 @@ json_t *tn_winner_report(const TnTree *tree, const TnBuildResult *result, TnEven
 {
     const TnVariant *kept = tn_tree_kept(tree);
     const char *unsuited = find_unsuited_compiler(kept, result);
-    g_auto(Verdict) verdict = {0};
+    g_auto(RecipeCoverage) verdict = {0};
     g_autoptr(GError) error = NULL;
 
     if (unsuited != NULL) {

@@ -1,3 +1,4 @@
+/* Opening a lab in the best way that serves, and closing it. */
 #include "fdo/lab/private.h"
 
 #include "base/file.h"

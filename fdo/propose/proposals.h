@@ -1,9 +1,10 @@
-/* A proposer, for the files of this folder alone. */
+/* What has been proposed so far, for the files of this folder alone. */
 #pragma once
 
+#include "fdo/judge/statistics.h"
 #include "fdo/propose/combination.h"
 #include "fdo/propose/methods.h"
-#include "fdo/propose/proposer.h"
+#include "fdo/propose/situation.h"
 
 typedef struct {
     TnCandidate *candidate;
@@ -28,7 +29,7 @@ struct TnProposer {
     GPtrArray *batch;
 };
 
-/* proposer.c. The first adds a candidate to the batch; HOT_UNITS are as for tn_tuning_add(). */
+/* Adds a candidate to the batch; HOT_UNITS are as for tn_tuning_add(). */
 TnCandidate *tn_proposer_add(TnProposer *proposer, TnCombination combination,
                              const TnWords *hot_units);
 /* The earlier winner, so that no budget lets a slower one replace it unseen. */
@@ -38,15 +39,3 @@ TnCandidate *tn_proposer_add_bolt(TnProposer *proposer);
 /* NULL if it has not been proposed. */
 const TnProposal *tn_proposer_find(const TnProposer *proposer, TnCombination combination);
 const TnProposal *tn_proposal_of(const TnProposer *proposer, const TnCandidate *candidate);
-
-/* listed.c */
-void tn_list_next(TnProposer *proposer);
-
-/* search.c */
-TnSearch *tn_search_new(TnProposer *proposer);
-void tn_search_free(TnSearch *search);
-bool tn_search_next(TnSearch *search, GError **error);
-/* Proposes the wanted candidate as a search would have: first without BOLT, and then with. */
-bool tn_search_remake(TnSearch *search, GError **error);
-const TnWords *tn_search_hot_units(const TnSearch *search);
-unsigned tn_search_untried(const TnSearch *search);
