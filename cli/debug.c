@@ -7,6 +7,7 @@
 #include "debug/launch/handoff.h"
 #include "debug/launch/kinds.h"
 #include "debug/launch/open.h"
+#include "debug/launch/prepare.h"
 #include "debug/report/batch.h"
 #include "tee/run/open.h"
 

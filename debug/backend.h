@@ -99,7 +99,7 @@ typedef struct {
      * index. It refuses to change the program. */
     char *(*evaluate_whole)(TnBackend *backend, TnPlace place, const char *expression,
                             GError **error);
-    /* Of TnInstruction, from the address START up to END. */
+    /* Of TnDisassembled, from the address START up to END. */
     GPtrArray *(*disassemble)(TnBackend *backend, TnPlace place, guint64 start, guint64 end,
                               GError **error);
 

@@ -12,6 +12,12 @@ void tn_examined_free(TnExamined *examined)
     g_free(examined);
 }
 
+GPtrArray *tn_session_examine_stop(TnSession *session, TnStop *stop, GError **error)
+{
+    tn_sanitizer_explain_stop(session, stop);
+    return tn_session_stack_at_stop(session, stop, error);
+}
+
 /* Takes {stop, locals}. The stop has no rank, and no thread if that is the place's. */
 static json_t *ask_stop(TnSession *session, TnPlace *place, const json_t *arguments, GError **error)
 {

@@ -1,12 +1,11 @@
 #include "debug/findings.h"
 
-#include "debug/stacks.h"
+#include "debug/frame.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    LAUNCHES_KEPT = 100,
     AMOUNTS_SHOWN = 8
 };
 
@@ -123,13 +122,12 @@ static void count_leak(json_t *leak, const TnFinding *finding)
     json_object_set_new(leak, "message", json_string(message->str));
 }
 
-void tn_session_add_finding(void *data, TnFinding *taken)
+void tn_findings_add(json_t *findings, TnFinding *taken, TnEvents *events)
 {
-    TnSession *session = data;
     g_autoptr(TnFinding) finding = taken;
     g_autoptr(json_t) fresh = finding_to_json(finding);
     bool has_place = finding->path != NULL || finding->site != NULL || finding->blocks > 0;
-    json_t *known = find_like(session->findings, fresh,
+    json_t *known = find_like(findings, fresh,
                               (const char *[]){"kind", "file", "line", "kernel", "site",
                                                has_place ? "severity" : "message", NULL});
 
@@ -141,32 +139,13 @@ void tn_session_add_finding(void *data, TnFinding *taken)
 
     g_autofree char *line = headline(fresh);
 
-    json_array_append(session->findings, fresh);
-    tn_emit_output(line, STDERR_FILENO, session->events);
+    json_array_append(findings, fresh);
+    tn_emit_output(line, STDERR_FILENO, events);
     if (finding->path != NULL)
-        tn_emit_diagnostic(session->events,
+        tn_emit_diagnostic(events,
                            &(TnDiagnostic){finding->path, (unsigned)finding->line,
                                            (unsigned)finding->column, text_of(fresh, "severity"),
                                            text_of(fresh, "message")});
-}
-
-void tn_session_add_launch(void *data, int rank, const TnKernel *kernel, GPtrArray *buffers)
-{
-    TnSession *session = data;
-
-    g_clear_pointer(&session->buffers, g_ptr_array_unref);
-    session->buffers = buffers;
-    if (++session->launches_ended > LAUNCHES_KEPT)
-        return;
-
-    json_t *summaries = json_array();
-
-    for (guint i = 0; i < buffers->len; i++)
-        json_array_append_new(
-            summaries, tn_buffer_summarize(buffers->pdata[i], (size_t)session->array_length));
-    json_array_append_new(session->launches,
-                          json_pack("{si so so}", "rank", rank, "kernel", tn_kernel_to_json(kernel),
-                                    "buffers", summaries));
 }
 
 static void append_ranks(GString *text, const json_t *entry, bool with_ranks)

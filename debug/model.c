@@ -171,7 +171,7 @@ void tn_scope_free(TnScope *scope)
     g_free(scope);
 }
 
-void tn_instruction_free(TnInstruction *instruction)
+void tn_instruction_free(TnDisassembled *instruction)
 {
     g_free(instruction->bytes);
     g_free(instruction->text);

@@ -83,7 +83,7 @@ typedef struct {
     char *bytes;
     char *text;
     char *function; /* may be NULL */
-} TnInstruction;
+} TnDisassembled;
 
 typedef enum {
     TN_BREAK_CODE,
@@ -152,7 +152,7 @@ void tn_thread_free(TnThread *thread);
 void tn_variable_free(TnVariable *variable);
 void tn_array_free(TnArray *array);
 void tn_scope_free(TnScope *scope);
-void tn_instruction_free(TnInstruction *instruction);
+void tn_instruction_free(TnDisassembled *instruction);
 void tn_breakpoint_free(TnBreakpoint *breakpoint);
 void tn_stop_free(TnStop *stop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnVariable, tn_variable_free)

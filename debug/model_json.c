@@ -10,10 +10,10 @@ typedef enum {
     TEXT,
     NEEDED_TEXT, /* never NULL */
     RANKS,
-} Kind;
+} FieldKind;
 
 typedef struct {
-    Kind kind;
+    FieldKind kind;
     size_t offset, size;
 } Field;
 
@@ -55,7 +55,7 @@ const TnModelType tn_model_variable =
     MODEL(tn_variable_free, FIELD(TEXT, name), FIELD(TEXT, value), FIELD(TEXT, type),
           FIELD(TEXT, handle), FIELD(NUMBER, children), FIELD(NUMBER, indexed));
 #undef TYPE
-#define TYPE TnInstruction
+#define TYPE TnDisassembled
 const TnModelType tn_model_instruction =
     MODEL(tn_instruction_free, FIELD(NUMBER, address), FIELD(TEXT, bytes), FIELD(TEXT, text),
           FIELD(TEXT, function));

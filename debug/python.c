@@ -1,8 +1,8 @@
 #include "debug/python.h"
 
 #include "agent/stacks/python_state.h"
+#include "debug/frame.h"
 #include "debug/raw_memory.h"
-#include "debug/stacks.h"
 
 #include <string.h>
 
@@ -16,9 +16,9 @@ typedef struct {
     TnSession *session;
     TnPlace place;
     GHashTable *blocks; /* by address; NULL for one that cannot be read */
-} Memory;
+} MemoryCache;
 
-static const guint8 *block_at(Memory *memory, guint64 start)
+static const guint8 *block_at(MemoryCache *memory, guint64 start)
 {
     void *block = NULL;
 
@@ -44,7 +44,7 @@ static bool read_memory(void *data, uint64_t address, void *bytes, size_t size)
     return true;
 }
 
-static char *ask_in_c(const Memory *memory, const char *command)
+static char *ask_in_c(const MemoryCache *memory, const char *command)
 {
     g_autofree char *line = g_strconcat("with language c -- ", command, NULL);
 
@@ -53,7 +53,7 @@ static char *ask_in_c(const Memory *memory, const char *command)
 
 /* gdb says "_PyRuntime in section .data of FILE". A copy in a virtual environment has no version in
  * its name, but from 3.11 there is one in memory. */
-static const TnPythonLayout *find_layout(const Memory *memory)
+static const TnPythonLayout *find_layout(const MemoryCache *memory)
 {
     g_autofree char *where = ask_in_c(memory, "info symbol &_PyRuntime");
 
@@ -66,7 +66,7 @@ static const TnPythonLayout *find_layout(const Memory *memory)
     return version != NULL ? tn_python_layout(*version >> 16 & 0xff) : NULL;
 }
 
-static bool is_first_thread(const Memory *memory)
+static bool is_first_thread(const MemoryCache *memory)
 {
     g_autoptr(GPtrArray) threads = tn_session_threads(memory->session, memory->place.rank, NULL);
 
@@ -74,7 +74,7 @@ static bool is_first_thread(const Memory *memory)
         && ((const TnThread *)threads->pdata[0])->id == memory->place.thread;
 }
 
-static guint64 find_innermost(const TnPythonReader *reader, const Memory *memory)
+static guint64 find_innermost(const TnPythonReader *reader, const MemoryCache *memory)
 {
     g_autofree char *runtime = ask_in_c(memory, "output/x (long)&_PyRuntime");
     guint64 thread = tn_python_find_thread(reader, g_ascii_strtoull(runtime, NULL, 16), 0,
@@ -106,7 +106,7 @@ static TnFrame *read_frame(const TnPythonReader *reader, guint64 address)
 static GPtrArray *read_runs(TnSession *session, TnPlace place, int depth)
 {
     g_autoptr(GHashTable) blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Memory memory = {session, place, blocks};
+    MemoryCache memory = {session, place, blocks};
     TnPythonReader reader = {find_layout(&memory), read_memory, &memory};
     GPtrArray *runs = TN_ARRAY_OF(g_ptr_array_unref);
     guint64 frame = reader.layout != NULL ? find_innermost(&reader, &memory) : 0;

@@ -12,6 +12,7 @@
 
 enum {
     LONGEST_LINE = 1 << 16,
+    LAUNCHES_KEPT = 100,
     DRAIN_SECONDS = 30,
     DRAIN_TURNS = 64
 };
@@ -147,6 +148,32 @@ static void on_failed(void *data, TnBackend *backend, const GError *error)
     }
 }
 
+static void on_found(void *data, TnFinding *finding)
+{
+    TnSession *session = data;
+
+    tn_findings_add(session->findings, finding, session->events);
+}
+
+static void on_kernel_ended(void *data, int rank, const TnKernel *kernel, GPtrArray *buffers)
+{
+    TnSession *session = data;
+
+    g_clear_pointer(&session->buffers, g_ptr_array_unref);
+    session->buffers = buffers;
+    if (++session->launches_ended > LAUNCHES_KEPT)
+        return;
+
+    json_t *summaries = json_array();
+
+    for (guint i = 0; i < buffers->len; i++)
+        json_array_append_new(
+            summaries, tn_buffer_summarize(buffers->pdata[i], (size_t)session->array_length));
+    json_array_append_new(session->launches,
+                          json_pack("{si so so}", "rank", rank, "kernel", tn_kernel_to_json(kernel),
+                                    "buffers", summaries));
+}
+
 static void free_debuggee(TnDebuggee *debuggee)
 {
     tn_stop_free(debuggee->stop);
@@ -163,7 +190,7 @@ TnSession *tn_session_new(TnEvents *events)
     *session = (TnSession){
         .events = events,
         .listener = {on_stopped, on_running, on_exited, on_breakpoint_changed, on_failed, session,
-                     tn_session_add_finding, tn_session_add_launch},
+                     on_found, on_kernel_ended},
         .kind = "process",
         .array_length = TN_ARRAY_LENGTH_DEFAULT,
         .max_frames = TN_STACK_DEPTH,

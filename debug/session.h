@@ -92,7 +92,7 @@ typedef struct TnSession {
     int max_frames;     /* how many frames a stop is reported with */
     int focus_moves;    /* how often tn_session_focus() has succeeded */
     json_t *findings;   /* see findings.h */
-    json_t *launches;   /* likewise */
+    json_t *launches;   /* [{rank, kernel, buffers}] */
     int launches_ended; /* those that `launches` leaves out too */
     GPtrArray *buffers; /* of TnBuffer: those of the kernel that ended last; may be NULL */
 } TnSession;

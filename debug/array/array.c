@@ -104,9 +104,9 @@ typedef struct {
     GBytes *window;
     const guint8 *bytes;
     guint64 start, end; /* of the window */
-} Walk;
+} ElementWalk;
 
-static void begin_walk(Walk *walk, guint64 first)
+static void begin_walk(ElementWalk *walk, guint64 first)
 {
     const TnArray *array = walk->array;
     bool dense = true;
@@ -129,7 +129,7 @@ static void begin_walk(Walk *walk, guint64 first)
     walk->reach = MIN(walk->reach, CHUNK_BYTES);
 }
 
-static void advance(Walk *walk)
+static void advance(ElementWalk *walk)
 {
     for (int n = 0; n < walk->array->dimensions; n++) {
         const TnDimension *its = &walk->array->dimension[by_speed(walk->array, n)];
@@ -142,7 +142,7 @@ static void advance(Walk *walk)
     }
 }
 
-static GBytes *fetch(const Walk *walk, size_t count, GError **error)
+static GBytes *fetch(const ElementWalk *walk, size_t count, GError **error)
 {
     GBytes *contents = walk->array->contents;
 
@@ -155,7 +155,7 @@ static GBytes *fetch(const Walk *walk, size_t count, GError **error)
 }
 
 /* Leaves no bytes if it fails. */
-static void move_window(Walk *walk, GError **error)
+static void move_window(ElementWalk *walk, GError **error)
 {
     walk->start = walk->address - (walk->address - walk->low) % walk->reach;
     walk->end = MIN(walk->high, walk->start + walk->reach + (guint64)walk->array->size);
@@ -167,7 +167,7 @@ static void move_window(Walk *walk, GError **error)
     walk->bytes = walk->window != NULL ? g_bytes_get_data(walk->window, NULL) : NULL;
 }
 
-static bool gather(Walk *walk, guint8 *packed, size_t count, GError **error)
+static bool gather(ElementWalk *walk, guint8 *packed, size_t count, GError **error)
 {
     size_t size = (size_t)walk->array->size;
 
@@ -186,7 +186,7 @@ bool tn_array_visit_some(TnSession *session, TnPlace place, const TnArray *array
 {
     size_t most = MIN(count, (size_t)(CHUNK_BYTES / array->size));
     g_autofree guint8 *packed = g_malloc(most * (size_t)array->size);
-    Walk walk = {session, place, array};
+    ElementWalk walk = {session, place, array};
     bool read = true;
 
     g_assert(first + count <= tn_array_length(array));
@@ -213,11 +213,11 @@ bool tn_array_visit(TnSession *session, TnPlace place, const TnArray *array, TnA
 typedef struct {
     GString *bytes;
     size_t size;
-} Packing;
+} PackedElements;
 
 static bool pack(const guint8 *elements, guint64 first, size_t count, void *data)
 {
-    Packing *packing = data;
+    PackedElements *packing = data;
 
     g_string_append_len(packing->bytes, (const char *)elements, (gssize)(count * packing->size));
     return true;
@@ -226,7 +226,7 @@ static bool pack(const guint8 *elements, guint64 first, size_t count, void *data
 GBytes *tn_array_read(TnSession *session, TnPlace place, const TnArray *array, guint64 first,
                       guint64 count, GError **error)
 {
-    Packing packing = {g_string_new(NULL), (size_t)array->size};
+    PackedElements packing = {g_string_new(NULL), (size_t)array->size};
     bool read = tn_array_visit_some(session, place, array, first, count, pack, &packing, error);
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(packing.bytes);
 

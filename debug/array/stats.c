@@ -9,7 +9,7 @@ typedef struct {
     guint64 finite;
     long double sum;
     guint64 lowest, highest; /* see order_of() */
-} Tally;
+} StatsTally;
 
 /* A number that sorts as the element does. A double would round integers of 64 bits together. */
 static guint64 order_of(const TnArray *array, const guint8 *element, double number)
@@ -24,7 +24,7 @@ static guint64 order_of(const TnArray *array, const guint8 *element, double numb
     return (bits & sign) != 0 ? ~bits : bits | sign;
 }
 
-static void count_finite(Tally *tally, guint64 at, guint64 order, double number)
+static void count_finite(StatsTally *tally, guint64 at, guint64 order, double number)
 {
     TnArrayStats *stats = tally->stats;
 
@@ -44,7 +44,7 @@ static void count_finite(Tally *tally, guint64 at, guint64 order, double number)
 
 static bool count_elements(const guint8 *elements, guint64 first, size_t count, void *data)
 {
-    Tally *tally = data;
+    StatsTally *tally = data;
     TnArrayStats *stats = tally->stats;
 
     for (guint64 at = first; at < first + count; at++, elements += tally->array->size) {
@@ -63,7 +63,7 @@ static bool count_elements(const guint8 *elements, guint64 first, size_t count, 
 bool tn_array_stats(TnSession *session, TnPlace place, const TnArray *array, TnArrayStats *stats,
                     GError **error)
 {
-    Tally tally = {array, stats};
+    StatsTally tally = {array, stats};
 
     *stats = (TnArrayStats){tn_array_length(array), .minimum = NAN, .maximum = NAN, .mean = NAN};
     if (!tn_array_visit(session, place, array, count_elements, &tally, error))

@@ -1,3 +1,4 @@
+#include "debug/console/console.h"
 #include "debug/console/private.h"
 #include "debug/examine.h"
 #include "debug/stacks.h"

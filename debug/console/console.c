@@ -1,3 +1,4 @@
+#include "debug/console/console.h"
 #include "debug/console/private.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@ typedef struct {
     const char *summary; /* NULL for one that the row before it covers */
     bool (*run)(const TnCall *call, GError **error);
     int variant;
-} Command;
+} ConsoleCommand;
 
 void tn_console_clear(TnConsole *console)
 {
@@ -89,7 +90,7 @@ static bool help(const TnCall *call, GError **error)
     return true;
 }
 
-static const Command commands[] = {
+static const ConsoleCommand commands[] = {
     {"focus", "focus RANKS|all", "act on these ranks from now on, as in 0-3,7", focus},
     {"status,ranks", "status", "which ranks are stopped, running and ended", status},
     {"break,b,br", "break PLACE [if COND]", "stop the ranks in focus at a function or FILE:LINE",
@@ -154,7 +155,7 @@ void tn_console_help(GString *answer)
     g_string_append(answer, "Any other command goes to the debugger, for each rank in focus.\n");
 }
 
-static const Command *find_command(const char *line, const char **argument)
+static const ConsoleCommand *find_command(const char *line, const char **argument)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_auto(GStrv) names = g_strsplit(commands[i].names, ",", -1);
@@ -188,7 +189,7 @@ static bool names_a_scope(TnSession *session, const char *line)
 bool tn_console_resumes(const char *line)
 {
     const char *argument = NULL;
-    const Command *command = find_command(line, &argument);
+    const ConsoleCommand *command = find_command(line, &argument);
 
     return command != NULL && command->run == resume;
 }
@@ -197,7 +198,7 @@ bool tn_console_execute(TnConsole *console, const char *line, GString *answer, G
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(line));
     TnCall call = {console, console->session, trimmed, .answer = answer};
-    const Command *command = find_command(trimmed, &call.argument);
+    const ConsoleCommand *command = find_command(trimmed, &call.argument);
 
     if (*trimmed == '\0' || *trimmed == '#')
         return true;

@@ -2,12 +2,8 @@
  * The prompt and an editor's debug console both speak it. */
 #pragma once
 
+#include "debug/console/state.h"
 #include "debug/survey.h"
-
-typedef struct {
-    TnSession *session;
-    TnRanks *focus; /* NULL: all */
-} TnConsole;
 
 void tn_console_clear(TnConsole *console);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnConsole, tn_console_clear)

@@ -1,8 +1,9 @@
 /* What the console's files share. */
 #pragma once
 
-#include "debug/console/console.h"
+#include "debug/console/state.h"
 #include "debug/fold.h"
+#include "debug/survey.h"
 
 typedef struct {
     TnConsole *console;

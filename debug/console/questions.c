@@ -1,4 +1,5 @@
 /* The commands that look at stopped ranks. */
+#include "debug/console/console.h"
 #include "debug/console/private.h"
 #include "debug/mpi/hang.h"
 #include "debug/stacks.h"

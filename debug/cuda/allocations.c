@@ -1,4 +1,5 @@
 /* Where each allocation ends, from the table of agent/cuda/table.h. */
+#include "debug/cuda/backend.h"
 #include "debug/cuda/private.h"
 
 enum {

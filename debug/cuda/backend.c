@@ -1,3 +1,4 @@
+#include "debug/cuda/backend.h"
 #include "debug/cuda/private.h"
 
 #include <string.h>

@@ -182,12 +182,12 @@ typedef struct {
     TnCuda *cuda;
     TnPlace place;
     int budget; /* an object that is not yet constructed may seem to hold anything, itself too */
-} Walk;
+} ContainerWalk;
 
 /* NOLINTBEGIN(misc-no-recursion): a Walk's budget */
-static char *print_value(Walk *walk, const char *expression, const char *value);
+static char *print_value(ContainerWalk *walk, const char *expression, const char *value);
 
-static char *print_part(Walk *walk, const char *expression)
+static char *print_part(ContainerWalk *walk, const char *expression)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *value = tn_gdb_evaluate(walk->cuda->base, walk->place, expression, &error);
@@ -196,7 +196,7 @@ static char *print_part(Walk *walk, const char *expression)
                          : g_strdup_printf("<%s>", error->message);
 }
 
-static char *print_parts(Walk *walk, const char *expression)
+static char *print_parts(ContainerWalk *walk, const char *expression)
 {
     g_autoptr(TnVariable) whole = tn_gdb_inspect(walk->cuda->base, walk->place, expression, NULL);
     g_autoptr(GPtrArray) parts = whole != NULL
@@ -222,7 +222,7 @@ static char *print_parts(Walk *walk, const char *expression)
     return g_string_free(g_string_append_c(text, '}'), FALSE);
 }
 
-static char *print_container(Walk *walk, const TnSequence *container)
+static char *print_container(ContainerWalk *walk, const TnSequence *container)
 {
     g_autofree char *elements = container->elements != NULL && !container->is_summarized
         ? print_part(walk, container->elements)
@@ -235,7 +235,7 @@ static char *print_container(Walk *walk, const TnSequence *container)
     return g_strjoin(" = ", container->summary, elements, NULL);
 }
 
-static char *print_value(Walk *walk, const char *expression, const char *value)
+static char *print_value(ContainerWalk *walk, const char *expression, const char *value)
 {
     g_auto(TnSequence) container = {0};
     int limit = MAX(PRINTED_MAX, *walk->cuda->array_length);
@@ -257,5 +257,5 @@ static char *print_value(Walk *walk, const char *expression, const char *value)
 char *tn_cuda_print_containers(TnCuda *cuda, TnPlace place, const char *expression,
                                const char *value)
 {
-    return print_value(&(Walk){cuda, place, WALKED_MAX}, expression, value);
+    return print_value(&(ContainerWalk){cuda, place, WALKED_MAX}, expression, value);
 }

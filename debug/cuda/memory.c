@@ -19,7 +19,7 @@ typedef struct {
     TnCuda *cuda;
     TnPlace place;
     GError *refusal; /* of the first object met that cannot be read rightly */
-} Reader;
+} ObjectReader;
 
 /* "START END SIZE OFFSET PERMISSIONS [FILE]" */
 static void add_region(GArray *regions, const char *line)
@@ -138,7 +138,7 @@ static char *cast_to_device(const char *type, guint64 address)
     return g_strdup_printf("(*(@global %s *)%s)", name, at);
 }
 
-static char *evaluate_format(const Reader *reader, GError **error, const char *format,
+static char *evaluate_format(const ObjectReader *reader, GError **error, const char *format,
                              const char *text)
 {
     g_autofree char *expression = g_strdup_printf(format, text);
@@ -147,7 +147,7 @@ static char *evaluate_format(const Reader *reader, GError **error, const char *f
 }
 
 /* cuda-gdb finds such a variable only by its full name. */
-static char *find_in_anonymous_namespace(const Reader *reader, const char *name)
+static char *find_in_anonymous_namespace(const ObjectReader *reader, const char *name)
 {
     g_autofree char *full = g_strdup_printf("'(anonymous namespace)::%s'", name);
     g_autofree char *address = evaluate_format(reader, NULL, "&%s", full);
@@ -158,7 +158,7 @@ static char *find_in_anonymous_namespace(const Reader *reader, const char *name)
 /* One with effects is evaluated here, once, and a variable of gdb's stands for it from then on. */
 char *tn_cuda_reach(TnCuda *cuda, TnPlace place, const char *object)
 {
-    const Reader reader = {cuda, place};
+    const ObjectReader reader = {cuda, place};
     g_autoptr(GError) cause = NULL;
     g_autofree char *kept =
         tn_expression_has_effects(object) ? g_strdup_printf("$tunan%d", ++cuda->temporaries) : NULL;
@@ -195,7 +195,7 @@ static bool is_declared_for_device(const TnMiValue *file, const TnMiValue *symbo
 
 /* nvcc gives each __device__ and __constant__ variable a namesake on the host, which stays zero.
  * cuda-gdb lists the real one only once it has read the symbols of its kernels. */
-static bool is_shadow(const Reader *reader, const char *name)
+static bool is_shadow(const ObjectReader *reader, const char *name)
 {
     g_autofree char *where = g_strconcat("info address ", name, NULL);
     g_autofree char *storage = tn_gdb_command(reader->cuda->base, reader->place, where, NULL);
@@ -215,7 +215,7 @@ static bool is_shadow(const Reader *reader, const char *name)
 /* Thrust's own operator would have to run, if the program has it at all. */
 static char *index_thrust(const char *whole, const char *index, void *data)
 {
-    Reader *reader = data;
+    ObjectReader *reader = data;
     g_auto(TnThrust) thrust = {0};
 
     if (tn_expression_has_effects(whole)
@@ -231,7 +231,7 @@ static char *index_thrust(const char *whole, const char *index, void *data)
 
 static char *replace_object(const char *object, void *data)
 {
-    Reader *reader = data;
+    ObjectReader *reader = data;
     char *reached = tn_cuda_reach(reader->cuda, reader->place, object);
 
     if (reached == NULL && reader->refusal == NULL
@@ -252,7 +252,7 @@ static bool is_type(const char *text, void *reader)
 
 char *tn_cuda_translate(TnCuda *cuda, TnPlace place, const char *expression, GError **error)
 {
-    Reader reader = {cuda, place};
+    ObjectReader reader = {cuda, place};
     g_autofree char *translated = tn_cuda_is_on_device(place)
         ? g_strdup(expression)
         : tn_expression_rewrite(expression,
@@ -267,7 +267,7 @@ char *tn_cuda_translate(TnCuda *cuda, TnPlace place, const char *expression, GEr
 /* An expression for the same address, which `x` reads from the device; NULL for the host's. */
 static char *device_address(TnCuda *cuda, TnPlace place, const char *address)
 {
-    const Reader reader = {cuda, place};
+    const ObjectReader reader = {cuda, place};
     g_autofree char *number = evaluate_format(&reader, NULL, "(unsigned long)(%s)", address);
     guint64 value = number != NULL ? g_ascii_strtoull(number, NULL, 0) : 0;
 

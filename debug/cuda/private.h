@@ -2,7 +2,6 @@
 #pragma once
 
 #include "agent/cuda/table.h"
-#include "debug/cuda/backend.h"
 #include "debug/gdb/private.h"
 
 typedef struct TnCudaLaunch TnCudaLaunch;

@@ -3,7 +3,7 @@
 #include "agent/rank/protocol.h"
 #include "debug/cuda/checks.h"
 #include "debug/launch/debugger.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
 
 #include <string.h>
 

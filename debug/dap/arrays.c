@@ -25,24 +25,24 @@ typedef struct {
     guint64 element;
     double number;
     guint8 bytes[LARGEST_ELEMENT];
-} Sample;
+} CellSample;
 
 typedef struct {
-    Sample samples[SAMPLE_KINDS];
-} Cell;
+    CellSample samples[SAMPLE_KINDS];
+} GridCell;
 
 typedef struct {
     int dimension; /* -1 if the slice has none for it */
     guint64 count;
     guint64 step; /* indices to a cell */
     guint64 cells;
-} Axis;
+} GridAxis;
 
 /* As a matrix is written, the earlier index counts the rows. */
 typedef struct {
     const TnArray *array;
-    Axis rows, columns;
-    Cell *cells;
+    GridAxis rows, columns;
+    GridCell *cells;
 } Grid;
 
 static TnArray *find_array(TnDap *dap, const json_t *arguments, TnPlace *place, GError **error)
@@ -100,7 +100,7 @@ static bool take_slice(TnArray *array, const json_t *slice, GError **error)
     return true;
 }
 
-static void divide(Axis *axis, guint64 most)
+static void divide(GridAxis *axis, guint64 most)
 {
     axis->step = MAX(1, (axis->count + most - 1) / most);
     axis->cells = (axis->count + axis->step - 1) / axis->step;
@@ -114,7 +114,7 @@ static bool lay_out(Grid *grid, GError **error)
         return tn_fail(error, "elements of %d bytes cannot be drawn", array->size);
     if (tn_array_length(array) == 0)
         return tn_fail(error, "the array has no elements");
-    grid->rows = grid->columns = (Axis){.dimension = -1, .count = 1};
+    grid->rows = grid->columns = (GridAxis){.dimension = -1, .count = 1};
     for (int i = 0; i < array->dimensions; i++) {
         if (array->dimension[i].count == 1)
             continue;
@@ -122,14 +122,14 @@ static bool lay_out(Grid *grid, GError **error)
             return tn_fail(
                 error, "the slice has more than two dimensions\nGive the others one index each.");
         grid->rows = grid->columns;
-        grid->columns = (Axis){i, array->dimension[i].count};
+        grid->columns = (GridAxis){i, array->dimension[i].count};
     }
     divide(&grid->rows, SIDE_CELLS);
     divide(&grid->columns, grid->rows.dimension >= 0 ? SIDE_CELLS : LINE_CELLS);
     return true;
 }
 
-static Cell *cell_of(const Grid *grid, guint64 element)
+static GridCell *cell_of(const Grid *grid, guint64 element)
 {
     bool by_columns = grid->array->is_fortran;
     guint64 row = by_columns ? element % grid->rows.count : element / grid->columns.count;
@@ -138,7 +138,7 @@ static Cell *cell_of(const Grid *grid, guint64 element)
     return &grid->cells[row / grid->rows.step * grid->columns.cells + column / grid->columns.step];
 }
 
-static bool belongs(SampleKind kind, const Sample *held, double number)
+static bool belongs(SampleKind kind, const CellSample *held, double number)
 {
     if (kind == FIRST_NAN || kind == FIRST_INFINITY)
         return !held->taken && (kind == FIRST_NAN ? isnan(number) : isinf(number));
@@ -153,12 +153,12 @@ static bool fill(const guint8 *elements, guint64 first, size_t count, void *data
 
     for (size_t i = 0; i < count; i++, elements += size) {
         double number = tn_array_number(grid->array, elements);
-        Sample *samples = cell_of(grid, first + i)->samples;
+        CellSample *samples = cell_of(grid, first + i)->samples;
 
         for (SampleKind kind = 0; kind < SAMPLE_KINDS; kind++) {
             if (!belongs(kind, &samples[kind], number))
                 continue;
-            samples[kind] = (Sample){true, first + i, number};
+            samples[kind] = (CellSample){true, first + i, number};
             memcpy(samples[kind].bytes, elements, size);
         }
     }
@@ -184,12 +184,12 @@ static json_t *describe_element(const TnArray *array, guint64 element)
     return list;
 }
 
-static json_t *describe_cell(const TnArray *array, const Cell *cell)
+static json_t *describe_cell(const TnArray *array, const GridCell *cell)
 {
     json_t *list = json_array();
 
     for (SampleKind kind = 0; kind < SAMPLE_KINDS; kind++) {
-        const Sample *sample = &cell->samples[kind];
+        const CellSample *sample = &cell->samples[kind];
 
         if (!sample->taken || (kind == GREATEST && sample->element == cell->samples[LEAST].element))
             continue;
@@ -204,7 +204,7 @@ static json_t *describe_cell(const TnArray *array, const Cell *cell)
     return list;
 }
 
-static json_t *describe_axis(const Axis *axis)
+static json_t *describe_axis(const GridAxis *axis)
 {
     return axis->dimension < 0
         ? json_null()
@@ -225,7 +225,7 @@ json_t *tn_dap_array(TnDap *dap, const json_t *arguments, GError **error)
         return NULL;
 
     size_t count = grid.rows.cells * grid.columns.cells;
-    g_autofree Cell *cells = grid.cells = g_new0(Cell, count);
+    g_autofree GridCell *cells = grid.cells = g_new0(GridCell, count);
 
     if (!tn_array_visit(dap->console.session, place, array, fill, &grid, error))
         return NULL;

@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* Makes the breakpoint that one entry of a request asks for. */
-typedef TnBreakpoint *(*Reader)(const TnDap *dap, const json_t *arguments, const json_t *entry);
+typedef TnBreakpoint *(*BreakpointReader)(const TnDap *dap, const json_t *arguments,
+                                          const json_t *entry);
 
 json_t *tn_dap_describe_breakpoint(const TnDap *dap, const TnBreakpoint *breakpoint)
 {
@@ -34,8 +35,8 @@ static json_t *add_one(TnDap *dap, TnBreakpoint *breakpoint, const json_t *entry
 }
 
 /* A stub that is busy running a program takes no breakpoints, so it is stopped for the moment. */
-static json_t *replace_set(TnDap *dap, const char *name, const json_t *arguments, Reader read,
-                           GError **error)
+static json_t *replace_set(TnDap *dap, const char *name, const json_t *arguments,
+                           BreakpointReader read, GError **error)
 {
     TnSession *session = dap->console.session;
     g_autoptr(TnRanks) running = tn_session_ranks(session, NULL, TN_DEBUGGEE_RUNNING);

@@ -1,5 +1,6 @@
 /* Threads, and running and stopping them. */
 #include "debug/dap/private.h"
+#include "debug/examine.h"
 #include "debug/stacks.h"
 
 #include <string.h>

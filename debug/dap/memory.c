@@ -43,7 +43,7 @@ static GPtrArray *disassemble(TnDap *dap, TnPlace place, guint64 start, guint64 
 /* The client counts on getting as many as it asked for, so what can't be read is marked. */
 static json_t *describe_instruction(const GPtrArray *instructions, int index, guint64 nearby)
 {
-    const TnInstruction *instruction =
+    const TnDisassembled *instruction =
         index >= 0 && index < (int)instructions->len ? instructions->pdata[index] : NULL;
 
     if (instruction == NULL)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "debug/console/console.h"
-#include "debug/dap/server.h"
+#include "debug/dap/open.h"
 
 typedef enum {
     TN_DAP_FRAME,

@@ -1,3 +1,4 @@
+#include "debug/dap/server.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "debug/dap/private.h"

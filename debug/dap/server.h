@@ -1,12 +1,7 @@
 /* A Debug Adapter Protocol server for one session. A job's ranks are groups of threads. */
 #pragma once
 
-#include "base/json.h"
-#include "debug/session.h"
-
-/* Opens the session that the ARGUMENTS of a launch or attach request describe. */
-typedef TnSession *(*TnDapOpenFunc)(const json_t *arguments, TnEvents *events, void *data,
-                                    GError **error);
+#include "debug/dap/open.h"
 
 /* Serves until the client disconnects or its stream ends. What the client is told of the
  * program's output and of tunan's own messages is emitted to EVENTS as well. */

@@ -4,7 +4,8 @@
 #include "debug/channel.h"
 #include "debug/dpu/simulator.h"
 #include "debug/dpu/views.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
+#include "debug/launch/prepare.h"
 
 enum {
     EXIT_SECONDS = 10

@@ -17,14 +17,14 @@ typedef struct {
     TnPlace place;
     bool whole;
     GPtrArray *variables;
-} Reading;
+} ScopeReading;
 
 static const TnDpuViews *views_of(const TnBackend *backend)
 {
     return (const TnDpuViews *)backend->ops;
 }
 
-static void add_text(Reading *reading, const char *name, char *value)
+static void add_text(ScopeReading *reading, const char *name, char *value)
 {
     TnVariable *variable = g_new(TnVariable, 1);
 
@@ -33,7 +33,7 @@ static void add_text(Reading *reading, const char *name, char *value)
 }
 
 /* One that can't be read does not hide the others. */
-static void add_value(Reading *reading, const char *name, const char *expression)
+static void add_value(ScopeReading *reading, const char *name, const char *expression)
 {
     const TnBackendOps *ops = reading->backend->ops;
     g_autoptr(GError) refusal = NULL;
@@ -54,7 +54,8 @@ static void add_value(Reading *reading, const char *name, const char *expression
 }
 
 /* A structure stands for its members. */
-static bool add_members(Reading *reading, const char *name, const char *expression, GError **error)
+static bool add_members(ScopeReading *reading, const char *name, const char *expression,
+                        GError **error)
 {
     TnBackend *backend = reading->backend;
     g_autoptr(TnVariable) object =
@@ -93,7 +94,8 @@ static char *locate(const TnDpuView *view, const char *type, int thread_number)
                         : g_strdup_printf("(unsigned long long) (%s)", address);
 }
 
-static bool add_region(Reading *reading, const TnDpuView *view, int thread_number, GError **error)
+static bool add_region(ScopeReading *reading, const TnDpuView *view, int thread_number,
+                       GError **error)
 {
     const GArray *variables = views_of(reading->backend)->variables;
     g_autofree char *expression = locate(view, NULL, thread_number);
@@ -120,7 +122,7 @@ static bool add_region(Reading *reading, const TnDpuView *view, int thread_numbe
 }
 
 /* On bare metal address 0 can be read, and would give plausible nonsense. */
-static bool is_unset(const Reading *reading, const TnDpuView *view, int thread_number)
+static bool is_unset(const ScopeReading *reading, const TnDpuView *view, int thread_number)
 {
     g_autofree char *expression = locate(view, NULL, thread_number);
     g_autofree char *value = *view->address == '$'
@@ -130,7 +132,8 @@ static bool is_unset(const Reading *reading, const TnDpuView *view, int thread_n
     return g_strcmp0(value, "0") == 0;
 }
 
-static bool add_memory(Reading *reading, const TnDpuView *view, bool all_threads, GError **error)
+static bool add_memory(ScopeReading *reading, const TnDpuView *view, bool all_threads,
+                       GError **error)
 {
     g_autoptr(GPtrArray) threads =
         reading->backend->ops->threads(reading->backend, reading->place.rank, error);
@@ -156,7 +159,7 @@ static bool add_memory(Reading *reading, const TnDpuView *view, bool all_threads
     return threads != NULL;
 }
 
-static char *in_hexadecimal(const Reading *reading, const TnVariable *known)
+static char *in_hexadecimal(const ScopeReading *reading, const TnVariable *known)
 {
     g_autofree char *command = g_strconcat("output/x $", known->name, NULL);
     bool decimal = g_regex_match_simple("^-?[0-9]+$", known->value, 0, 0);
@@ -167,7 +170,7 @@ static char *in_hexadecimal(const Reading *reading, const TnVariable *known)
     return value != NULL ? value : g_strdup(known->value);
 }
 
-static bool add_registers(Reading *reading, const TnDpuView *view, GError **error)
+static bool add_registers(ScopeReading *reading, const TnDpuView *view, GError **error)
 {
     g_autoptr(GPtrArray) all =
         reading->backend->ops->registers(reading->backend, reading->place, error);
@@ -194,7 +197,7 @@ static GPtrArray *read_scope(TnBackend *backend, TnPlace place, const char *name
 {
     const GPtrArray *views = views_of(backend)->profile->views;
     g_autoptr(GPtrArray) variables = TN_ARRAY_OF(tn_variable_free);
-    Reading reading = {backend, place, whole, variables};
+    ScopeReading reading = {backend, place, whole, variables};
 
     for (guint i = 0; i < views->len; i++) {
         const TnDpuView *view = views->pdata[i];

@@ -1,3 +1,4 @@
+#include "debug/gdb/backend.h"
 #include "base/home.h"
 #include "debug/gdb/private.h"
 

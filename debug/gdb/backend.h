@@ -4,12 +4,7 @@
 #include "base/words.h"
 #include "debug/backend.h"
 #include "debug/gdb/driver.h"
-
-/* A quicker way to a process's memory than gdb's. It gives as many of COUNT bytes as it can. */
-typedef struct {
-    GBytes *(*read)(void *data, int pid, guint64 address, size_t count);
-    void *data;
-} TnMemoryReader;
+#include "debug/gdb/memory_reader.h"
 
 /* How to reach one process. */
 typedef struct {

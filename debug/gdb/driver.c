@@ -22,7 +22,7 @@ typedef struct {
     TnGdbReplyFunc on_reply;
     void *data;
     bool awaited; /* by tn_gdb_call() */
-} Command;
+} MiCommand;
 
 struct TnGdb {
     TnGdbOptions options;
@@ -43,7 +43,7 @@ struct TnGdb {
     } awaited;
 };
 
-static void finish_command(Command *command, const TnMiRecord *reply, const GError *error)
+static void finish_command(MiCommand *command, const TnMiRecord *reply, const GError *error)
 {
     if (command->on_reply != NULL)
         command->on_reply(error == NULL ? reply : NULL, error, command->data);
@@ -97,7 +97,7 @@ static void overrule(TnMiRecord **reply, const char *verdict)
 
 static void take_reply(TnGdb *gdb, TnMiRecord **reply)
 {
-    Command *command = g_queue_peek_head(&gdb->commands);
+    MiCommand *command = g_queue_peek_head(&gdb->commands);
     g_autoptr(GError) error = NULL;
 
     /* A command that fails after `^running` is answered twice. */
@@ -175,7 +175,7 @@ static void on_input(const char *bytes, size_t length, void *data)
 static gboolean check_health(void *data)
 {
     TnGdb *gdb = data;
-    const Command *command = g_queue_peek_head(&gdb->commands);
+    const MiCommand *command = g_queue_peek_head(&gdb->commands);
     double silence = (double)(g_get_monotonic_time() - gdb->last_heard) / G_USEC_PER_SEC;
     const TnProcess *process = tn_channel_process(gdb->channel);
 
@@ -243,7 +243,7 @@ TnGdb *tn_gdb_start(const TnGdbOptions *options, GError **error)
 
 static void drop_callback(void *command, void *data)
 {
-    ((Command *)command)->on_reply = NULL;
+    ((MiCommand *)command)->on_reply = NULL;
 }
 
 /* gdb takes the breakpoints out of a process before it detaches, so it is given time to. */
@@ -282,7 +282,7 @@ void tn_gdb_free(TnGdb *gdb)
 }
 
 G_GNUC_PRINTF(3, 0)
-static void enqueue(TnGdb *gdb, Command *command, const char *format, va_list arguments)
+static void enqueue(TnGdb *gdb, MiCommand *command, const char *format, va_list arguments)
 {
     command->token = ++gdb->last_token;
     command->text = g_strdup_vprintf(format, arguments);
@@ -301,10 +301,10 @@ static void enqueue(TnGdb *gdb, Command *command, const char *format, va_list ar
 
 void tn_gdb_send(TnGdb *gdb, TnGdbReplyFunc on_reply, void *data, const char *format, ...)
 {
-    Command *command = g_new(Command, 1);
+    MiCommand *command = g_new(MiCommand, 1);
     va_list arguments;
 
-    *command = (Command){.on_reply = on_reply, .data = data};
+    *command = (MiCommand){.on_reply = on_reply, .data = data};
     va_start(arguments, format);
     enqueue(gdb, command, format, arguments);
     va_end(arguments);
@@ -312,10 +312,10 @@ void tn_gdb_send(TnGdb *gdb, TnGdbReplyFunc on_reply, void *data, const char *fo
 
 TnMiRecord *tn_gdb_call(TnGdb *gdb, GError **error, const char *format, ...)
 {
-    Command *command = g_new(Command, 1);
+    MiCommand *command = g_new(MiCommand, 1);
     va_list arguments;
 
-    *command = (Command){.awaited = true};
+    *command = (MiCommand){.awaited = true};
     g_clear_pointer(&gdb->awaited.console, g_free);
     va_start(arguments, format);
     enqueue(gdb, command, format, arguments);

@@ -2,7 +2,7 @@
  * out of many is made to stop as a whole here, by stopping its other threads after the first. */
 #include "debug/gdb/private.h"
 
-#include "debug/memcheck/stops.h"
+#include "debug/memcheck/runtime.h"
 #include "debug/mpi/frames.h"
 
 #include <signal.h>

@@ -152,9 +152,9 @@ GPtrArray *tn_gdb_disassemble(TnBackend *base, TnPlace place, guint64 start, gui
     GPtrArray *instructions = TN_ARRAY_OF(tn_instruction_free);
 
     TN_MI_FOREACH(value, tn_mi_get(reply->results, "asm_insns")) {
-        TnInstruction *instruction = g_new(TnInstruction, 1);
+        TnDisassembled *instruction = g_new(TnDisassembled, 1);
 
-        *instruction = (TnInstruction){
+        *instruction = (TnDisassembled){
             .address = (guint64)tn_mi_number(value, "address", 0),
             .bytes = g_strdup(tn_mi_text(value, "opcodes")),
             .text = g_strdup(tn_mi_text(value, "inst")),

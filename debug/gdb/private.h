@@ -1,7 +1,9 @@
 /* What the files of the gdb backend share. */
 #pragma once
 
-#include "debug/gdb/backend.h"
+#include "debug/backend.h"
+#include "debug/gdb/driver.h"
+#include "debug/gdb/memory_reader.h"
 
 typedef struct TnGdbBackend TnGdbBackend;
 

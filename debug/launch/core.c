@@ -20,32 +20,32 @@ enum {
 typedef struct {
     int fd;
     Elf *elf;
-} File;
+} CoreFile;
 
 struct TnCore {
     char *path;
-    File file;
+    CoreFile file;
     /* From its auxiliary vector. */
     guint64 headers, header_count, entry, name;
 };
 
-static void close_file(File *file)
+static void close_file(CoreFile *file)
 {
     elf_end(file->elf);
     tn_close(&file->fd);
 }
 
-static bool open_file(const char *path, File *file, GError **error)
+static bool open_file(const char *path, CoreFile *file, GError **error)
 {
     elf_version(EV_CURRENT);
-    *file = (File){open(path, O_RDONLY | O_CLOEXEC)};
+    *file = (CoreFile){open(path, O_RDONLY | O_CLOEXEC)};
     if (file->fd < 0)
         return tn_fail_errno(error, "%s", path);
     file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
     return true;
 }
 
-static GBytes *read_at(const File *file, guint64 offset, guint64 size)
+static GBytes *read_at(const CoreFile *file, guint64 offset, guint64 size)
 {
     char *bytes = g_malloc(size);
     ssize_t length = pread(file->fd, bytes, size, (off_t)offset);
@@ -128,7 +128,7 @@ void tn_core_free(TnCore *core)
 }
 
 /* A part that was not dumped is no sign either way. */
-static bool agrees(const TnCore *core, guint64 address, const File *program, guint64 offset,
+static bool agrees(const TnCore *core, guint64 address, const CoreFile *program, guint64 offset,
                    guint64 size)
 {
     g_autoptr(GBytes) dumped = read_memory(core, address, MIN(size, LARGEST_HEADER), false);
@@ -137,7 +137,7 @@ static bool agrees(const TnCore *core, guint64 address, const File *program, gui
     return g_bytes_get_size(dumped) == 0 || g_bytes_equal(dumped, own);
 }
 
-static bool is_dump_of(const TnCore *core, const File *program)
+static bool is_dump_of(const TnCore *core, const CoreFile *program)
 {
     GElf_Ehdr header;
     GElf_Phdr segment;
@@ -165,7 +165,7 @@ static char *read_text(const TnCore *core, guint64 address)
 
 bool tn_core_check_program(const TnCore *core, const char *program, GError **error)
 {
-    File file;
+    CoreFile file;
     bool opened = open_file(program, &file, error);
     bool same = opened && is_dump_of(core, &file);
     g_autofree char *name = read_text(core, core->name);

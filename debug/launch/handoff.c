@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "debug/launch/emulator.h"
 #include "debug/launch/remote.h"
-#include "debug/memcheck/stops.h"
+#include "debug/memcheck/setup.h"
 #include "debug/model.h"
 
 #include <string.h>

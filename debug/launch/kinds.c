@@ -6,19 +6,19 @@
 #include "debug/mpi/job.h"
 #include "debug/opencl/open.h"
 
-TnTargetKind tn_target_kind(const TnDebugRequest *request)
+TnLauncherKind tn_target_kind(const TnDebugRequest *request)
 {
     if (request->memcheck)
-        return (TnTargetKind){request->mpi != NULL ? "mpi" : "process", tn_memcheck_open};
+        return (TnLauncherKind){request->mpi != NULL ? "mpi" : "process", tn_memcheck_open};
     if (request->opencl)
-        return (TnTargetKind){"opencl", tn_opencl_open};
+        return (TnLauncherKind){"opencl", tn_opencl_open};
     if (request->tee != NULL)
-        return (TnTargetKind){"tee", request->tee};
+        return (TnLauncherKind){"tee", request->tee};
     if (request->dpu != NULL)
-        return (TnTargetKind){"dpu", tn_dpu_open};
+        return (TnLauncherKind){"dpu", tn_dpu_open};
     if (request->mpi != NULL || request->job != NULL)
-        return (TnTargetKind){"mpi", tn_job_open};
+        return (TnLauncherKind){"mpi", tn_job_open};
     if (tn_request_has_many_cores(request))
-        return (TnTargetKind){"mpi", tn_cores_open};
-    return (TnTargetKind){"process", NULL};
+        return (TnLauncherKind){"mpi", tn_cores_open};
+    return (TnLauncherKind){"process", NULL};
 }

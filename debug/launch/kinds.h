@@ -7,7 +7,7 @@
 typedef struct {
     const char *name; /* TnSession.kind */
     TnOpenFunc open;
-} TnTargetKind;
+} TnLauncherKind;
 
 /* Its `open` is NULL for one process under gdb or its kin. */
-TnTargetKind tn_target_kind(const TnDebugRequest *request);
+TnLauncherKind tn_target_kind(const TnDebugRequest *request);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "debug/channel.h"
-#include "debug/memcheck/stops.h"
+#include "debug/memcheck/setup.h"
 
 #include <glib-unix.h>
 #include <string.h>

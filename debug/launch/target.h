@@ -49,9 +49,6 @@ typedef struct {
     TnStub *stub;
 } TnTarget;
 
-/* PROGRAM stands in for the request's, where that names none; it may be NULL. */
-TnTarget *tn_target_new(const TnDebugRequest *request, const char *program, TnEvents *events,
-                        GError **error);
 void tn_target_free(TnTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnTarget, tn_target_free)
 

@@ -64,7 +64,7 @@ typedef struct {
     GString *message, *detail;
     bool on_device; /* the finding's place is in a kernel */
     int host_frames;
-} Reading;
+} PartialFinding;
 
 static void set_place(TnFinding *finding, const TnFrame *frame)
 {
@@ -73,7 +73,7 @@ static void set_place(TnFinding *finding, const TnFrame *frame)
     finding->line = frame->line;
 }
 
-static void read_place(Reading *reading, bool on_device, char *path, const char *line)
+static void read_place(PartialFinding *reading, bool on_device, char *path, const char *line)
 {
     TnFrame frame = {.path = path, .line = (int)g_ascii_strtoll(line, NULL, 10)};
 
@@ -91,7 +91,7 @@ static void read_place(Reading *reading, bool on_device, char *path, const char 
         g_string_append_printf(reading->detail, "  %s:%d\n", frame.path, frame.line);
 }
 
-static void read_detail(Reading *reading, const char *line)
+static void read_detail(PartialFinding *reading, const char *line)
 {
     g_auto(GStrv) frame = tn_check_match("^(at|Device Frame:|Host Frame:) ", line);
     g_auto(GStrv) place = tn_check_match("^.* in (/.*):(\\d+)(?: \\[0x\\w+\\].*)?$", line);
@@ -130,7 +130,7 @@ static char *read_access(TnFinding *finding, const char *line)
     return g_strdup_printf("a %s at %s:%d", how, strrchr(frame.path, '/') + 1, frame.line);
 }
 
-static void read_race(Reading *reading, const GPtrArray *lines)
+static void read_race(PartialFinding *reading, const GPtrArray *lines)
 {
     g_string_assign(reading->message, "Race in shared memory between ");
     for (guint i = 0; i < lines->len; i++) {
@@ -144,7 +144,7 @@ static void read_race(Reading *reading, const GPtrArray *lines)
                         "Such a race is usually within a warp, and needs __syncwarp().\n");
 }
 
-static void read_leak(Reading *reading, const char *headline)
+static void read_leak(PartialFinding *reading, const char *headline)
 {
     reading->finding->bytes = tn_check_number(headline + strcspn(headline, "0123456789"));
     reading->finding->blocks = 1;
@@ -153,7 +153,8 @@ static void read_leak(Reading *reading, const char *headline)
 
 static TnFinding *read_record(const GPtrArray *lines, size_t kind)
 {
-    Reading reading = {g_new0(TnFinding, 1), g_string_new(lines->pdata[0]), g_string_new(NULL)};
+    PartialFinding reading = {g_new0(TnFinding, 1), g_string_new(lines->pdata[0]),
+                              g_string_new(NULL)};
     TnFinding *finding = reading.finding;
     g_auto(GStrv) label = tn_check_match("^(?:Error|Warning): ", reading.message->str);
     g_auto(GStrv) cut = tn_check_match("(\\d+) \\w+ w\\w+ not printed", reading.message->str);

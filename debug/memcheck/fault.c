@@ -16,9 +16,9 @@ enum {
 typedef struct {
     char *remark; /* may be NULL */
     GPtrArray *frames;
-} Part;
+} FaultPart;
 
-static void free_part(Part *part)
+static void free_part(FaultPart *part)
 {
     g_free(part->remark);
     g_ptr_array_unref(part->frames);
@@ -43,9 +43,9 @@ void tn_fault_free(TnFault *fault)
 
 void tn_fault_add_remark(TnFault *fault, const char *text)
 {
-    Part *part = g_new(Part, 1);
+    FaultPart *part = g_new(FaultPart, 1);
 
-    *part = (Part){g_strdup(text), TN_ARRAY_OF(tn_frame_free)};
+    *part = (FaultPart){g_strdup(text), TN_ARRAY_OF(tn_frame_free)};
     if (fault->parts->len == PARTS_MAX)
         g_ptr_array_set_size(fault->parts, PARTS_MAX - 1);
     g_ptr_array_add(fault->parts, part);
@@ -54,7 +54,7 @@ void tn_fault_add_remark(TnFault *fault, const char *text)
 void tn_fault_add_frame(TnFault *fault, const char *function, const char *path, int line,
                         const char *library)
 {
-    Part *part = fault->parts->pdata[fault->parts->len - 1];
+    FaultPart *part = fault->parts->pdata[fault->parts->len - 1];
     g_autofree char *tidy =
         path != NULL && *path == '/' ? g_canonicalize_filename(path, "/") : g_strdup(path);
     g_autofree char *file = path != NULL ? g_path_get_basename(path) : NULL;
@@ -173,7 +173,7 @@ static void describe(const TnFault *fault, const TnCheckSink *sink)
     GString *detail = g_string_new(NULL);
 
     for (guint i = 0; i < fault->parts->len; i++) {
-        const Part *part = fault->parts->pdata[i];
+        const FaultPart *part = fault->parts->pdata[i];
         g_autofree char *stack = describe_stack(part->frames, sink);
 
         if (part->remark != NULL)
@@ -188,7 +188,7 @@ static void describe(const TnFault *fault, const TnCheckSink *sink)
 
 static const GPtrArray *first_stack(const TnFault *fault)
 {
-    const Part *part = fault->parts->pdata[0];
+    const FaultPart *part = fault->parts->pdata[0];
 
     for (guint i = 1; part->frames->len == 0 && i < fault->parts->len; i++)
         part = fault->parts->pdata[i];

@@ -3,6 +3,7 @@
 #include "agent/rank/protocol.h"
 #include "base/file.h"
 #include "debug/channel.h"
+#include "debug/launch/prepare.h"
 #include "debug/memcheck/checkers.h"
 #include "debug/memcheck/fortran.h"
 #include "debug/mpi/line.h"

@@ -22,3 +22,6 @@ char *tn_sanitizer_read_summary(const char *line);
 
 /* The TnFinding.kind of such a headline. */
 const char *tn_sanitizer_kind(const char *headline);
+
+/* Every runtime passes the last line of each report to this function: see stops.h. */
+#define TN_SANITIZER_HOOK "__sanitizer_report_error_summary"

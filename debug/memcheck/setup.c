@@ -1,7 +1,8 @@
 /* Getting a sanitizer's reports to stop its program. stops.c reads those stops. */
+#include "debug/memcheck/setup.h"
+
 #include "agent/rank/sanitizers.h"
 #include "base/file.h"
-#include "debug/memcheck/stops.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "debug/memcheck/stops.h"
 
+#include "debug/memcheck/runtime.h"
 #include "debug/stacks.h"
 
 #include <string.h>
@@ -7,24 +8,6 @@
 enum {
     SUMMARY_BYTES = 128
 };
-
-#define RUNTIME_FUNCTION "^_*(interceptor_|(a|l|m|t|ub)san(_|::)|sanitizer(_|::))"
-
-void tn_sanitizer_tidy_stack(GPtrArray *frames)
-{
-    guint entry = 0;
-
-    if (frames->len == 0
-        || !g_str_has_prefix(((const TnFrame *)frames->pdata[0])->function, TN_SANITIZER_HOOK))
-        return;
-    for (guint i = 0; i < frames->len && !tn_frame_is_own(frames->pdata[i]); i++) {
-        const TnFrame *frame = frames->pdata[i];
-
-        if (g_regex_match_simple(RUNTIME_FUNCTION, frame->function, G_REGEX_RAW, 0))
-            entry = i;
-    }
-    g_ptr_array_remove_range(frames, 0, entry);
-}
 
 /* A static runtime has no debug information, so the argument is taken from its register. */
 static char *read_headline(TnSession *session, TnPlace place)

@@ -17,9 +17,9 @@ enum {
 typedef struct {
     const char *call;
     guint communicator, to, from;
-} Form;
+} CallSignature;
 
-static const Form forms[] = {
+static const CallSignature forms[] = {
     {"MPI_Send", 6, .to = 4},
     {"MPI_Ssend", 6, .to = 4},
     {"MPI_Rsend", 6, .to = 4},
@@ -40,9 +40,9 @@ typedef struct {
     TnPlace place;
     char **arguments;
     bool is_fortran;
-} Site;
+} MpiCallSite;
 
-static const Form *find_form(const char *call)
+static const CallSignature *find_form(const char *call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         if (g_strcmp0(forms[i].call, call) == 0)
@@ -51,7 +51,7 @@ static const Form *find_form(const char *call)
     return NULL;
 }
 
-static char **read_arguments(const TnFrame *caller, gint64 built, const Form *form)
+static char **read_arguments(const TnFrame *caller, gint64 built, const CallSignature *form)
 {
     struct stat source;
 
@@ -72,14 +72,14 @@ static char **read_arguments(const TnFrame *caller, gint64 built, const Form *fo
 }
 
 /* NULL for one that assigns or calls, or is given by keyword. */
-static char *evaluate(const Site *site, const char *argument)
+static char *evaluate(const MpiCallSite *site, const char *argument)
 {
     g_autoptr(TnVariable) variable = TN_ASK(site->session, observe, site->place, argument, NULL);
 
     return variable != NULL ? g_strdup(variable->value) : NULL;
 }
 
-static json_t *evaluate_number(const Site *site, guint position, int limit)
+static json_t *evaluate_number(const MpiCallSite *site, guint position, int limit)
 {
     g_autofree char *value = evaluate(site, site->arguments[position - 1]);
     gint64 number = 0;
@@ -91,7 +91,7 @@ static json_t *evaluate_number(const Site *site, guint position, int limit)
 
 /* Its handle is an object in Open MPI's C, 0 in its Fortran, 0x44000000 in MPICH and 0x101 in the
  * standard ABI. Another communicator's members are beyond reach. */
-static bool is_world(const Site *site, guint position)
+static bool is_world(const MpiCallSite *site, guint position)
 {
     const char *text = site->arguments[position - 1];
 
@@ -113,7 +113,8 @@ static json_t *new_pending(const TnSession *session, const char *kind, const cha
                      "members", json_sprintf("0-%d", tn_session_size(session) - 1));
 }
 
-static void add_message(const Site *site, const Form *form, guint peer, json_t *pending)
+static void add_message(const MpiCallSite *site, const CallSignature *form, guint peer,
+                        json_t *pending)
 {
     json_t *message =
         new_pending(site->session, peer == form->to ? "send" : "receive", form->call, TN_MPI_WORLD);
@@ -126,7 +127,7 @@ static void add_message(const Site *site, const Form *form, guint peer, json_t *
     json_array_append_new(pending, message);
 }
 
-static void add_messages(const Site *site, const Form *form, json_t *answer)
+static void add_messages(const MpiCallSite *site, const CallSignature *form, json_t *answer)
 {
     json_t *pending = json_array();
 
@@ -154,12 +155,12 @@ void tn_call_site_add(TnSession *session, TnPlace place, const TnFrame *caller, 
                       json_t *answer)
 {
     const char *call = json_string_value(json_object_get(answer, "call"));
-    const Form *form = find_form(call);
+    const CallSignature *form = find_form(call);
     g_auto(GStrv) arguments = form != NULL ? read_arguments(caller, built, form) : NULL;
-    Site site = {session,
-                 {place.rank, place.thread, arguments != NULL ? caller->level : 0},
-                 arguments,
-                 arguments != NULL && tn_syntax_of(caller->path) != TN_SYNTAX_C};
+    MpiCallSite site = {session,
+                        {place.rank, place.thread, arguments != NULL ? caller->level : 0},
+                        arguments,
+                        arguments != NULL && tn_syntax_of(caller->path) != TN_SYNTAX_C};
     bool is_on_world = arguments != NULL && is_world(&site, form->communicator);
     bool is_collective = form != NULL && form->to == 0 && form->from == 0;
 

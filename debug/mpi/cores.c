@@ -3,7 +3,8 @@
 #include "debug/channel.h"
 #include "debug/launch/core.h"
 #include "debug/launch/debugger.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
+#include "debug/launch/prepare.h"
 
 #include <unistd.h>
 

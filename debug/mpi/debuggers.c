@@ -1,7 +1,7 @@
 #include "debug/mpi/debuggers.h"
 
 #include "debug/launch/debugger.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
 
 #include <string.h>
 

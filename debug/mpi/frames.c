@@ -1,8 +1,8 @@
 #include "debug/mpi/frames.h"
 
 #include "agent/rank/protocol.h"
+#include "debug/frame.h"
 #include "debug/mpi/notes.h"
-#include "debug/stacks.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 #include "debug/mpi/job.h"
 
 #include "debug/cuda/ranks.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
+#include "debug/launch/prepare.h"
 #include "debug/mpi/debuggers.h"
 #include "debug/mpi/host.h"
 #include "debug/mpi/line.h"
@@ -24,16 +25,16 @@ typedef struct {
     TnProcess *process; /* the user's launcher */
     char *group;        /* its process group, if it is on another host */
     bool leaving;
-} Job;
+} MpiJob;
 
 static void on_rank_exited(TnLauncher *launcher, int rank, int status)
 {
-    tn_roster_dismiss(((Job *)launcher)->roster, rank, status);
+    tn_roster_dismiss(((MpiJob *)launcher)->roster, rank, status);
 }
 
 static bool is_busy(TnLauncher *launcher)
 {
-    const Job *job = (Job *)launcher;
+    const MpiJob *job = (MpiJob *)launcher;
 
     return job->process != NULL && tn_process_exit(job->process) == NULL;
 }
@@ -41,7 +42,7 @@ static bool is_busy(TnLauncher *launcher)
 /* A launcher that sees its ranks end cleans up after them, which one that is killed can't. */
 static void destroy(TnLauncher *launcher)
 {
-    Job *job = (Job *)launcher;
+    MpiJob *job = (MpiJob *)launcher;
     bool started = tn_roster_is_complete(job->roster);
 
     job->leaving = true;
@@ -60,7 +61,7 @@ static void destroy(TnLauncher *launcher)
 
 static void on_launcher_line(const char *line, int stream, void *data)
 {
-    Job *job = data;
+    MpiJob *job = data;
     g_autofree char *lead = g_strdup_printf(TN_RANK_CALL " %s ", job->name);
     const char *call = strstr(line, lead);
     g_auto(GStrv) words = g_strsplit(call != NULL ? call + strlen(lead) : "", " ", -1);
@@ -84,7 +85,7 @@ static void on_launcher_line(const char *line, int stream, void *data)
         tn_session_fail(job->session, error);
 }
 
-static bool await_relays(Job *job, TnPacketType type, GError **error)
+static bool await_relays(MpiJob *job, TnPacketType type, GError **error)
 {
     while (!tn_nodes_all_sent(job->roster->nodes, type) && job->session->failure == NULL
            && tn_poll_until(TN_NO_DEADLINE))
@@ -92,7 +93,7 @@ static bool await_relays(Job *job, TnPacketType type, GError **error)
     return tn_session_check(job->session, error);
 }
 
-static bool start_launcher(Job *job, GError **error)
+static bool start_launcher(MpiJob *job, GError **error)
 {
     const TnDebugRequest *request = job->request;
     const char *wrapper = tn_nodes_agent(job->roster->nodes);
@@ -121,7 +122,7 @@ static bool start_launcher(Job *job, GError **error)
 }
 
 /* Only --timeout limits the wait, since the job may be in a queue. */
-static bool await_ranks(Job *job, GError **error)
+static bool await_ranks(MpiJob *job, GError **error)
 {
     while (!tn_roster_is_complete(job->roster) && is_busy(&job->launcher)
            && job->session->failure == NULL && tn_poll_until(TN_NO_DEADLINE))
@@ -140,7 +141,7 @@ static bool await_ranks(Job *job, GError **error)
                    job->request->command[0]);
 }
 
-static bool launch(Job *job, GError **error)
+static bool launch(MpiJob *job, GError **error)
 {
     if (job->request->host != NULL) {
         char *agent = tn_job_send_agent(job->target, error);
@@ -155,7 +156,7 @@ static bool launch(Job *job, GError **error)
         && await_ranks(job, error);
 }
 
-static bool search_slurm(Job *job, const char *id, GError **error)
+static bool search_slurm(MpiJob *job, const char *id, GError **error)
 {
     g_auto(TnSlurmJob) found = {0};
 
@@ -169,14 +170,14 @@ static bool search_slurm(Job *job, const char *id, GError **error)
     return await_relays(job, TN_PACKET_SEARCHED, error);
 }
 
-static bool search_below(Job *job, const char *pid, GError **error)
+static bool search_below(MpiJob *job, const char *pid, GError **error)
 {
     return tn_nodes_reach(job->roster->nodes, &(TnNode){NULL},
                           (const char *[]){"attach", "pid", pid, NULL}, error)
         && await_relays(job, TN_PACKET_SEARCHED, error);
 }
 
-static bool attach(Job *job, GError **error)
+static bool attach(MpiJob *job, GError **error)
 {
     const char *name = job->request->job;
     const char *id = g_str_has_prefix(name, "slurm:") ? name + strlen("slurm:") : name;
@@ -206,7 +207,7 @@ static bool attach(Job *job, GError **error)
     return true;
 }
 
-static bool start_debuggers(Job *job, GError **error)
+static bool start_debuggers(MpiJob *job, GError **error)
 {
     const GPtrArray *members = job->roster->members;
     struct rlimit files;
@@ -229,14 +230,14 @@ bool tn_job_open(TnSession *session, const TnDebugRequest *request, GError **err
     g_autoptr(TnStep) step = tn_step_begin(session->events, "connect", "%s %s",
                                            session->attached ? "Attaching to job" : "Launching",
                                            session->attached ? request->job : request->mpi);
-    Job *job = g_new(Job, 1);
+    MpiJob *job = g_new(MpiJob, 1);
     bool found = false;
 
-    *job = (Job){{on_rank_exited, is_busy, destroy},
-                 session,
-                 request,
-                 g_uuid_string_random(),
-                 tn_roster_new(session, request->remote_shell)};
+    *job = (MpiJob){{on_rank_exited, is_busy, destroy},
+                    session,
+                    request,
+                    g_uuid_string_random(),
+                    tn_roster_new(session, request->remote_shell)};
     session->launcher = &job->launcher;
     if (session->attached && !attach(job, error))
         return false;

@@ -6,9 +6,9 @@ typedef struct {
     const TnTarget *target;
     char *prefix;
     GPtrArray *words; /* as a shell reads them, quotes and all */
-} Line;
+} LauncherLine;
 
-static void add_shell_words(Line *line, const char *text)
+static void add_shell_words(LauncherLine *line, const char *text)
 {
     g_auto(GStrv) parts = g_regex_split_simple(
         "((?:[^\\s'\"\\\\]++|\\\\.|'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|\\S)++)", text,
@@ -18,19 +18,19 @@ static void add_shell_words(Line *line, const char *text)
         g_ptr_array_add(line->words, g_strdup(parts[i]));
 }
 
-static char *word_at(const Line *line, guint index)
+static char *word_at(const LauncherLine *line, guint index)
 {
     return g_shell_unquote(line->words->pdata[index], NULL) ?: g_strdup("");
 }
 
-static bool word_matches(const Line *line, guint index, const char *pattern)
+static bool word_matches(const LauncherLine *line, guint index, const char *pattern)
 {
     g_autofree char *word = word_at(line, index);
 
     return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
 }
 
-static char *program_at(const Line *line, guint index)
+static char *program_at(const LauncherLine *line, guint index)
 {
     g_autofree char *word = word_at(line, index);
 
@@ -40,14 +40,14 @@ static char *program_at(const Line *line, guint index)
 }
 
 /* Launchers have hundreds of options, and a value may name a program too: `--map-by node`. */
-static bool may_be_a_value(const Line *line, guint index)
+static bool may_be_a_value(const LauncherLine *line, guint index)
 {
     return (index > 0 && word_matches(line, index - 1, "^-[^=]*$")
             && !word_matches(line, index, "/"))
         || (index > 1 && word_matches(line, index - 2, "^--?(g?env|\\w*mca)$"));
 }
 
-static void wrap(Line *line, guint index, const char *program)
+static void wrap(LauncherLine *line, guint index, const char *program)
 {
     g_autofree char *quoted = g_shell_quote(program);
 
@@ -55,7 +55,7 @@ static void wrap(Line *line, guint index, const char *program)
     line->words->pdata[index] = g_strjoin(" ", line->prefix, quoted, NULL);
 }
 
-static bool wrap_part(Line *line, guint first, guint end, GError **error)
+static bool wrap_part(LauncherLine *line, guint first, guint end, GError **error)
 {
     for (int doubtful = 0; doubtful <= 1; doubtful++) {
         for (guint i = first; i < end; i++) {
@@ -80,7 +80,7 @@ static bool wrap_part(Line *line, guint first, guint end, GError **error)
 }
 
 /* The line may begin with assignments, or with commands such as `nice`. */
-static guint after_launcher(const Line *line, guint end)
+static guint after_launcher(const LauncherLine *line, guint end)
 {
     for (guint i = 0; i < end; i++) {
         if (word_matches(line, i, "(^|/)(mpirun|mpiexec|orterun|prterun|srun)[^/=]*$"))
@@ -93,7 +93,7 @@ bool tn_job_line(const TnTarget *target, const char *const *prefix, TnWords *arg
 {
     g_autofree char *joined = tn_shell_join(prefix);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    Line line = {target, joined, words};
+    LauncherLine line = {target, joined, words};
 
     add_shell_words(&line, target->request->mpi);
 

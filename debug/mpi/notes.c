@@ -15,7 +15,7 @@ typedef struct {
     TnPlace place;
     const TnMpiCommunicator *communicators;
     guint count;
-} Reader;
+} NotesReader;
 
 TnMpiState *tn_notes_read_state(TnSession *session, TnPlace place)
 {
@@ -66,7 +66,7 @@ static json_t *describe_history(const TnMpiCommunicator *communicator)
     return json_pack("{sI so}", "entered", (json_int_t)communicator->collectives, "recent", recent);
 }
 
-static json_t *describe_communicators(const Reader *reader)
+static json_t *describe_communicators(const NotesReader *reader)
 {
     json_t *communicators = json_object();
 
@@ -79,7 +79,7 @@ static json_t *describe_communicators(const Reader *reader)
 }
 
 /* KNOWN has those read before, by id. */
-static json_t *read_members(const Reader *reader, guint64 id, json_t *known)
+static json_t *read_members(const NotesReader *reader, guint64 id, json_t *known)
 {
     g_autofree char *key = format_id(id);
 
@@ -97,7 +97,7 @@ static json_t *read_members(const Reader *reader, guint64 id, json_t *known)
     return json_object_get(known, key);
 }
 
-static json_t *describe_pending(const Reader *reader, const TnMpiOperation *operation,
+static json_t *describe_pending(const NotesReader *reader, const TnMpiOperation *operation,
                                 json_t *known_members)
 {
     bool is_collective = operation->kind == TN_MPI_COLLECTIVE;
@@ -128,7 +128,7 @@ static json_t *describe_pending(const Reader *reader, const TnMpiOperation *oper
 }
 
 /* Among several threads, one's note is the first above its stack pointer. */
-static guint64 find_note(const Reader *reader, const TnMpiState *state)
+static guint64 find_note(const NotesReader *reader, const TnMpiState *state)
 {
     guint64 floor = state->has_threads ? tn_read_stack_pointer(reader->session, reader->place) : 0;
     guint64 found = 0;
@@ -140,7 +140,7 @@ static guint64 find_note(const Reader *reader, const TnMpiState *state)
     return !state->has_threads || found - floor < DEEPEST_CALL ? found : 0;
 }
 
-static void add_pending(const Reader *reader, guint64 address, json_t *answer)
+static void add_pending(const NotesReader *reader, guint64 address, json_t *answer)
 {
     g_autofree TnMpiNote *note =
         tn_read_address(reader->session, reader->place, address, sizeof *note);
@@ -169,7 +169,7 @@ void tn_notes_add(TnSession *session, TnPlace place, const TnMpiState *state, js
     guint count = MIN(state->communicator_count, TN_MPI_COMMUNICATORS_MAX);
     g_autofree TnMpiCommunicator *communicators =
         tn_read_address(session, place, state->communicators, count * sizeof *communicators);
-    Reader reader = {session, place, communicators, communicators != NULL ? count : 0};
+    NotesReader reader = {session, place, communicators, communicators != NULL ? count : 0};
     guint64 note = json_object_get(answer, "call") != NULL ? find_note(&reader, state) : 0;
 
     json_object_set_new(answer, "communicators", describe_communicators(&reader));

@@ -10,23 +10,23 @@ typedef struct {
     int missing;
     GSList *waiters;
     int next[2]; /* the first two that it waits for from which a cycle can be reached, or -1 */
-} Node;
+} WaitNode;
 
 struct TnWaitGraph {
     int ranks;
     GArray *nodes, *edges;
 };
 
-static Node *node_at(const TnWaitGraph *graph, int index)
+static WaitNode *node_at(const TnWaitGraph *graph, int index)
 {
-    return &g_array_index(graph->nodes, Node, index);
+    return &g_array_index(graph->nodes, WaitNode, index);
 }
 
 TnWaitGraph *tn_wait_graph_new(int ranks)
 {
     TnWaitGraph *graph = g_new(TnWaitGraph, 1);
 
-    *graph = (TnWaitGraph){ranks, g_array_new(FALSE, FALSE, sizeof(Node)),
+    *graph = (TnWaitGraph){ranks, g_array_new(FALSE, FALSE, sizeof(WaitNode)),
                            g_array_new(FALSE, FALSE, sizeof(Edge))};
     for (int rank = 0; rank < ranks; rank++)
         tn_wait_graph_add_set(graph);
@@ -44,7 +44,7 @@ void tn_wait_graph_free(TnWaitGraph *graph)
 
 int tn_wait_graph_add_set(TnWaitGraph *graph)
 {
-    Node node = {.next = {-1, -1}};
+    WaitNode node = {.next = {-1, -1}};
 
     g_array_append_val(graph->nodes, node);
     return (int)graph->nodes->len - 1;
@@ -58,7 +58,7 @@ void tn_wait_graph_need_one(TnWaitGraph *graph, int node)
 void tn_wait_graph_add_edge(TnWaitGraph *graph, int node, int awaited)
 {
     Edge edge = {node, awaited};
-    Node *target = node_at(graph, awaited);
+    WaitNode *target = node_at(graph, awaited);
 
     g_array_append_val(graph->edges, edge);
     target->waiters = g_slist_prepend(target->waiters, GINT_TO_POINTER(node));
@@ -100,7 +100,7 @@ static void link_cycles(TnWaitGraph *graph)
     reduce(graph);
     for (guint i = 0; i < graph->edges->len; i++) {
         Edge edge = g_array_index(graph->edges, Edge, i);
-        Node *node = node_at(graph, edge.from);
+        WaitNode *node = node_at(graph, edge.from);
 
         if (node->missing > 0 && node_at(graph, edge.to)->missing > 0 && node->next[1] < 0)
             node->next[node->next[0] >= 0] = edge.to;

@@ -14,9 +14,9 @@ enum {
 typedef struct {
     const TnPending *first;
     TnRanks *ranks;
-} Request;
+} PendingGroup;
 
-static void free_request(Request *request)
+static void free_request(PendingGroup *request)
 {
     tn_ranks_free(request->ranks);
     g_free(request);
@@ -70,11 +70,11 @@ static GPtrArray *group_requests(const TnWaiter *waiter, int rank)
     for (guint i = 0; i < waiter->count; i++) {
         append_sort(g_string_truncate(key, 0), &waiter->pending[i], rank);
 
-        Request *request = g_hash_table_lookup(by_key, key->str);
+        PendingGroup *request = g_hash_table_lookup(by_key, key->str);
 
         if (request == NULL) {
-            request = g_new(Request, 1);
-            *request = (Request){&waiter->pending[i], tn_ranks_new()};
+            request = g_new(PendingGroup, 1);
+            *request = (PendingGroup){&waiter->pending[i], tn_ranks_new()};
             g_ptr_array_add(requests, request);
             g_hash_table_insert(by_key, g_strdup(key->str), request);
         }
@@ -98,7 +98,7 @@ static json_t *tag_to_json(int tag)
     return tag >= 0 ? json_integer(tag) : json_null();
 }
 
-static json_t *request_to_json(const Request *request)
+static json_t *request_to_json(const PendingGroup *request)
 {
     static const char *const kinds[] = {[TN_MPI_OPAQUE] = "unknown",
                                         [TN_MPI_SEND] = "send",
@@ -112,7 +112,7 @@ static json_t *request_to_json(const Request *request)
                      "waits_for", tn_json_text(list), "tag", tag_to_json(first->tag));
 }
 
-static void append_request(GString *text, const Request *request, const TnWaiter *waiter)
+static void append_request(GString *text, const PendingGroup *request, const TnWaiter *waiter)
 {
     const TnPending *first = request->first;
     g_autofree char *ranks = tn_name_ranks(request->ranks);
@@ -160,7 +160,7 @@ static json_t *wait_to_json(const TnWaiter *waiter, int rank)
     int tag = waiter->count > 0 ? waiter->pending[0].tag : -1;
 
     for (guint i = 0; i < requests->len; i++) {
-        const Request *request = requests->pdata[i];
+        const PendingGroup *request = requests->pdata[i];
 
         tn_ranks_add_all(awaited, request->ranks);
         is_any = is_any || request->first->peer == TN_MPI_ANY;

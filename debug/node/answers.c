@@ -23,14 +23,14 @@ typedef struct {
     TnPlace place;
     const json_t *arguments;
     GBytes **bytes;
-} Request;
+} NodeRequest;
 
-static const char *text_at(const Request *request, size_t index)
+static const char *text_at(const NodeRequest *request, size_t index)
 {
     return json_string_value(json_array_get(request->arguments, index)) ?: "";
 }
 
-static json_int_t number_at(const Request *request, size_t index)
+static json_int_t number_at(const NodeRequest *request, size_t index)
 {
     return json_integer_value(json_array_get(request->arguments, index));
 }
@@ -56,7 +56,7 @@ static json_t *from_variable(TnVariable *taken)
     return variable != NULL ? tn_model_to_json(&tn_model_variable, variable) : NULL;
 }
 
-static json_t *from_bytes(const Request *request, GBytes *taken)
+static json_t *from_bytes(const NodeRequest *request, GBytes *taken)
 {
     *request->bytes = taken;
     return taken != NULL ? json_null() : NULL;
@@ -64,7 +64,7 @@ static json_t *from_bytes(const Request *request, GBytes *taken)
 
 #define ASK(name, ...) TN_ASK(request->session, name, request->place, __VA_ARGS__)
 #define ANSWER(name, result)                                                                       \
-    static json_t *answer_##name(const Request *request, GError **error)                           \
+    static json_t *answer_##name(const NodeRequest *request, GError **error)                       \
     {                                                                                              \
         return result;                                                                             \
     }
@@ -98,14 +98,14 @@ ANSWER(disassemble,
                  ASK(disassemble, (guint64)number_at(request, 0), (guint64)number_at(request, 1),
                      error)))
 
-static json_t *answer_read_memory(const Request *request, GError **error)
+static json_t *answer_read_memory(const NodeRequest *request, GError **error)
 {
     GByteArray *read = ASK(read_memory, text_at(request, 0), (size_t)number_at(request, 1), error);
 
     return from_bytes(request, read != NULL ? g_byte_array_free_to_bytes(read) : NULL);
 }
 
-static json_t *answer_array(const Request *request, GError **error)
+static json_t *answer_array(const NodeRequest *request, GError **error)
 {
     g_autoptr(TnArray) array = ASK(array, text_at(request, 0), error);
 
@@ -116,7 +116,7 @@ static json_t *answer_array(const Request *request, GError **error)
 }
 
 /* A watchpoint comes once for each rank. */
-static json_t *answer_add_breakpoint(const Request *request, GError **error)
+static json_t *answer_add_breakpoint(const NodeRequest *request, GError **error)
 {
     g_autoptr(TnBreakpoint) theirs = tn_model_from_json(&tn_model_breakpoint, request->arguments);
     TnBreakpoint *breakpoint = tn_session_breakpoint(request->session, theirs->id);
@@ -158,7 +158,7 @@ static GBytes *list_replies(const TnFold *replies)
 }
 
 /* Its result is the places that have moved. */
-static json_t *answer_survey(const Request *request, GError **error)
+static json_t *answer_survey(const NodeRequest *request, GError **error)
 {
     const TnQuestion *question = find_question(text_at(request, 0), error);
     g_autoptr(GPtrArray) places =
@@ -197,7 +197,7 @@ json_t *tn_node_answer(TnSession *session, const char *request, TnPlace place,
 {
     static const struct {
         const char *name;
-        json_t *(*answer)(const Request *request, GError **error);
+        json_t *(*answer)(const NodeRequest *request, GError **error);
     } requests[] = {
         ROW(add_breakpoint), ROW(remove_breakpoint),
         ROW(resume),         ROW(threads),
@@ -214,7 +214,8 @@ json_t *tn_node_answer(TnSession *session, const char *request, TnPlace place,
     for (size_t i = 0; session->backends->len > 0 && i < G_N_ELEMENTS(requests); i++) {
         if (strcmp(requests[i].name, request) == 0)
             return requests[i].answer(
-                &(Request){session, session->backends->pdata[0], place, arguments, bytes}, error);
+                &(NodeRequest){session, session->backends->pdata[0], place, arguments, bytes},
+                error);
     }
     tn_fail(error, "the node's debugger cannot take the request \"%s\"", request);
     return NULL;

@@ -1,7 +1,7 @@
 /* The link to a server, and what the server says unasked. requests.c has what it is asked. */
+#include "debug/node/proxy.h"
 #include "base/words.h"
 #include "debug/model_json.h"
-#include "debug/node/private.h"
 #include "debug/node/wire.h"
 
 #include <string.h>

@@ -1,10 +1,7 @@
 /* The backend for ranks whose gdb runs on their own node, behind a server (server.h). */
 #pragma once
 
-#include "debug/node/packets.h"
-#include "debug/session.h"
-
-typedef struct TnProxy TnProxy;
+#include "debug/node/connection.h"
 
 /* What the server needs to run its gdb. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* A proxy's requests. answers.c has the server's side of each. */
 #include "base/interrupt.h"
 #include "debug/model_json.h"
-#include "debug/node/private.h"
+#include "debug/node/connection.h"
 
 enum {
     LEAVE_SECONDS = 15

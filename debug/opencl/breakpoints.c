@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     guint32 instruction;
     int id;
-} Site;
+} BreakpointSite;
 
 static void free_wish(Wish *wish)
 {
@@ -32,7 +32,7 @@ GPtrArray *tn_cl_breakpoints_new(void)
 
 GArray *tn_cl_sites_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Site));
+    return g_array_new(FALSE, FALSE, sizeof(BreakpointSite));
 }
 
 static Wish *read_wish(TnBreakpoint *breakpoint)
@@ -97,7 +97,8 @@ static bool place_wish(const TnClBackend *backend, TnClProgram *program, const W
 
     for (guint i = 0; i < functions->len; i++) {
         int line = 0;
-        Site site = {find_in(backend, program, wish, functions->pdata[i], &line), breakpoint->id};
+        BreakpointSite site = {find_in(backend, program, wish, functions->pdata[i], &line),
+                               breakpoint->id};
 
         if (site.instruction == TN_CL_NONE || (wish->function == NULL && line > best))
             continue;
@@ -110,8 +111,9 @@ static bool place_wish(const TnClBackend *backend, TnClProgram *program, const W
         return false;
     breakpoint->pending = false;
     g_free(breakpoint->path);
-    breakpoint->path = g_strdup(tn_cl_locate(
-        program, g_array_index(program->sites, Site, first).instruction, &breakpoint->line));
+    breakpoint->path = g_strdup(
+        tn_cl_locate(program, g_array_index(program->sites, BreakpointSite, first).instruction,
+                     &breakpoint->line));
     return true;
 }
 
@@ -147,7 +149,7 @@ void tn_cl_send_marks(TnClBackend *backend)
             marks[i].line = g_str_hash(spot->file) << 20 | (guint32)spot->line;
     }
     for (guint i = 0; i < program->sites->len; i++)
-        marks[g_array_index(program->sites, Site, i).instruction].has_breakpoint = true;
+        marks[g_array_index(program->sites, BreakpointSite, i).instruction].has_breakpoint = true;
     tn_cl_link_tell(backend->link, TN_CL_MARK, marks, spots->len * sizeof *marks);
     program->marks_as_of = backend->changes;
 }
@@ -180,7 +182,7 @@ int tn_cl_find_hit(TnClBackend *backend, guint64 item, char **detail)
         tn_cl_view(backend, backend->running, item, position.frames[position.depth - 1]);
 
     for (guint i = 0; i < program->sites->len; i++) {
-        const Site *site = &g_array_index(program->sites, Site, i);
+        const BreakpointSite *site = &g_array_index(program->sites, BreakpointSite, i);
         const TnBreakpoint *breakpoint = tn_session_breakpoint(backend->session, site->id);
 
         if (site->instruction == view.instruction && breakpoint != NULL

@@ -12,7 +12,7 @@ typedef struct {
     TnClScene *scene; /* NULL where the text is only to be passed over */
     int depth;
     GError **error;
-} Parser;
+} ExpressionParser;
 
 typedef struct {
     const char *sign;
@@ -26,16 +26,16 @@ static const Operator operators[] = {
     {"@", 10}, {"+", 11}, {"-", 11}, {"*", 12}, {"/", 12}, {"%", 12},
 };
 
-static bool parse(Parser *parser, int precedence, TnClValue *value);
+static bool parse(ExpressionParser *parser, int precedence, TnClValue *value);
 
-static char peek(Parser *parser)
+static char peek(ExpressionParser *parser)
 {
     while (g_ascii_isspace(*parser->at))
         parser->at++;
     return *parser->at;
 }
 
-static bool take(Parser *parser, const char *sign)
+static bool take(ExpressionParser *parser, const char *sign)
 {
     if (peek(parser) == '\0' || !g_str_has_prefix(parser->at, sign))
         return false;
@@ -43,19 +43,19 @@ static bool take(Parser *parser, const char *sign)
     return true;
 }
 
-static bool fail_expecting(Parser *parser, const char *what)
+static bool fail_expecting(ExpressionParser *parser, const char *what)
 {
     return peek(parser) == '\0'
         ? tn_fail(parser->error, "%s is missing at the end", what)
         : tn_fail(parser->error, "%s is missing before `%s`", what, parser->at);
 }
 
-static bool expect(Parser *parser, const char *sign)
+static bool expect(ExpressionParser *parser, const char *sign)
 {
     return take(parser, sign) || fail_expecting(parser, sign);
 }
 
-static char *take_name(Parser *parser)
+static char *take_name(ExpressionParser *parser)
 {
     size_t length = g_ascii_isdigit(peek(parser))
         ? 0
@@ -65,7 +65,7 @@ static char *take_name(Parser *parser)
     return length > 0 ? g_strndup(parser->at - length, length) : NULL;
 }
 
-static bool parse_number(Parser *parser, TnClValue *value)
+static bool parse_number(ExpressionParser *parser, TnClValue *value)
 {
     char *after_real = NULL;
     char *end = NULL;
@@ -92,7 +92,7 @@ static bool parse_number(Parser *parser, TnClValue *value)
     return true;
 }
 
-static bool parse_call(Parser *parser, const char *name, TnClValue *value)
+static bool parse_call(ExpressionParser *parser, const char *name, TnClValue *value)
 {
     TnClScene *scene = parser->scene;
     guint64 result = 0;
@@ -111,7 +111,7 @@ static bool parse_call(Parser *parser, const char *name, TnClValue *value)
     return true;
 }
 
-static bool parse_primary(Parser *parser, TnClValue *value)
+static bool parse_primary(ExpressionParser *parser, TnClValue *value)
 {
     if (g_ascii_isdigit(peek(parser)) || (*parser->at == '.' && g_ascii_isdigit(parser->at[1])))
         return parse_number(parser, value);
@@ -129,7 +129,7 @@ static bool parse_primary(Parser *parser, TnClValue *value)
         || parser->scene->look_up(parser->scene, name, value, parser->error);
 }
 
-static bool parse_member(Parser *parser, bool through_pointer, TnClValue *value)
+static bool parse_member(ExpressionParser *parser, bool through_pointer, TnClValue *value)
 {
     g_autofree char *name = take_name(parser);
 
@@ -140,7 +140,7 @@ static bool parse_member(Parser *parser, bool through_pointer, TnClValue *value)
             && tn_cl_value_member(value, name, parser->error));
 }
 
-static bool parse_index(Parser *parser, TnClValue *value)
+static bool parse_index(ExpressionParser *parser, TnClValue *value)
 {
     TnClValue index = {0};
 
@@ -148,7 +148,7 @@ static bool parse_index(Parser *parser, TnClValue *value)
         && (parser->scene == NULL || tn_cl_value_index(parser->scene, value, index, parser->error));
 }
 
-static bool parse_postfix(Parser *parser, TnClValue *value)
+static bool parse_postfix(ExpressionParser *parser, TnClValue *value)
 {
     bool done = parse_primary(parser, value);
 
@@ -165,9 +165,9 @@ static bool parse_postfix(Parser *parser, TnClValue *value)
     return done;
 }
 
-static const TnClType *take_cast(Parser *parser)
+static const TnClType *take_cast(ExpressionParser *parser)
 {
-    Parser ahead = *parser;
+    ExpressionParser ahead = *parser;
     g_autofree char *name = take(&ahead, "(") ? take_name(&ahead) : NULL;
     const TnClType *type = name != NULL && take(&ahead, ")") ? tn_cl_type_named(name) : NULL;
 
@@ -176,7 +176,7 @@ static const TnClType *take_cast(Parser *parser)
     return type;
 }
 
-static bool parse_unary(Parser *parser, TnClValue *value)
+static bool parse_unary(ExpressionParser *parser, TnClValue *value)
 {
     const TnClType *type = take_cast(parser);
     char sign = peek(parser);
@@ -192,7 +192,7 @@ static bool parse_unary(Parser *parser, TnClValue *value)
         && (parser->scene == NULL || tn_cl_value_unary(parser->scene, sign, value, parser->error));
 }
 
-static bool parse_logical(Parser *parser, const Operator *found, TnClValue *value)
+static bool parse_logical(ExpressionParser *parser, const Operator *found, TnClValue *value)
 {
     TnClScene *scene = parser->scene;
     TnClValue unused = {0};
@@ -210,7 +210,7 @@ static bool parse_logical(Parser *parser, const Operator *found, TnClValue *valu
             || tn_cl_value_binary(scene, "!=", value, tn_cl_integer("int", 0), parser->error));
 }
 
-static bool parse_right(Parser *parser, const Operator *found, TnClValue *value)
+static bool parse_right(ExpressionParser *parser, const Operator *found, TnClValue *value)
 {
     TnClValue right = {0};
 
@@ -222,7 +222,7 @@ static bool parse_right(Parser *parser, const Operator *found, TnClValue *value)
             || tn_cl_value_binary(parser->scene, found->sign, value, right, parser->error));
 }
 
-static const Operator *peek_operator(Parser *parser)
+static const Operator *peek_operator(ExpressionParser *parser)
 {
     for (size_t i = 0; peek(parser) != '\0' && i < G_N_ELEMENTS(operators); i++) {
         if (g_str_has_prefix(parser->at, operators[i].sign))
@@ -232,7 +232,7 @@ static const Operator *peek_operator(Parser *parser)
 }
 
 /* Takes the operators that bind more tightly than PRECEDENCE. */
-static bool parse(Parser *parser, int precedence, TnClValue *value)
+static bool parse(ExpressionParser *parser, int precedence, TnClValue *value)
 {
     if (++parser->depth > DEEPEST_NESTING)
         return tn_fail(parser->error, "the expression nests more than %d deep", DEEPEST_NESTING);
@@ -248,7 +248,7 @@ static bool parse(Parser *parser, int precedence, TnClValue *value)
 
 static bool parse_whole(TnClScene *scene, const char *text, TnClValue *value, GError **error)
 {
-    Parser parser = {text, scene, 0, error};
+    ExpressionParser parser = {text, scene, 0, error};
 
     return parse(&parser, 0, value)
         && (peek(&parser) == '\0' || fail_expecting(&parser, "an operator"));

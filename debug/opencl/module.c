@@ -22,7 +22,7 @@ typedef struct {
     TnClModule *module;
     TnClFunction *function; /* NULL between functions */
     GHashTable *values;     /* of that function, by "%name" */
-} Reader;
+} ModuleReader;
 
 static void free_variable(TnClVariable *variable)
 {
@@ -77,7 +77,7 @@ static char *name_before(const char *start, const char *end)
 }
 
 /* Takes over NAME, which may be NULL. */
-static TnClSpot *add_value(Reader *reader, char *name)
+static TnClSpot *add_value(ModuleReader *reader, char *name)
 {
     GArray *spots = reader->module->spots;
     TnClSpot spot = {reader->function};
@@ -104,7 +104,7 @@ static void add_variable(const TnClModule *module, const char *node, TnClVariabl
     g_ptr_array_add(list, variable);
 }
 
-static void read_global(Reader *reader, const char *line)
+static void read_global(ModuleReader *reader, const char *line)
 {
     TnClModule *module = reader->module;
     const char *space = strstr(line, " addrspace(");
@@ -117,7 +117,7 @@ static void read_global(Reader *reader, const char *line)
                  module->globals);
 }
 
-static void begin_function(Reader *reader, const char *line)
+static void begin_function(ModuleReader *reader, const char *line)
 {
     TnClModule *module = reader->module;
     const char *symbol = line + strcspn(line, "@");
@@ -142,7 +142,7 @@ static void begin_function(Reader *reader, const char *line)
     function->entry = function->end = module->spots->len;
 }
 
-static void read_declaration(Reader *reader, const char *arguments)
+static void read_declaration(ModuleReader *reader, const char *arguments)
 {
     const TnClModule *module = reader->module;
     const char *comma = tn_cl_scan_to(arguments, ',');
@@ -156,7 +156,7 @@ static void read_declaration(Reader *reader, const char *arguments)
             reader->function->variables);
 }
 
-static void read_body_line(Reader *reader, const char *line)
+static void read_body_line(ModuleReader *reader, const char *line)
 {
     GArray *spots = reader->module->spots;
     const char *call = strstr(line, " @llvm.dbg.");
@@ -178,7 +178,7 @@ static void read_body_line(Reader *reader, const char *line)
     reader->function->end = spots->len;
 }
 
-static void read_line(Reader *reader, const char *line)
+static void read_line(ModuleReader *reader, const char *line)
 {
     if (line[0] == '}')
         reader->function = NULL;
@@ -195,7 +195,7 @@ TnClModule *tn_cl_module_read(const char *text)
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     TnClModule *module = g_new(TnClModule, 1);
-    Reader reader = {module, NULL, values};
+    ModuleReader reader = {module, NULL, values};
 
     *module = (TnClModule){g_array_new(FALSE, FALSE, sizeof(TnClSpot)), TN_ARRAY_OF(free_function),
                            TN_ARRAY_OF(free_variable), .metadata = tn_cl_metadata_new(),

@@ -1,7 +1,8 @@
 #include "debug/opencl/open.h"
 
 #include "base/home.h"
-#include "debug/launch/open.h"
+#include "debug/launch/drive.h"
+#include "debug/launch/prepare.h"
 #include "debug/opencl/private.h"
 
 #include <string.h>

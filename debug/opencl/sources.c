@@ -15,7 +15,7 @@ enum {
 typedef struct {
     char *path;
     bool named;
-} File;
+} KernelFile;
 
 struct TnClFiles {
     GPtrArray *files;
@@ -28,7 +28,7 @@ typedef struct {
     size_t length;
     int first, last; /* lines of the source */
     int shift;       /* from one of those to the file's */
-} Part;
+} SourcePart;
 
 struct TnClSource {
     char *text, *plain;
@@ -36,7 +36,7 @@ struct TnClSource {
     char *copy;
 };
 
-static void free_file(File *file)
+static void free_file(KernelFile *file)
 {
     g_free(file->path);
     g_free(file);
@@ -57,13 +57,13 @@ void tn_cl_files_free(TnClFiles *files)
     g_free(files);
 }
 
-static File *add_file(TnClFiles *files, const char *path)
+static KernelFile *add_file(TnClFiles *files, const char *path)
 {
-    File *file = g_hash_table_lookup(files->by_path, path);
+    KernelFile *file = g_hash_table_lookup(files->by_path, path);
 
     if (file == NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        file = g_new(File, 1);
-        *file = (File){g_strdup(path)};
+        file = g_new(KernelFile, 1);
+        *file = (KernelFile){g_strdup(path)};
         g_ptr_array_add(files->files, file);
         g_hash_table_insert(files->by_path, file->path, file);
     }
@@ -72,7 +72,7 @@ static File *add_file(TnClFiles *files, const char *path)
 
 bool tn_cl_files_name(TnClFiles *files, const char *path)
 {
-    File *file = add_file(files, path);
+    KernelFile *file = add_file(files, path);
 
     if (file == NULL || file->named)
         return false;
@@ -136,8 +136,8 @@ TnClSource *tn_cl_source_new(const char *text)
 {
     TnClSource *source = g_new(TnClSource, 1);
 
-    *source =
-        (TnClSource){g_strdup(text), make_plain(text), g_array_new(FALSE, FALSE, sizeof(Part))};
+    *source = (TnClSource){g_strdup(text), make_plain(text),
+                           g_array_new(FALSE, FALSE, sizeof(SourcePart))};
     return source;
 }
 
@@ -150,7 +150,7 @@ void tn_cl_source_free(TnClSource *source)
     g_free(source);
 }
 
-static void match_file(TnClSource *source, const File *file)
+static void match_file(TnClSource *source, const KernelFile *file)
 {
     g_autofree char *text = tn_read_file(file->path, LARGEST_FILE, NULL, NULL);
     g_autofree char *plain = make_plain(text != NULL ? text : "");
@@ -160,7 +160,7 @@ static void match_file(TnClSource *source, const File *file)
     if (found == NULL)
         return;
 
-    Part part = {file->path, file->named, strlen(plain + blank)};
+    SourcePart part = {file->path, file->named, strlen(plain + blank)};
 
     part.first = 1 + count_newlines(source->plain, (size_t)(found - source->plain));
     part.last = part.first + count_newlines(found, part.length);
@@ -171,8 +171,8 @@ static void match_file(TnClSource *source, const File *file)
 /* A short file may be part of a longer one by chance. */
 static int compare_parts(const void *a, const void *b)
 {
-    const Part *left = a;
-    const Part *right = b;
+    const SourcePart *left = a;
+    const SourcePart *right = b;
 
     if (left->named != right->named)
         return right->named - left->named;
@@ -204,7 +204,7 @@ static char *make_copy(const char *text)
 const char *tn_cl_source_locate(TnClSource *source, int *line)
 {
     for (guint i = 0; i < source->parts->len; i++) {
-        const Part *part = &g_array_index(source->parts, Part, i);
+        const SourcePart *part = &g_array_index(source->parts, SourcePart, i);
 
         if (*line >= part->first && *line <= part->last) {
             *line += part->shift;

@@ -18,13 +18,13 @@ typedef struct {
     json_t *summary;
     int *hits; /* by rank */
     int ranks_done;
-} Tally;
+} BreakpointTally;
 
 typedef struct {
     TnSession *session;
     const TnBatchOptions *options;
     TnStopLog *log;
-    Tally *tallies;
+    BreakpointTally *tallies;
     guint tally_count;
     TnCapture **last_signal; /* by rank: it is a crash if the rank then dies of it */
     gint64 deadline;
@@ -50,7 +50,7 @@ static void note_crash(Batch *batch)
 /* Whether the hit is to be reported. */
 static bool count_hit(Batch *batch, const TnStop *stop)
 {
-    Tally *tally = batch->tallies;
+    BreakpointTally *tally = batch->tallies;
 
     while (tally < batch->tallies + batch->tally_count
            && (tally->breakpoint == NULL || tally->breakpoint->id != stop->breakpoint))
@@ -71,7 +71,8 @@ static bool count_hit(Batch *batch, const TnStop *stop)
 
 static bool remove_spent_breakpoints(Batch *batch, GError **error)
 {
-    for (Tally *tally = batch->tallies; tally < batch->tallies + batch->tally_count; tally++) {
+    for (BreakpointTally *tally = batch->tallies; tally < batch->tallies + batch->tally_count;
+         tally++) {
         const TnBreakpoint *spent = tally->ranks_done == tn_session_size(batch->session)
             ? g_steal_pointer(&tally->breakpoint)
             : NULL;
@@ -307,7 +308,7 @@ static json_t *start_tallies(Batch *batch)
     json_t *summaries = json_array();
 
     batch->tally_count = breakpoints->len;
-    batch->tallies = g_new(Tally, breakpoints->len);
+    batch->tallies = g_new(BreakpointTally, breakpoints->len);
     for (guint i = 0; i < breakpoints->len; i++) {
         TnBreakpoint *breakpoint = breakpoints->pdata[i];
         g_autofree char *location = tn_breakpoint_format(breakpoint);
@@ -315,7 +316,7 @@ static json_t *start_tallies(Batch *batch)
             json_pack("{so si sb}", "location", tn_json_text(location), "hits", 0, "more", false);
 
         batch->tallies[i] =
-            (Tally){breakpoint, summary, g_new0(int, tn_session_size(batch->session)), 0};
+            (BreakpointTally){breakpoint, summary, g_new0(int, tn_session_size(batch->session)), 0};
         json_array_append_new(summaries, summary);
     }
     return summaries;
@@ -324,7 +325,7 @@ static json_t *start_tallies(Batch *batch)
 static void finish_batch(Batch *batch)
 {
     for (guint i = 0; i < batch->tally_count; i++) {
-        const Tally *tally = &batch->tallies[i];
+        const BreakpointTally *tally = &batch->tallies[i];
 
         json_object_set_new(tally->summary, "pending",
                             json_boolean(tally->breakpoint != NULL && tally->breakpoint->pending));

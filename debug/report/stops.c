@@ -21,7 +21,7 @@ typedef struct {
     json_t *shared;
     TnRanks *ranks;
     TnLocals *locals;
-} Entry;
+} FoldedStop;
 
 struct TnStopLog {
     GPtrArray *entries;
@@ -207,7 +207,7 @@ void tn_capture_free(TnCapture *capture)
     g_free(capture);
 }
 
-static void free_entry(Entry *entry)
+static void free_entry(FoldedStop *entry)
 {
     json_decref(entry->shared);
     tn_ranks_free(entry->ranks);
@@ -233,7 +233,7 @@ void tn_stop_log_free(TnStopLog *log)
     g_free(log);
 }
 
-static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
+static FoldedStop *entry_for(TnStopLog *log, const TnCapture *capture)
 {
     g_autofree char *key = json_dumps(capture->shared, JSON_COMPACT);
     GPtrArray *repeats = g_hash_table_lookup(log->repeats, key);
@@ -243,13 +243,13 @@ static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
         g_hash_table_insert(log->repeats, g_steal_pointer(&key), repeats);
     }
     for (guint i = 0; i < repeats->len; i++) {
-        if (!tn_ranks_contains(((Entry *)repeats->pdata[i])->ranks, capture->place.rank))
+        if (!tn_ranks_contains(((FoldedStop *)repeats->pdata[i])->ranks, capture->place.rank))
             return repeats->pdata[i];
     }
 
-    Entry *entry = g_new(Entry, 1);
+    FoldedStop *entry = g_new(FoldedStop, 1);
 
-    *entry = (Entry){json_incref(capture->shared), tn_ranks_new(), tn_locals_new()};
+    *entry = (FoldedStop){json_incref(capture->shared), tn_ranks_new(), tn_locals_new()};
     g_ptr_array_add(repeats, entry);
     g_ptr_array_add(log->entries, entry);
     return entry;
@@ -257,7 +257,7 @@ static Entry *entry_for(TnStopLog *log, const TnCapture *capture)
 
 void tn_stop_log_add(TnStopLog *log, const TnCapture *capture)
 {
-    Entry *entry = entry_for(log, capture);
+    FoldedStop *entry = entry_for(log, capture);
     g_autoptr(TnRanks) ranks = tn_ranks_new_range(capture->place.rank, capture->place.rank);
 
     tn_ranks_add_all(entry->ranks, ranks);
@@ -270,7 +270,7 @@ json_t *tn_stop_log_to_json(const TnStopLog *log)
     json_t *stops = json_array();
 
     for (guint i = 0; i < log->entries->len; i++) {
-        const Entry *entry = log->entries->pdata[i];
+        const FoldedStop *entry = log->entries->pdata[i];
         json_t *stop = json_pack("{so}", "ranks", tn_ranks_to_json(entry->ranks));
 
         json_object_update(stop, entry->shared);

@@ -33,7 +33,7 @@ typedef struct {
     char *name;
     bool is_hidden; /* by an earlier one of its name */
     TnFold *values;
-    GHashTable *sides; /* a value's text in that fold -> TnSide */
+    GHashTable *sides; /* a value's text in that fold -> TnValueSide */
 } Local;
 
 struct TnLocals {
@@ -105,7 +105,8 @@ void tn_locals_add(TnLocals *locals, TnSession *session, TnPlace place, const Tn
         if (g_hash_table_contains(local->sides, text))
             continue;
 
-        TnSide *side = tn_side_new(session, place, local->is_hidden ? NULL : local->name, value);
+        TnValueSide *side =
+            tn_side_new(session, place, local->is_hidden ? NULL : local->name, value);
 
         if (room != NULL && json_object_get(value, "digests") != NULL
             && g_hash_table_size(local->sides) < VALUES_KEPT)

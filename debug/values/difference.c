@@ -9,7 +9,7 @@ enum {
     DIFFERENCES_MAX = 16
 };
 
-struct TnSide {
+struct TnValueSide {
     TnSession *session;
     TnPlace place;
     int stop_count;
@@ -19,16 +19,16 @@ struct TnSide {
     char *whole; /* if it is no array */
 };
 
-TnSide *tn_side_new(TnSession *session, TnPlace place, const char *expression, json_t *value)
+TnValueSide *tn_side_new(TnSession *session, TnPlace place, const char *expression, json_t *value)
 {
-    TnSide *side = g_new(TnSide, 1);
+    TnValueSide *side = g_new(TnValueSide, 1);
 
-    *side = (TnSide){session, place, tn_session_debuggee(session, place.rank)->stop_count,
-                     g_strdup(expression), json_incref(value)};
+    *side = (TnValueSide){session, place, tn_session_debuggee(session, place.rank)->stop_count,
+                          g_strdup(expression), json_incref(value)};
     return side;
 }
 
-void tn_side_free(TnSide *side)
+void tn_side_free(TnValueSide *side)
 {
     if (side == NULL)
         return;
@@ -40,7 +40,7 @@ void tn_side_free(TnSide *side)
 }
 
 /* Whether it has been kept, or can be read now. */
-static bool find(TnSide *side)
+static bool find(TnValueSide *side)
 {
     const TnDebuggee *debuggee = tn_session_debuggee(side->session, side->place.rank);
 
@@ -55,7 +55,7 @@ static bool find(TnSide *side)
     return side->array != NULL || side->whole != NULL;
 }
 
-size_t tn_side_keep(TnSide *side, size_t most)
+size_t tn_side_keep(TnValueSide *side, size_t most)
 {
     if (most == 0 || !find(side))
         return 0;
@@ -70,7 +70,7 @@ size_t tn_side_keep(TnSide *side, size_t most)
     return 0;
 }
 
-static guint64 first_unequal_part(const TnSide *one, const TnSide *other)
+static guint64 first_unequal_part(const TnValueSide *one, const TnValueSide *other)
 {
     const json_t *ones = json_object_get(one->value, "digests");
     const json_t *others = json_object_get(other->value, "digests");
@@ -82,7 +82,8 @@ static guint64 first_unequal_part(const TnSide *one, const TnSide *other)
     return part;
 }
 
-static void differ_in_arrays(const TnSide *one, const TnSide *other, TnDifference *difference)
+static void differ_in_arrays(const TnValueSide *one, const TnValueSide *other,
+                             TnDifference *difference)
 {
     const TnArray *array = one->array;
     guint64 first =
@@ -107,7 +108,7 @@ static void differ_in_arrays(const TnSide *one, const TnSide *other, TnDifferenc
 }
 
 /* NULL if no place was found. */
-static char *find_difference(TnSide *one, TnSide *other)
+static char *find_difference(TnValueSide *one, TnValueSide *other)
 {
     if (!find(one) || !find(other) || (one->array == NULL) != (other->array == NULL))
         return NULL;

@@ -110,7 +110,7 @@ static GPtrArray *disassemble(TnBackend *backend, TnPlace place, guint64 start, 
 {
     GPtrArray *list = TN_ARRAY_OF(tn_instruction_free);
 
-    g_ptr_array_add(list, COPY(TnInstruction, start, g_strdup("90"), g_strdup("nop")));
+    g_ptr_array_add(list, COPY(TnDisassembled, start, g_strdup("90"), g_strdup("nop")));
     return list;
 }
 

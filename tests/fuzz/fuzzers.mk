@@ -23,9 +23,9 @@ profiles_files = $(samples) tests/sample/fixture fdo/profile/network \
 mi_files = debug/gdb/mi
 dap_files = tests/fuzz/debugger $(call in_folder,debug/dap) \
 	$(foreach folder,array console values,$(call in_folder,debug/$(folder))) \
-	$(addprefix debug/,buffer channel control device examine findings fold inquiry model model_json \
+	$(addprefix debug/,buffer channel control device examine findings fold frame inquiry model model_json \
 	effects python raw_memory report/stops session stack_tree stacks stale survey memcheck/runtime \
-	memcheck/stops) $(addprefix debug/mpi/,analysis call_site call_text collectives frames hang notes \
+	memcheck/frames memcheck/stops) $(addprefix debug/mpi/,analysis call_site call_text collectives frames hang notes \
 	wait_graph wait_list waits) $(addprefix agent/stacks/,python_lines python_state) \
 	$(addprefix binary/,address debug_link elf symbols) base/ranks
 depfiles_files = $(shim)

@@ -1,9 +1,10 @@
-/* What the files of the proxy share. */
+/* A proxy's connection to its server. */
 #pragma once
 
-#include "debug/node/proxy.h"
+#include "debug/node/packets.h"
+#include "debug/session.h"
 
-struct TnProxy {
+typedef struct {
     TnBackend base;
     TnSession *session;
     TnChannel *channel;
@@ -17,7 +18,7 @@ struct TnProxy {
     GBytes *bytes;
     TnFold *replies; /* of the survey under way */
     int begun;       /* the breakpoint whose request is under way */
-};
+} TnProxy;
 
 extern const TnBackendOps tn_proxy_ops;
 
