@@ -25,13 +25,19 @@ bool tn_fail_as(GError **error, TnErrorCode code, const char *format, ...)
     return false;
 }
 
+static TnErrorCode code_of(int cause)
+{
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        return TN_ERROR_NO_ROOM;
+    return cause == ENOENT ? TN_ERROR_NOT_FOUND : TN_ERROR_FAILED;
+}
+
 bool tn_fail_errno(GError **error, const char *format, ...)
 {
     int cause = errno;
 
     FORMAT_ARGUMENTS(message, format);
-    return tn_fail_as(error, cause == ENOENT ? TN_ERROR_NOT_FOUND : TN_ERROR_FAILED, "%s: %s",
-                      message, g_strerror(cause));
+    return tn_fail_as(error, code_of(cause), "%s: %s", message, g_strerror(cause));
 }
 
 bool tn_error_prefix(GError **error, const char *format, ...)

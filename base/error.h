@@ -18,13 +18,14 @@ typedef enum {
     TN_ERROR_NOT_FOUND,
     TN_ERROR_UNREACHED,   /* a build passed over something that it had to make again */
     TN_ERROR_INTERRUPTED, /* a signal asked tunan to stop */
+    TN_ERROR_NO_ROOM,     /* a full disk, a quota or a limit on file size */
     TN_ERROR_NEWER,       /* the state is a newer tunan's */
 } TnErrorCode;
 
 bool tn_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool tn_fail_as(GError **error, TnErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Appends ": " and the text of errno. ENOENT becomes TN_ERROR_NOT_FOUND. */
+/* Appends ": " and the text of errno. The code follows it: NOT_FOUND, NO_ROOM or FAILED. */
 bool tn_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Puts "CONTEXT: " in front of an error that is already set. */

@@ -253,7 +253,8 @@ static bool configure_and_build(Build *build, const TnVariant *variant, GError *
     /* Whether a winner is made shows only afterwards. */
     const char *name =
         build->plan->variant->is_kept && !tree->in_workspace ? NULL : build->plan->variant->name;
-    step = tn_step_begin(tree->events, "build", "Building%s%s", name ? " " : "", name ?: "");
+    step = name != NULL ? tn_step_begin(tree->events, "build", "Building %s", name)
+                        : tn_step_begin(tree->events, "build", "Building");
     return (tree->remote != NULL ? build_there : build_here)(build, error) && tn_step_done(step);
 }
 

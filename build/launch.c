@@ -91,7 +91,7 @@ static bool launch_here(const TnLaunch *launch, const char *spec, const char *pa
 
 static bool was_fetched_from(const TnMirror *mirror, const TnEntry *entry)
 {
-    g_autofree char *mark = g_strdup_printf(TN_FETCHED_MARK, mirror->host->name);
+    g_autofree char *mark = g_strconcat(TN_FETCHED_MARK, mirror->host->name, NULL);
 
     return entry != NULL && g_strcmp0(entry->mark, mark) == 0;
 }

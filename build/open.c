@@ -91,8 +91,10 @@ static bool load_kept(TnTree *tree, const TnBuildOptions *options, GError **erro
     if (other_host
         || (options->toolchain != NULL
             && g_strcmp0(options->toolchain, tree->kept->toolchain) != 0)) {
-        tn_emit_note(tree->events, "Leaving out %s, which was made %s", TN_KEPT_FILE,
-                     other_host ? "on another host" : "with another toolchain");
+        tn_emit_note(tree->events,
+                     other_host ? N_("Leaving out %s, which was made on another host")
+                                : N_("Leaving out %s, which was made with another toolchain"),
+                     TN_KEPT_FILE);
         g_clear_pointer(&tree->kept, tn_variant_free);
     }
     return true;
@@ -115,7 +117,7 @@ static bool take_goals(TnTree *tree, const TnBuildOptions *options, GError **err
     const char *line = options->command ?: resolved ?: setting(tree, "command");
 
     if (recipe != NULL && resolved == NULL)
-        return tn_error_prefix(error, "cannot build by " TN_KEPT_FILE);
+        return tn_error_prefix(error, "cannot build by %s", TN_KEPT_FILE);
     tn_words_extend(tree->variables, TN_STRV(variables));
     for (const char *const *word = options->arguments; word != NULL && *word != NULL; word++)
         tn_words_add(is_assignment(*word) ? tree->variables : tree->targets, *word, NULL);

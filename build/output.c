@@ -19,11 +19,11 @@ struct TnOutputReader {
     char *fortran_place; /* gfortran gives the place on a line of its own, before the message */
 };
 
-/* Each names the same groups. */
+/* Each names the same groups. GCC, javac and make are read in English and in Chinese. */
 static const char *const forms[] = {
     /* GCC, Clang and javac */
-    "^(?<file>[^:]+):(?<line>\\d+):(?:(?<column>\\d+):)? (?:fatal )?"
-    "(?<severity>error|warning|note): (?<message>.*)",
+    "^(?<file>[^:]+):(?<line>\\d+):(?:(?<column>\\d+):)? (?:fatal |致命)?"
+    "(?<severity>error|warning|note|错误|警告|附注)(?:: |：)(?<message>.*)",
     /* nvcc */
     "^(?<file>[^:(]+)\\((?<line>\\d+)\\): (?:catastrophic )?(?<severity>error|warning)"
     "(?: #[\\w-]+)?: (?<message>.*)",
@@ -77,12 +77,13 @@ static char *without_colour(const char *line)
 
 static void follow_directory(TnOutputReader *reader, const char *line)
 {
-    static const char entering[] = ": Entering directory ";
-    const char *found = strstr(line, entering);
+    static GRegex *entering;
+    g_autoptr(GMatchInfo) match = NULL;
 
-    if (found != NULL && strlen(found + strlen(entering)) > 2) {
-        const char *quoted = found + strlen(entering);
-        g_autofree char *name = g_strndup(quoted + 1, strlen(quoted) - 2);
+    entering = entering
+        ?: g_regex_new(": (?|Entering directory .(.+).|进入目录“(.+)”)$", G_REGEX_RAW, 0, NULL);
+    if (g_regex_match(entering, line, 0, &match)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
 
         g_ptr_array_add(reader->directories,
                         g_canonicalize_filename(name, reader->directories->pdata[0]));
@@ -110,12 +111,22 @@ static unsigned number_in(const GMatchInfo *match, const char *group)
     return text != NULL ? (unsigned)strtoul(text, NULL, 10) : 0;
 }
 
+static const char *severity_of(const char *written)
+{
+    static const char *const words[][2] = {{"error", "错误"}, {"warning", "警告"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(written, words[i][0]) == 0 || strcmp(written, words[i][1]) == 0)
+            return words[i][0];
+    return "note";
+}
+
 static void emit_match(TnOutputReader *reader, const GMatchInfo *match, const char *line)
 {
     g_autofree char *file = g_match_info_fetch_named(match, "file");
     g_autofree char *written = g_match_info_fetch_named(match, "severity");
     g_autofree char *message = g_match_info_fetch_named(match, "message");
-    g_autofree char *severity = g_ascii_strdown(written, -1);
+    const char *severity = severity_of(written);
     g_autofree char *path = locate(reader, file);
 
     tn_emit_diagnostic(reader->events,
@@ -159,8 +170,8 @@ static void read_line(TnOutputReader *reader, const char *line)
         g_free(reader->fortran_place);
         reader->fortran_place = g_strdup(line);
     } else if (reader->fortran_place != NULL
-               && (g_str_has_prefix(line, "Error: ") || g_str_has_prefix(line, "Warning: ")
-                   || g_str_has_prefix(line, "Fatal Error: "))) {
+               && g_regex_match_simple("^(Error|Warning|Fatal Error|错误|警告|致命错误): ", line,
+                                       G_REGEX_RAW, 0)) {
         g_autofree char *place = g_steal_pointer(&reader->fortran_place);
         g_autofree char *whole = g_strconcat(place, " ", line, NULL);
 

@@ -115,7 +115,8 @@ static bool run_here(const TnTree *tree, const TnSiteCommand *command, TnSpawn s
     /* On a terminal it stays in the foreground, for Ctrl-Z and for a rule that asks something. */
     spawn.own_group = !isatty(STDIN_FILENO);
     return tn_make_folders(directory, error)
-        && (tn_run(&spawn, ending, error) || tn_error_hint(error, "Install it.\n" TN_COMMAND_HINT));
+        && (tn_run(&spawn, ending, error) || tn_error_hint(error, "Install it.")
+            || tn_hint_build_command(error));
 }
 
 static bool run_there(const TnTree *tree, const TnSiteCommand *command, TnSpawn spawn,
@@ -147,9 +148,10 @@ static bool explain_status(const TnTree *tree, const TnSiteCommand *command, con
     g_autofree char *how = tn_exit_describe(ending);
     g_autofree char *summary = tn_output_reader_summary(reader);
 
-    return tn_fail(error, "%s failed%s%s: `%s` %s%s", command->what,
-                   tree->host != NULL ? " on " : "", tree->host != NULL ? tree->host->name : "",
-                   name, how, summary);
+    return tree->host != NULL
+        ? tn_fail(error, "%s failed on %s: `%s` %s%s", command->what, tree->host->name, name, how,
+                  summary)
+        : tn_fail(error, "%s failed: `%s` %s%s", command->what, name, how, summary);
 }
 
 bool tn_site_run(const TnTree *tree, const TnSiteCommand *command, GError **error)

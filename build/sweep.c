@@ -173,7 +173,7 @@ static void survey_project(const Sweep *sweep, const char *state)
     g_auto(Locks) lock = {-1, -1};
 
     if (!try_lock(sweep, state, &lock)) {
-        const char *cause = errno == EAGAIN ? "a tunan is at work there" : g_strerror(errno);
+        const char *cause = errno == EAGAIN ? _("a tunan is at work there") : g_strerror(errno);
         g_autofree char *note = read_note(state);
 
         tn_emit_note(sweep->events, "Leaving out %s: %s",

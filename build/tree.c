@@ -53,3 +53,9 @@ const TnCompiler *tn_tree_usual_compiler(const TnTree *tree)
         program = g_getenv("CC");
     return tn_compiler_probe_on(tree->host, program ?: "cc", NULL);
 }
+
+bool tn_hint_build_command(GError **error)
+{
+    return tn_error_hint(
+        error, "Or say how it is built: `tunan build -- COMMAND`, or `tunan fdo --build COMMAND`.");
+}

@@ -11,10 +11,6 @@
 #include "build/variant/variant.h"
 #include "installer/toolchain.h"
 
-/* Both commands build through a tree. */
-#define TN_COMMAND_HINT                                                                            \
-    "Or say how it is built: `tunan build -- COMMAND`, or `tunan fdo --build COMMAND`."
-
 typedef enum {
     TN_SYSTEM_MAKE,
     TN_SYSTEM_AUTOTOOLS,
@@ -80,3 +76,6 @@ const char *tn_tree_show(const TnTree *tree, const char *path);
 /* The compiler that stands for the project's in a check: the toolchain's, else the one that
  * compiled last, else $CC or cc. NULL if there is none. */
 const TnCompiler *tn_tree_usual_compiler(const TnTree *tree);
+
+/* Adds to an error how to give a build command. Returns false. */
+bool tn_hint_build_command(GError **error);

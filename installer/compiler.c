@@ -86,9 +86,13 @@ const TnCompiler *tn_compiler_probe_on(const TnHost *host, const char *program, 
     g_autofree char *found = tn_remote_find_program(host, program, error);
 
     if (found == NULL) {
-        if (error != NULL && *error == NULL)
-            tn_fail_as(error, TN_ERROR_NOT_FOUND, "cannot find the compiler %s%s%s", program,
-                       host != NULL ? " on " : "", host != NULL ? host->name : "");
+        if (error == NULL || *error != NULL)
+            return NULL;
+        if (host != NULL)
+            tn_fail_as(error, TN_ERROR_NOT_FOUND, "cannot find the compiler %s on %s", program,
+                       host->name);
+        else
+            tn_fail_as(error, TN_ERROR_NOT_FOUND, "cannot find the compiler %s", program);
         return NULL;
     }
 

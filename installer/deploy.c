@@ -93,8 +93,9 @@ static bool plan_host(Deployment *deployment, const TnHost *host, const TnJob *j
 
 static bool survey_hosts(Deployment *deployment, const GPtrArray *hosts, GError **error)
 {
-    g_autoptr(TnStep) step = tn_step_begin(deployment->events, "connect", "Connecting to %u host%s",
-                                           hosts->len, hosts->len == 1 ? "" : "s");
+    g_autoptr(TnStep) step = tn_step_begin(
+        deployment->events, "connect",
+        ngettext("Connecting to %u host", "Connecting to %u hosts", hosts->len), hosts->len);
     g_autoptr(GPtrArray) jobs = tn_jobs_new();
 
     for (guint i = 0; i < hosts->len; i++) {
@@ -133,7 +134,7 @@ static void add_job(const Deployment *deployment, Delivery *delivery, GPtrArray 
     g_autofree char *tree = g_build_filename(work, "tree", NULL);
     g_autofree char *scratch = g_build_filename(work, "smoke", NULL);
     g_autofree char *title =
-        g_strdup_printf("%s %s %s on %s", delivery->pack ? "Installing" : "Verifying",
+        g_strdup_printf(delivery->pack ? _("Installing %s %s on %s") : _("Verifying %s %s on %s"),
                         release->name, release->version, order->host->name);
 
     g_free(order->path);

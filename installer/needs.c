@@ -21,16 +21,16 @@ static const char script[] =
 static const char *package_of(const char *need)
 {
     static const char *const packages[][2] = {
-        {"libatomic.so.1", "libatomic, or libatomic1"},
-        {"stdio.h", "glibc-devel, or libc6-dev"},
+        {"libatomic.so.1", N_("libatomic, or libatomic1")},
+        {"stdio.h", N_("glibc-devel, or libc6-dev")},
         {"as", "binutils"},
         {"ld", "binutils"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(packages); i++)
         if (g_str_equal(need, packages[i][0]))
-            return packages[i][1];
-    return "the package that holds it";
+            return _(packages[i][1]);
+    return _("the package that holds it");
 }
 
 bool tn_needs_check(const TnRelease *release, const TnHost *host, GError **error)
@@ -46,9 +46,9 @@ bool tn_needs_check(const TnRelease *release, const TnHost *host, GError **error
         return output != NULL;
 
     g_auto(GStrv) missing = g_strsplit(g_strchomp(output), "\n", -1);
-    g_autofree char *listed = g_strjoinv(" and ", missing);
+    g_autofree char *listed = g_strjoinv(_(" and "), missing);
     tn_fail(error, "it needs %s, which %s lacks", listed,
-            host != NULL ? host->name : "this machine");
+            host != NULL ? host->name : _("this machine"));
     for (char **need = missing; *need != NULL; need++)
         tn_error_hint(error, "For %s, install %s.", *need, package_of(*need));
     return tn_error_hint(error,

@@ -122,7 +122,7 @@ static TnRelease *plan_file(const Planner *planner, const TnRecipe *recipe, cons
 
     TnRelease *release = begin_release(planner, archives, name, build ? build->version : prefix ?: "local");
     release->url = g_strdup(planner->from_file);
-    set_digest(release, build != NULL ? build->sha256 : NULL, "the recipe");
+    set_digest(release, build != NULL ? build->sha256 : NULL, N_("the recipe"));
     return release;
 }
 
@@ -163,7 +163,7 @@ static TnRelease *plan_archive(const Planner *planner, const TnRecipe *recipe, c
     } else {
         release->url = tn_recipe_url(recipe, build, planner->request->mirror);
     }
-    set_digest(release, build->sha256, "the recipe");
+    set_digest(release, build->sha256, N_("the recipe"));
     return release;
 }
 
@@ -223,11 +223,11 @@ static bool apply_digests(const Planner *planner, TnOrder *order, const TnReleas
                        "--sha256 is not the digest that %s has for %s %s\n"
                        "To go by --sha256, add --update.",
                        TN_PINS_LOCK_FILE, release->name, release->version);
-    set_digest(release, locked->sha256, "the lock file");
+    set_digest(release, locked->sha256, N_("the lock file"));
     if (locked->exact != NULL) {
         g_strfreev(release->exact);
         release->exact = g_strdupv(locked->exact);
-        tn_release_set(&release->digest_source, "the lock file");
+        tn_release_set(&release->digest_source, N_("the lock file"));
     }
     return true;
 }

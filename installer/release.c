@@ -143,14 +143,20 @@ bool tn_release_differs(const TnRelease *a, const TnRelease *b)
         && g_strcmp0(a->sha256, b->sha256) != 0;
 }
 
+const char *tn_release_digest_source(const TnRelease *release)
+{
+    const char *source = release->digest_source;
+
+    return source != NULL && *source != '\0' ? _(source) : _("the command");
+}
+
 bool tn_release_adopt(TnRelease **wanted, const TnRelease *installed, GError **error)
 {
     if (tn_release_differs(*wanted, installed))
         return tn_fail(error,
                        "what is installed under this name is not what %s demands\n"
                        "To replace it, first run `tunan remove %s@%s`.",
-                       (*wanted)->digest_source ?: "the command", installed->name,
-                       installed->version);
+                       tn_release_digest_source(*wanted), installed->name, installed->version);
 
     g_autoptr(TnRelease) before = *wanted;
     *wanted = tn_release_copy(installed);

@@ -18,7 +18,7 @@ typedef struct {
     /* An archive. */
     char *url; /* http, https or file */
     char *sha256;
-    char *digest_source; /* in words that follow "from": "the lock file" */
+    char *digest_source; /* in English, to follow "from": N_("the lock file") */
     char *signature_key; /* the file URL of a public key that must have signed it */
     bool keep_outside_links;
 
@@ -72,3 +72,6 @@ char *tn_release_public_url(const char *url);
 
 /* The name of the file at `url`, decoded. */
 char *tn_release_file_name(const char *url);
+
+/* Its `digest_source`, in the user's language. */
+const char *tn_release_digest_source(const TnRelease *release);

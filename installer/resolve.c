@@ -91,10 +91,10 @@ static TnToolchain *look_up_choice(const Scope *scope, const char *spec, bool pi
     TnToolchain *toolchain = look_up(scope, spec, true, error);
 
     if (toolchain == NULL)
-        tn_error_hint(error,
-                      pinned
-                          ? "It is pinned in tunan.ini; a bare `tunan install` gets all the pins."
-                          : "It is your default; choose another with `tunan use`.");
+        tn_error_hint(
+            error,
+            pinned ? N_("It is pinned in tunan.ini; a bare `tunan install` gets all the pins.")
+                   : N_("It is your default; choose another with `tunan use`."));
     return toolchain;
 }
 

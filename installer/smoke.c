@@ -30,21 +30,24 @@ char **tn_smoke_command(const TnRelease *release, const char *root, const char *
 static const struct {
     const char *pattern, *reason, *cure;
 } symptoms[] = {
-    {"version .GLIBC_([0-9.]+)' not found", "it needs glibc \\1, and this machine's is too old",
-     "Choose an older version, or one from conda-forge, such as gcc@15."},
-    {"Exec format error|cannot execute binary file", "it is built for another architecture",
-     "Get the archive for this machine, which `uname -m` names."},
-    {"loading shared libraries: ([^:]+):", "it needs the library \\1, which this machine lacks",
-     "Install the package that holds that library."},
+    {"version .GLIBC_([0-9.]+)' not found", N_("it needs glibc \\1, and this machine's is too old"),
+     N_("Choose an older version, or one from conda-forge, such as gcc@15.")},
+    {"Exec format error|cannot execute binary file", N_("it is built for another architecture"),
+     N_("Get the archive for this machine, which `uname -m` names.")},
+    {"loading shared libraries: ([^:]+):", N_("it needs the library \\1, which this machine lacks"),
+     N_("Install the package that holds that library.")},
     {"stdio\\.h'?:? (No such|file not)|cannot (find|open) S?crt[1i]\\.o",
-     "this machine lacks the C library's development files", "Install glibc-devel, or libc6-dev."},
+     N_("this machine lacks the C library's development files"),
+     N_("Install glibc-devel, or libc6-dev.")},
     {"'cstdio' file not found|cannot find -lstdc\\+\\+",
-     "it uses the system's C++ library, which this machine lacks", "Install gcc-c++, or g++."},
-    {"(execute|find|Executable) .(as|ld)\\b", "it needs the system's \\2, which this machine lacks",
-     "Install binutils."},
-    {"No space left on device", "the disk is full", "Free some space, with `tunan gc` for one."},
-    {"Permission denied", "its programs may not be run",
-     "Check the archive's file modes, and that the store is not on a noexec file system."},
+     N_("it uses the system's C++ library, which this machine lacks"),
+     N_("Install gcc-c++, or g++.")},
+    {"(execute|find|Executable) .(as|ld)\\b",
+     N_("it needs the system's \\2, which this machine lacks"), N_("Install binutils.")},
+    {"No space left on device", N_("the disk is full"),
+     N_("Free some space, with `tunan gc` for one.")},
+    {"Permission denied", N_("its programs may not be run"),
+     N_("Check the archive's file modes, and that the store is not on a noexec file system.")},
 };
 
 bool tn_smoke_explain(const char *output, GError **error)
@@ -57,9 +60,9 @@ bool tn_smoke_explain(const char *output, GError **error)
 
         if (g_regex_match(regex, said, 0, &match)) {
             g_autofree char *reason =
-                g_match_info_expand_references(match, symptoms[i].reason, NULL);
+                g_match_info_expand_references(match, _(symptoms[i].reason), NULL);
 
-            return tn_fail(error, "it cannot run: %s\n%s\n%s", reason, said, symptoms[i].cure);
+            return tn_fail(error, "it cannot run: %s\n%s\n%s", reason, said, _(symptoms[i].cure));
         }
     }
     return tn_fail(

@@ -145,7 +145,7 @@ bool tn_store_fail_missing(const GPtrArray *installed, const char *name, const c
         const TnRelease *release = ((const TnInstalled *)installed->pdata[i])->release;
 
         if (g_str_equal(release->name, name))
-            g_string_append_printf(others, "%s%s", others->len > 0 ? ", " : ", only ",
+            g_string_append_printf(others, "%s%s", others->len > 0 ? ", " : _(", only "),
                                    release->version);
     }
     return tn_fail_as(error, TN_ERROR_NOT_FOUND,

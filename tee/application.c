@@ -69,7 +69,7 @@ TnTeeApplication *tn_tee_application_new(const TnProject *project, GError **erro
     if (!tn_project_has(project, TN_TEE_SECTION)) {
         tn_fail(error,
                 "there is no security application in %s\n`tunan init --tee java` or `--tee "
-                "python` makes one, as does a [tee] section in " TN_PROJECT_FILE ".",
+                "python` makes one, as does a [tee] section in tunan.ini.",
                 tn_project_folder(project));
         return NULL;
     }

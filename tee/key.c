@@ -76,7 +76,8 @@ bool tn_tee_sign(const TnProject *project, const char *file, const char *signatu
     return run_openssl(argv, error) || tn_error_prefix(error, "cannot sign with %s", key)
         || tn_error_hint(error,
                          "It must be an RSA or EC private key. With no terminal, its passphrase "
-                         "goes in " TN_TEE_PASSPHRASE ".");
+                         "goes in %s.",
+                         TN_TEE_PASSPHRASE);
 }
 
 static bool export_public_key(const TnProject *project, const char *to, GError **error)
@@ -154,7 +155,7 @@ char *tn_tee_withhold_keys(const char *text, TnKeyScan *scan)
     while ((start = find_boundary(text, inside ? "-----END " : "-----BEGIN ", &end)) != NULL) {
         if (!inside)
             g_string_append(g_string_append_len(shown, text, start - text),
-                            "[private key withheld]");
+                            _("[private key withheld]"));
         inside = !inside;
         text = end;
     }

@@ -59,9 +59,10 @@ bool tn_agents_deploy(const TnMirror *mirror, const TnAgents *agents, const char
 
     g_autofree char *carried = tn_agents_for_host(mirror->host);
     g_autofree char *quoted = g_shell_quote(spare_cc ?: "");
-    g_autoptr(TnStep) step = tn_step_begin(
-        mirror->events, agents->step, carried != NULL ? "Sending %s to %s" : "Compiling %s on %s",
-        agents->title, mirror->host->name);
+    g_autoptr(TnStep) step =
+        tn_step_begin(mirror->events, agents->step,
+                      carried != NULL ? N_("Sending %s to %s") : N_("Compiling %s on %s"),
+                      _(agents->title), mirror->host->name);
 
     g_string_printf(script, "cd %s; set -- %s\n%s%s: >ready-%s\n", agents->folder, quoted,
                     carried != NULL ? "" : choose_compiler, carried != NULL ? "" : agents->recipe,

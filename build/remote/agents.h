@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *folder;       /* in the mirror's root */
-    const char *step, *title; /* its name in events, and in words: "the sampler" */
+    const char *step, *title; /* its name in events, and in words: N_("the sampler") */
     const char *const *programs;
     const char *const *sources; /* patterns, within share/tunan */
     const char *recipe; /* shell lines, run in the folder, in which `compile` is the C compiler */

@@ -75,7 +75,7 @@ static bool mark_as_foreign(const TnTree *tree, const TnWords *names, GHashTable
                             GError **error)
 {
     TnLedger *ledger = tree->ledger_here;
-    g_autofree char *mark = g_strdup_printf(TN_FETCHED_MARK, tree->host->name);
+    g_autofree char *mark = g_strconcat(TN_FETCHED_MARK, tree->host->name, NULL);
 
     for (const char *const *name = tn_words_argv(names); *name != NULL; name++) {
         g_autofree char *path = tn_tree_path(tree, *name);

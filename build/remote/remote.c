@@ -15,7 +15,7 @@
 static const TnAgents helpers = {
     "helpers",
     "helpers",
-    "tunan's helpers",
+    N_("tunan's helpers"),
     (const char *const[]){"tunan-hook.so", "tunan-shim", "tunan-graph", NULL},
     (const char *const[]){"agent/shim/*.[ch]", "agent/graph/*.[ch]", "agent/trace/*.[ch]", NULL},
     "shim=agent/shim\n"
@@ -197,7 +197,8 @@ static bool run_hooked(TnTree *tree, TnPlan *plan, const TnWords *command, TnWor
         return false;
     tn_session_add_settings(environment, session);
     built = tn_site_run(
-        tree, &(TnSiteCommand){"the build", command, tree->directory, environment, prefix}, error);
+        tree, &(TnSiteCommand){_("the build"), command, tree->directory, environment, prefix},
+        error);
     return close_sessions(tree, result, built ? error : NULL) && built;
 }
 
@@ -210,10 +211,10 @@ bool tn_remote_build(TnTree *tree, TnPlan *plan, TnBuildResult *result, GError *
         return false;
     if (command == NULL)
         return true;
-    if (tree->system == TN_SYSTEM_MAVEN
-            ? !tn_site_run(
-                tree, &(TnSiteCommand){"the build", command, tree->directory, environment}, error)
-            : !run_hooked(tree, plan, command, environment, result, error))
+    if (tree->system == TN_SYSTEM_MAVEN ? !tn_site_run(
+            tree, &(TnSiteCommand){_("the build"), command, tree->directory, environment}, error)
+                                        : !run_hooked(tree, plan, command, environment, result,
+                                                      error))
         return false;
     return tree->dry_run || tn_remote_fetch_products(tree, plan, error);
 }

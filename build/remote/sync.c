@@ -187,8 +187,9 @@ static bool send_changed(const Sync *sync, const TnWords *names, bool first, GEr
 
     if (names->len == 0)
         return true;
-    step = tn_step_begin(mirror->events, "send", "Sending %u %s to %s", names->len,
-                         names->len == 1 ? "file" : "files", mirror->host->name);
+    step = tn_step_begin(mirror->events, "send",
+                         ngettext("Sending %u file to %s", "Sending %u files to %s", names->len),
+                         names->len, mirror->host->name);
     return tn_mirror_rsync(
                mirror, (const char *[]){"-lpz", "--ignore-missing-args", first ? "-t" : "-I", NULL},
                tn_words_argv(names), mirror->project, to, NULL, error)

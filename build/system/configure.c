@@ -64,7 +64,8 @@ static bool run_step(const TnTree *tree, TnWords *argv, const char *directory, G
     g_autoptr(TnWords) owned = argv;
     g_autoptr(TnWords) compilers = compiler_settings(tree);
 
-    return tn_site_run(tree, &(TnSiteCommand){"configuring", owned, directory, compilers}, error);
+    return tn_site_run(tree, &(TnSiteCommand){_("configuring"), owned, directory, compilers},
+                       error);
 }
 
 static bool run_with_options(const TnTree *tree, TnWords *argv, GError **error)
@@ -161,7 +162,7 @@ static bool configure_meson(const TnTree *tree, bool anew, GError **error)
 static void distrust_outputs(TnLedger *ledger)
 {
     for (guint i = 0; i < ledger->entries->len; i++)
-        ((TnEntry *)ledger->entries->pdata[i])->mark = "the tree was configured anew";
+        ((TnEntry *)ledger->entries->pdata[i])->mark = N_("the tree was configured anew");
     tn_ledger_set_state(ledger, TN_LEDGER_MIXED);
     ledger->changed = true;
 }

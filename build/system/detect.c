@@ -121,7 +121,7 @@ static bool find_build_folder(TnTree *tree, int wanted, GError **error)
     listed = g_strjoinv(", ", (char **)tn_words_argv(found));
     return tn_fail(error,
                    "%s has several configured build folders: %s\n"
-                   "Choose one with -C, or with `directory` under [build] in " TN_PROJECT_FILE ".",
+                   "Choose one with -C, or with `directory` under [build] in tunan.ini.",
                    tree->folder, listed);
 }
 
@@ -141,8 +141,9 @@ bool tn_system_refuse(const char *folder, GError **error)
                    "found nothing to build in %s\n"
                    "It has no Makefile, CMakeLists.txt, meson.build, configure, build.ninja or "
                    "pom.xml.\nName the sources (`tunan build hello.c`), or declare targets with "
-                   "`tunan init`.\n" TN_COMMAND_HINT,
-                   folder);
+                   "`tunan init`.",
+                   folder)
+        || tn_hint_build_command(error);
 }
 
 static const Sign *find_system(const TnTree *tree, int wanted)

@@ -61,7 +61,7 @@ static bool choose_goals(TnTree *tree, const GPtrArray *targets, TnWords *option
         } else if (strcmp(*name, "clean") == 0) {
             tn_words_add(options, "-c", NULL);
         } else {
-            tn_fail(error, TN_PROJECT_FILE " has no target \"%s\"", *name);
+            tn_fail(error, "tunan.ini has no target \"%s\"", *name);
             return tn_targets_suggest(targets, *name, error);
         }
     }

@@ -142,7 +142,7 @@ static bool suggest_file(const TnTree *tree, const char *path, GError **error)
 static bool refuse_source(const TnTree *tree, const TnBuildTarget *target, const char *key,
                           const char *path, GError **error)
 {
-    const char *format = tn_is_pattern(path) ? "no file matches %s" : "there is no file %s";
+    const char *format = tn_is_pattern(path) ? N_("no file matches %s") : N_("there is no file %s");
 
     if (*target->section == '\0')
         tn_fail(error, format, path);
@@ -266,7 +266,7 @@ static bool check_output(const TnTree *tree, const TnBuildTarget *target, GError
     if (clashes && *target->section == '\0')
         return tn_fail(error,
                        "can't write the program %s: a folder or source has that name\n"
-                       "Declare it in " TN_PROJECT_FILE " with another `output`.",
+                       "Declare it in tunan.ini with another `output`.",
                        output);
     return !clashes
         || tn_project_fail(

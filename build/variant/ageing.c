@@ -39,7 +39,7 @@ static bool pass_staleness_on(TnLedger *ledger)
 
         if (input != NULL) {
             g_autofree char *name = g_path_get_basename(input->path);
-            g_autofree char *why = g_strdup_printf("it is made from %s", name);
+            g_autofree char *why = g_strdup_printf(_("it is made from %s"), name);
 
             entry->why_stale = tn_ledger_keep(ledger, why);
             passed = true;
@@ -242,8 +242,10 @@ static void settle_copies(TnTree *tree)
             settle_copy(&undoing, tree->ledger->entries->pdata[i]);
     if (undoing.kept > 0 && !tree->in_workspace)
         tn_emit_note(tree->events,
-                     "Kept a copy of %u replaced %s that tunan had no record of, in %s",
-                     undoing.kept, undoing.kept == 1 ? "file" : "files", undoing.replaced);
+                     ngettext("Kept a copy of %u replaced file that tunan had no record of, in %s",
+                              "Kept a copy of %u replaced files that tunan had no record of, in %s",
+                              undoing.kept),
+                     undoing.kept, undoing.replaced);
     remove_copies(tree);
     g_clear_pointer(&undoing.provenance, tn_provenance_free);
     g_free(undoing.replaced);

@@ -140,20 +140,23 @@ static bool check_families(const TnTree *tree, const TnPlan *plan, GError **erro
     return tn_fail(error,
                    "%s was made without the flags of \"%s\": %s is neither GCC nor Clang\n"
                    "Choose one of those with --toolchain.",
-                   tn_tree_show(tree, entry->path), plan->variant->name ?: "the variant",
+                   tn_tree_show(tree, entry->path), plan->variant->name ?: _("the variant"),
                    tn_record_value(entry->record, "compiler"));
 }
 
 static bool refuse_escapes(const GString *escapes, guint count, GError **error)
 {
-    return tn_fail(
+    tn_fail(error,
+            ngettext("%u compile got past tunan, and so did not get its flags or toolchain:%s",
+                     "%u compiles got past tunan, and so did not get its flags or toolchain:%s",
+                     count),
+            count, escapes->str);
+    return tn_error_hint(
         error,
-        "%u %s past tunan, and so did not get its flags or toolchain:%s\n"
         "tunan sees compilers that the build starts on this machine under a usual name "
         "(cc, gcc, g++, clang, gfortran, nvcc, with any target or version). It can't see "
         "into a container, a daemon or another host.\n"
-        "Have the build call such a compiler, as with CC=gcc.",
-        count, count == 1 ? "compile got" : "compiles got", escapes->str);
+        "Have the build call such a compiler, as with CC=gcc.");
 }
 
 bool tn_census_after(TnTree *tree, TnCensus *before, const TnPlan *plan, GError **error)
@@ -181,7 +184,7 @@ bool tn_census_after(TnTree *tree, TnCensus *before, const TnPlan *plan, GError 
             tn_ledger_add_unseen(tree->ledger, path, kind, TN_ORIGIN_DERIVED, plan->identity,
                                  tn_stamp(path).text);
         else if (count++ < MOST_SHOWN)
-            g_string_append_printf(escapes, "\n  %s, from %s", tn_tree_show(tree, path), source);
+            g_string_append_printf(escapes, _("\n  %s, from %s"), tn_tree_show(tree, path), source);
     }
     g_clear_pointer(&audit.sources, g_hash_table_unref);
     g_clear_pointer(&audit.compiled, g_hash_table_unref);

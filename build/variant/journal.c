@@ -90,7 +90,7 @@ static const char *find_newer(const char *record, const char *key, const char *s
 /* `stamp` is the output's from before the command. */
 static void explain(const TnTree *tree, const TnEntry *old, const char *record, const char *stamp)
 {
-    const char *verb = tn_record_is(record, "event", "reused") ? "Put back" : "Made";
+    const char *verb = tn_record_is(record, "event", "reused") ? _("Put back") : _("Made");
     const char *output = tn_tree_show(tree, tn_record_value(record, "output"));
     const char *newer = find_newer(record, "source", stamp) ?: find_newer(record, "input", stamp);
 

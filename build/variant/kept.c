@@ -428,8 +428,8 @@ void tn_variant_warn_of_secrets(const char *folder, TnEvents *events)
 
     if (g_strcmp0(command, safe) != 0)
         tn_emit_warning(events,
-                        TN_KEPT_FILE " holds a secret, and may be in version control: rotate it\n"
-                                     "Then take the new one from the environment, by this line:\n"
-                                     "build-command = %s",
-                        safe);
+                        "%s holds a secret, and may be in version control: rotate it\n"
+                        "Then take the new one from the environment, by this line:\n"
+                        "build-command = %s",
+                        TN_KEPT_FILE, safe);
 }

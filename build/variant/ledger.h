@@ -59,8 +59,8 @@ typedef struct {
 
 #define TN_LEDGER_MIXED "mixed"
 
-/* The mark of a file that came from the named host. */
-#define TN_FETCHED_MARK "it was built on %s"
+/* The mark of a file that came from a host, whose name follows. */
+#define TN_FETCHED_MARK "it was built on "
 
 TnLedger *tn_ledger_load(const char *path);
 

@@ -395,19 +395,19 @@ static char *why_compiler_differs(const TnPlan *plan, const char *record)
 
     /* With a toolchain's folder in front of PATH, the project's choice was not its own. */
     if (plan->toolchain == NULL && !tn_record_is(record, "toolchain", ""))
-        return g_strdup_printf("it was made with the toolchain %s",
+        return g_strdup_printf(_("it was made with the toolchain %s"),
                                tn_record_value(record, "toolchain"));
     wanted = wanted ?: tn_record_value(record, "requested");
     if (strcmp(known->real_path, know_compiler(plan, wanted)->real_path) != 0)
-        return g_strdup_printf("the compiler changed from %s to %s", used, wanted);
+        return g_strdup_printf(_("the compiler changed from %s to %s"), used, wanted);
     if (!plan->remote && !tn_record_is(record, "compiler-stamp", known->stamp.text))
-        return g_strdup_printf("%s has been replaced", used);
+        return g_strdup_printf(_("%s has been replaced"), used);
     return NULL;
 }
 
 static const char *variant_title(const char *name)
 {
-    return name != NULL && *name != '\0' ? name : "the project's own";
+    return name != NULL && *name != '\0' ? name : _("the project's own");
 }
 
 /* Compares identities, leaving out the digests of inputs. */
@@ -464,26 +464,34 @@ static char *why_flags_differ(const TnPlan *plan, const char *record)
     if (strcmp(identity, wanted) == 0)
         return NULL;
     if (have_same_flags(identity, wanted))
-        return g_strdup("the profile changed");
-    return g_strdup_printf("the flags changed (was: %s; now: %s)",
+        return g_strdup(_("the profile changed"));
+    return g_strdup_printf(_("the flags changed (was: %s; now: %s)"),
                            variant_title(tn_record_value(record, "variant")),
                            variant_title(plan->variant->name));
+}
+
+/* The ledger stores a mark in English. */
+static char *describe_mark(const char *mark)
+{
+    return g_str_has_prefix(mark, TN_FETCHED_MARK)
+        ? g_strdup_printf(_("it was built on %s"), mark + strlen(TN_FETCHED_MARK))
+        : g_strdup(_(mark));
 }
 
 char *tn_plan_why_stale(const TnPlan *plan, const TnEntry *entry)
 {
     if (entry->mark != NULL)
-        return g_strdup(entry->mark);
+        return describe_mark(entry->mark);
     if (entry->origin == TN_ORIGIN_UNKNOWN || entry->origin == TN_ORIGIN_STAND_IN)
-        return g_strdup("tunan has no record of how it was made");
+        return g_strdup(_("tunan has no record of how it was made"));
     if (entry->edited && tn_plan_changes_commands(plan))
-        return g_strdup("it was changed outside tunan");
+        return g_strdup(_("it was changed outside tunan"));
     if (entry->origin == TN_ORIGIN_DERIVED)
         return tn_record_is(entry->record, "identity", plan->identity)
             ? NULL
-            : g_strdup("it was derived from another variant's output");
+            : g_strdup(_("it was derived from another variant's output"));
     if (plan->remake_all && !entry->remade)
-        return g_strdup("all is being remade");
+        return g_strdup(_("all is being remade"));
     return tn_plan_why_different(plan, entry);
 }
 

@@ -171,8 +171,7 @@ static bool check_flags(const TnTree *tree, GError **error)
     g_autofree char *last = tn_last_lines(messages ?: "", 6);
     return tn_fail(error,
                    "%s %s does not take the flags of the preset \"%s\": %s\n%s\n"
-                   "Change the preset in " TN_PROJECT_FILE
-                   ", or choose a compiler with --toolchain.",
+                   "Change the preset in tunan.ini, or choose a compiler with --toolchain.",
                    compiler->path, compiler->version, tree->preset->name, line, last);
 }
 

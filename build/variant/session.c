@@ -152,8 +152,8 @@ bool tn_session_run(TnTree *tree, const TnPlan *plan, TnBuildResult *result, GEr
     bool built = hook != NULL && tn_system_command(tree, &argv, environment, error)
         && begin(tree, plan, folder, hook, environment, error)
         && (argv == NULL
-            || tn_site_run(tree, &(TnSiteCommand){"the build", argv, tree->directory, environment},
-                           error));
+            || tn_site_run(
+                tree, &(TnSiteCommand){_("the build"), argv, tree->directory, environment}, error));
 
     return finish(tree, folder, result, built ? error : NULL) && built;
 }

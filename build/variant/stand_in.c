@@ -140,5 +140,5 @@ void tn_add_stand_ins(TnTree *tree)
     if (search.why != NULL && tree->system != TN_SYSTEM_TARGETS)
         tn_walk(directory, find_stamp, &search);
     if (tree->system == TN_SYSTEM_MAVEN && jdk_has_changed(tree))
-        tn_walk(tree->folder, find_class, &(StandInSearch){tree->ledger, "the JDK changed"});
+        tn_walk(tree->folder, find_class, &(StandInSearch){tree->ledger, _("the JDK changed")});
 }

@@ -209,7 +209,7 @@ static bool record_packages(const TnConda *conda, const char *root, GError **err
     size_t i;
 
     release->exact = g_new0(char *, json_array_size(conda->chosen) + 1);
-    tn_release_set(&release->digest_source, "the channel's index");
+    tn_release_set(&release->digest_source, N_("the channel's index"));
     json_array_foreach(conda->chosen, i, package) {
         g_autofree char *identity = join_identity(package, "-");
         g_autofree char *path = g_strdup_printf("%s/conda-meta/%s.json", root, identity);

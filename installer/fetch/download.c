@@ -32,8 +32,9 @@ typedef struct {
 static bool pass_on(Flow *flow, const void *data, size_t size, guint64 total, GError **error)
 {
     if (flow->size == 0 && tn_http_is_page(data, size))
-        return tn_fail(error, "%s an HTML page, not an archive",
-                       flow->is_cached ? "the server sent" : "the file is");
+        return tn_fail(error,
+                       flow->is_cached ? N_("the server sent an HTML page, not an archive")
+                                       : N_("the file is an HTML page, not an archive"));
     flow->size += size;
     if (MAX(flow->size, total) > TN_EXTRACT_MOST_BYTES)
         return tn_fail(error, "the archive is larger than the limit of %d GiB",
@@ -86,8 +87,9 @@ static bool check_digest(Flow *flow, bool *matches, GError **error)
         || tn_fail(error,
                    "the archive's SHA-256 digest does not match: it is truncated, altered or "
                    "another file\n"
-                   "expected %s, from %s\ngot      %s, over %" G_GUINT64_FORMAT " bytes",
-                   release->sha256, release->digest_source, digest, flow->size);
+                   "expected %s, from %s\ngot      %s, over %ju bytes",
+                   release->sha256, tn_release_digest_source(release), digest,
+                   (uintmax_t)flow->size);
 }
 
 static bool read_whole(Flow *flow, bool *matches, GError **error)
@@ -169,7 +171,7 @@ static bool fetch(const TnTask *task, const char *whole, bool is_cached, const c
             return true;
     }
 
-    bool is_the_disk = g_str_has_prefix(cause->message, "cannot write");
+    bool is_the_disk = g_error_matches(cause, TN_ERROR, TN_ERROR_NO_ROOM);
     g_propagate_error(error, g_steal_pointer(&cause));
     if (is_the_disk)
         return tn_error_hint(

@@ -42,7 +42,7 @@ static bool fail_to_read(Extraction *extraction, GError **error)
     const char *cause = archive_error_string(extraction->archive);
 
     extraction->corrupt = true;
-    return tn_fail(error, "%s", cause != NULL ? cause : "Damaged archive");
+    return tn_fail(error, "%s", cause != NULL ? cause : _("Damaged archive"));
 }
 
 static bool fail_to_write(const Extraction *extraction, const char *path, GError **error)
@@ -65,14 +65,16 @@ static bool count(Extraction *extraction, guint entries, guint64 bytes, GError *
 /* `path` without its empty and "." elements. */
 static char *clean_path(const char *path, GError **error)
 {
-    const char *reason = path[0] == '/' ? "has an absolute path, outside the folder" : NULL;
+    const char *reason = path[0] == '/' ? _("has an absolute path, outside the folder") : NULL;
     g_auto(GStrv) parts = g_strsplit(path, "/", TN_EXTRACT_LONGEST_PATH);
     g_autoptr(GString) clean = g_string_new(NULL);
+    g_autofree char *too_long = NULL;
 
     if (strlen(path) >= TN_EXTRACT_LONGEST_PATH)
-        reason = "has a path past the limit of " G_STRINGIFY(TN_EXTRACT_LONGEST_PATH) " bytes";
+        reason = too_long =
+            g_strdup_printf(_("has a path past the limit of %d bytes"), TN_EXTRACT_LONGEST_PATH);
     else if (g_strv_contains((const char *const *)parts, ".."))
-        reason = "reaches outside the folder by '..'";
+        reason = _("reaches outside the folder by '..'");
     if (reason != NULL) {
         refuse(path, reason, error);
         return NULL;
@@ -95,7 +97,7 @@ static int descend(Extraction *extraction, int parent, const char *name, const c
             folder = openat(parent, name, FOLDER_FLAGS);
     }
     if (folder < 0 && (errno == ENOTDIR || errno == ELOOP))
-        refuse(whole, "goes through a link or a file, and so could reach outside the folder",
+        refuse(whole, _("goes through a link or a file, and so could reach outside the folder"),
                error);
     else if (folder < 0)
         fail_to_write(extraction, whole, error);
@@ -201,7 +203,7 @@ static bool make_symbolic_link(const Extraction *extraction, const char *target,
                                TnManifestEntry *entry, GError **error)
 {
     if (target == NULL || target[0] == '\0')
-        return refuse(entry->path, "is a link to nothing", error);
+        return refuse(entry->path, _("is a link to nothing"), error);
     entry->kind = TN_ENTRY_LINK;
     entry->detail = g_strdup(target);
     while (symlinkat(target, extraction->parent, last_element(entry->path)) != 0)
@@ -221,7 +223,7 @@ static bool make_hard_link(Extraction *extraction, const char *written, TnManife
         return false;
     if (fstatat(parent, last_element(target), &status, AT_SYMLINK_NOFOLLOW) != 0
         || S_ISDIR(status.st_mode))
-        return refuse(entry->path, "is a hard link to no file of the archive", error);
+        return refuse(entry->path, _("is a hard link to no file of the archive"), error);
 
     g_autofree char *full = g_build_filename(extraction->folder, target, NULL);
     if (S_ISLNK(status.st_mode)) {

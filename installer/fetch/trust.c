@@ -7,8 +7,10 @@
 
 #include <string.h>
 
-#define HOW_TO_GIVE_ONE                                                                            \
-    "Get the archive's SHA-256 from a source you trust, and pass it with --sha256."
+static const char *how_to_give_one(void)
+{
+    return _("Get the archive's SHA-256 from a source you trust, and pass it with --sha256.");
+}
 
 static char *entry_name(const TnRelease *release, const char *digest)
 {
@@ -54,7 +56,7 @@ static bool take_cached_digest(TnRelease *release, GError **error)
         }
         release->sha256 = digest ?: release->sha256;
     }
-    tn_release_set(&release->digest_source, "an earlier download");
+    tn_release_set(&release->digest_source, N_("an earlier download"));
     return release->sha256 != NULL || tn_trust_fail_uncached(error);
 }
 
@@ -76,23 +78,25 @@ static bool take_published_digest(TnRelease *release, TnEvents *events, GError *
         return tn_fail(
             error,
             "there is no digest to check it by: no lock file or recipe has one, and the server "
-            "has no %s\nNothing was downloaded. " HOW_TO_GIVE_ONE
+            "has no %s\nNothing was downloaded. %s"
             "\nOr take a version that `tunan list --available --json` gives with a sha256.",
-            shown);
+            shown, how_to_give_one());
     }
     if (bytes != NULL) {
         g_autofree char *text =
             g_strndup(g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes));
 
         release->sha256 = tn_release_parse_digest(text);
-        tn_release_set(&release->digest_source, "the server's .sha256 file, over HTTPS");
+        tn_release_set(&release->digest_source, N_("the server's .sha256 file, over HTTPS"));
         if (release->sha256 != NULL)
             return true;
-        tn_fail(error, "the server sent %s, not a digest",
-                tn_http_is_page(text, strlen(text)) ? "an HTML page" : "something else");
+        tn_fail(error,
+                tn_http_is_page(text, strlen(text))
+                    ? N_("the server sent an HTML page, not a digest")
+                    : N_("the server sent something else, not a digest"));
     }
     tn_error_prefix(error, "cannot get its digest");
-    return tn_error_hint(error, "from %s\nCheck --mirror. Or: " HOW_TO_GIVE_ONE, shown);
+    return tn_error_hint(error, "from %s\nCheck --mirror. Or: %s", shown, how_to_give_one());
 }
 
 static bool settle_digest(const TnTask *task, GError **error)
@@ -108,7 +112,8 @@ static bool settle_digest(const TnTask *task, GError **error)
     return tn_fail(error,
                    "refusing an archive with no digest to check it by\n"
                    "No lock file or recipe has one, and a .sha256 file counts only over "
-                   "HTTPS.\n" HOW_TO_GIVE_ONE);
+                   "HTTPS.\n%s",
+                   how_to_give_one());
 }
 
 static bool keep_signature(const TnRelease *release, GBytes *signature, GError **error)

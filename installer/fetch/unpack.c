@@ -76,7 +76,7 @@ static bool fail_as(ArchiveReader *reader, GError **error)
 {
     const char *cause = archive_error_string(reader);
 
-    return tn_fail(error, "%s", cause != NULL ? cause : "Damaged archive");
+    return tn_fail(error, "%s", cause != NULL ? cause : _("Damaged archive"));
 }
 
 static bool decompress(TnPipe *from, TnPipe *to, GError **error)

@@ -74,7 +74,7 @@ static bool add_matches(const PackageSurvey *survey, const char *pattern, const 
     if (paths->len == 0 && key != NULL)
         return tn_project_fail(
             survey->application->project, TN_TEE_SECTION, key, error,
-            tn_is_pattern(pattern) ? "no file matches %s" : "there is no file %s", pattern);
+            tn_is_pattern(pattern) ? N_("no file matches %s") : N_("there is no file %s"), pattern);
     for (guint i = 0; i < paths->len; i++)
         if (!add_file(survey, tn_words_argv(paths)[i], digests, error))
             return false;

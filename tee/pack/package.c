@@ -87,7 +87,7 @@ static bool compile_python(PackageDraft *packing, TnPacked *packed, GError **err
     const char *argv[] = {packing->application->python, "-Ic", compile_script, manifest, NULL};
 
     packed->compiled = (unsigned)json_object_size(json_object_get(packing->manifest, "sources"));
-    return run_tool(packing, (TnSpawn){argv, packing->folder}, "Python's compiler", error)
+    return run_tool(packing, (TnSpawn){argv, packing->folder}, _("Python's compiler"), error)
         && tn_step_done(step);
 }
 
@@ -123,7 +123,7 @@ static bool sign_for_vendor(PackageDraft *packing, GError **error)
         packing->events, "vendor-sign", "Signing with the tools of the profile %s", profile->name);
     g_autofree char *output = g_build_filename(packing->work, "package", TN_TEE_VENDOR_FILES, NULL);
     g_autofree char *folder = g_build_filename(packing->work, "sign", NULL);
-    g_autofree char *title = g_strdup_printf("`sign` of the profile %s", profile->name);
+    g_autofree char *title = g_strdup_printf(_("`sign` of the profile %s"), profile->name);
     g_autoptr(TnWords) argv = vendor_command(packing, output);
 
     if (!tn_make_folders(output, error) || !tn_make_folders(folder, error)

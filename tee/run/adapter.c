@@ -179,9 +179,9 @@ json_t *tn_adapter_ask(TnTeeAdapter *adapter, const char *const *words, GError *
     if (adapter->answer != NULL && refusal == NULL)
         return json_incref(json_object_get(adapter->answer, "reply") ?: json_null());
     if (refusal != NULL || adapter->exited) {
-        tn_fail(error, "%s", refusal ?: "the application has exited");
+        tn_fail(error, "%s", refusal ?: _("the application has exited"));
     } else if (tn_check_interrupt(error)) {
-        fail(adapter, "does not answer\n--debugger-timeout gives it longer.");
+        fail(adapter, _("does not answer\n--debugger-timeout gives it longer."));
         g_propagate_error(error, g_error_copy(adapter->failure));
     }
     return NULL;

@@ -20,7 +20,7 @@ static gboolean pass_typing(int fd, GIOCondition condition, void *data)
     char typed[4096];
     ssize_t length = read(fd, typed, sizeof typed);
 
-    if (length > 0 && tn_write_all(keyboard->pipe, typed, (size_t)length, "the debugger", NULL))
+    if (length > 0 && tn_write_all(keyboard->pipe, typed, (size_t)length, _("the debugger"), NULL))
         return G_SOURCE_CONTINUE;
     tn_close(&keyboard->pipe);
     keyboard->watch = 0;

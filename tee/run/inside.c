@@ -251,8 +251,8 @@ bool tn_tee_open_inside(TnSession *session, const TnDebugRequest *request, GErro
                        .log = g_string_new(NULL),
                        .reader_errors = g_string_new(NULL)};
     session->launcher = &inside->launcher;
-    session->undebuggable = "no debugger attaches to an application that its profile "
-                            "runs\n--outside runs it under one.";
+    session->undebuggable = _("no debugger attaches to an application that its profile "
+                              "runs\n--outside runs it under one.");
     if (!tn_tee_task_init(&inside->task, session, request, error))
         return false;
     inside->profile = inside->task.application->profile;

@@ -101,9 +101,9 @@ static bool send_python_adapter(TnTeeTask *task, GError **error)
 }
 
 static const TnTeeLanguage languages[] = {
-    {"java", "jdb", "an ordinary JVM under JDWP", send_java_adapter, JAVA_SCRIPT("Adapter"),
+    {"java", "jdb", N_("an ordinary JVM under JDWP"), send_java_adapter, JAVA_SCRIPT("Adapter"),
      JAVA_SCRIPT("Jdb"), false},
-    {"python", "pdb", "an ordinary Python under pdb's tracer", send_python_adapter,
+    {"python", "pdb", N_("an ordinary Python under pdb's tracer"), send_python_adapter,
      "exec \"$PYTHON\" -uB ../adapter/tunan_adapter.py \"$MAIN\" \"$@\"",
      "exec \"$PYTHON\" -u -m pdb \"$MAIN\" \"$@\"", true},
 };
@@ -125,6 +125,6 @@ const TnTeeLanguage *tn_tee_deploy_with_debugger(TnTeeTask *task, GError **error
         tn_error_prefix(error, "cannot prepare the debugger");
         return NULL;
     }
-    tn_tee_task_describe(task, NULL, language->description);
+    tn_tee_task_describe(task, NULL, _(language->description));
     return language;
 }

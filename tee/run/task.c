@@ -79,9 +79,11 @@ bool tn_tee_task_deploy(TnTeeTask *task, const char *part, TnTeeSiteOptions opti
 {
     const TnHost *host = task->request->host;
     g_autofree char *from = tn_scratch_path(task->package->scratch, part);
-    g_autoptr(TnStep) step =
-        tn_step_begin(task->session->events, "deploy", "Deploying %s %s%s", task->application->name,
-                      host != NULL ? "to " : "here", host != NULL ? host->name : "");
+    g_autoptr(TnStep) step = host != NULL
+        ? tn_step_begin(task->session->events, "deploy", "Deploying %s to %s",
+                        task->application->name, host->name)
+        : tn_step_begin(task->session->events, "deploy", "Deploying %s here",
+                        task->application->name);
 
     options.host = host;
     options.environment = (const char *const *)task->environment;
@@ -95,11 +97,14 @@ void tn_tee_task_describe(TnTeeTask *task, const TnTeeProfile *profile, const ch
 {
     const TnHost *host = task->request->host;
     bool outside = profile == NULL || !profile->is_tee;
+    GString *text = g_string_new(what);
 
-    task->session->description = g_strdup_printf(
-        "%s%s%s%s%s%s", what, host != NULL ? ", on " : "", host != NULL ? host->name : "",
-        profile != NULL ? ", by the profile " : "", profile != NULL ? profile->name : "",
-        outside ? " (not in a TEE)" : " (which tunan does not attest)");
+    if (host != NULL)
+        g_string_append_printf(text, _(", on %s"), host->name);
+    if (profile != NULL)
+        g_string_append_printf(text, _(", by the profile %s"), profile->name);
+    g_string_append(text, outside ? _(" (not in a TEE)") : _(" (which tunan does not attest)"));
+    task->session->description = g_string_free(text, FALSE);
     json_object_set_new(
         task->session->further, "tee",
         json_pack("{ss ss ss so sb}", "name", task->application->name, "language",

@@ -208,6 +208,22 @@ test_a_dry_run_shows_what_a_preset_would_remake_and_changes_nothing() {
     builds 0 0
 }
 
+test_diagnostics_are_found_in_chinese_too() {
+    need gfortran javac localedef
+    localedef -i zh_CN -f UTF-8 "$scratch/zh_CN.UTF-8"
+    mkdir sub
+    printf 'int main(void)\n{\n    int idle;\n    return missing;\n}\n' >sub/bad.c
+    printf 'program p\n x =\nend\n' >sub/bad.f90
+    echo 'class Bad { int x = ""; }' >sub/Bad.java
+    printf 'all:\n\t-gcc -Wall -c bad.c\n\t-gfortran -c bad.f90\n\tjavac Bad.java\n' >sub/Makefile
+    printf 'all:; $(MAKE) -C sub\n' >Makefile
+    expect 1 env LOCPATH="$scratch" LC_ALL=zh_CN.UTF-8 tunan build --events
+    assert_contains "$out" 进入目录
+    assert_contains "$out" 'bad.c:4:12: 错误'
+    assert_equal "$(jq -r 'select(.event == "diagnostic") | "\(.file):\(.line) \(.severity)"' <<<"$out" | sed "s|^$PWD/||")" \
+        "$(printf 'sub/%s\n' 'bad.c:4 error' 'bad.c:4 note' 'bad.c:3 warning' 'bad.f90:2 error' 'Bad.java:1 error')"
+}
+
 test_a_failure_quotes_the_compiler_and_gives_its_place() {
     mkdir sub
     printf 'int main(void)\n{\n    return missing;\n}\n' >sub/bad.c
