@@ -80,9 +80,10 @@ EXTRA_DIST += $(wildcard $(addprefix $(top_srcdir)/tests/,packages */packages */
 distclean-local:
 	rm -rf fuzz mypy portable test-cache test-compilers
 
-# Runs those of FILES that are tests, or their sources.
+# Runs those of FILES that are tests or their sources, and the usual tests in those that are folders.
 check-files:
-	$(MAKE) check TESTS='$(filter $(FILES:.c=),$(TESTS) $(FULL_TESTS))'
+	$(MAKE) check TESTS='$(sort $(filter $(FILES:.c=),$(TESTS) $(FULL_TESTS)) \
+		$(filter $(addsuffix %,$(filter %/,$(FILES))),$(TESTS)))'
 
 print-lint-flags:
 	@echo -I$(abs_top_builddir) $(patsubst -I$(top_srcdir),-I$(abs_top_srcdir),$(AM_CPPFLAGS)) -std=gnu11

@@ -9,7 +9,7 @@
 %global __provides_exclude_from ^%{_prefix}/libexec/tunan/
 
 Name:           tunan
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Install toolchains, then build, optimise and debug with them
 # The page of `tunan ui` bundles libraries under MIT.
@@ -22,6 +22,7 @@ BuildRequires:  capstone-devel
 BuildRequires:  elfutils-devel
 BuildRequires:  elfutils-libelf-devel
 BuildRequires:  gcc
+BuildRequires:  gettext
 BuildRequires:  glib2-devel
 BuildRequires:  glibc-devel
 BuildRequires:  jansson-devel
@@ -89,10 +90,14 @@ cd _build
 %{_bindir}/tunan
 %{_prefix}/libexec/tunan/
 %{_datadir}/tunan/
+%lang(zh_CN) %{_datadir}/locale/zh_CN/LC_MESSAGES/tunan.mo
 %{_mandir}/man*/tunan*
 %{_datadir}/bash-completion/
 %{_datadir}/zsh/
 
 %changelog
+* Mon Jan 04 2027 tunan maintainers <maintainers@tunan.example> - 0.2.0-1
+- New release. CHANGELOG.md has the changes and the upgrade steps.
+
 * Sat Dec 26 2026 tunan maintainers <maintainers@tunan.example> - 0.1.0-1
 - First release.

@@ -66,6 +66,20 @@ test_tunan_itself_loads_no_library_for_fetching_or_serving() {
     assert_lacks "$out" libmicrohttpd
 }
 
+test_a_change_selects_its_own_files_and_the_tests_that_cover_it() {
+    need git
+    mkdir -p scripts fdo/{lab,gcda} debug tests/{base,fdo,gcda,debug,manual}
+    cp "$TUNAN_SOURCE/scripts/changed" scripts
+    touch fdo/lab/a.c fdo/gcda/b.c debug/c.c README.md
+    git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm first
+    assert_equal "$(scripts/changed)" ''
+    echo >>fdo/gcda/b.c
+    assert_equal "$(scripts/changed | xargs)" 'fdo/gcda/b.c tests/base/layout.sh tests/gcda/'
+    git checkout -q . && rm fdo/lab/a.c && touch new.md
+    assert_equal "$(scripts/changed | xargs)" 'new.md tests/base/layout.sh tests/fdo/ tests/manual/'
+    expect 128 scripts/changed no-such-revision
+}
+
 test_configure_refuses_a_source_folder_as_its_build_folder() {
     mkdir -p source/build source/cli
     cp -r "$TUNAN_SOURCE"/{configure,build-aux} source
