@@ -78,7 +78,7 @@ EXTRA_DIST += $(wildcard $(addprefix $(top_srcdir)/tests/,packages */packages */
 
 # What tests and scripts download or build in these folders is kept until distclean.
 distclean-local:
-	rm -rf fuzz mypy portable test-cache test-compilers
+	rm -rf fuzz mypy portable test-cache test-compilers weblog
 
 # Runs those of FILES that are tests or their sources, and the usual tests in those that are folders.
 check-files:

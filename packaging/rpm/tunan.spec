@@ -86,7 +86,7 @@ cd _build
 
 %files
 %license LICENSE
-%doc CHANGELOG.md README.md docs examples
+%doc *.md docs examples
 %{_bindir}/tunan
 %{_prefix}/libexec/tunan/
 %{_datadir}/tunan/

@@ -32,7 +32,6 @@ serve_recipes() {
 
 make_project() {
     cp "$TUNAN_SOURCE"/tests/fdo/project/{Makefile,steps.c} "$TUNAN_SOURCE/tests/manual/main.c" .
-    cp -R "$TUNAN_SOURCE/examples" .
     chmod -R u+w .
     echo 250000 >in
 }
@@ -74,6 +73,19 @@ test_the_examples_run() {
     done
     expect 0 tunan history --json
     assert_json 'length > 0 and all(.status == "done")'
+}
+
+# Indented and fenced lines, less their comments.
+commands_of() {
+    # shellcheck disable=SC2016 # the marks are Markdown's
+    sed -nE '/^    /{s/ +# .*//; p}; /^```/,/^```$/p' "$TUNAN_SOURCE/$1"
+}
+
+test_the_chinese_readme_has_the_same_commands_and_figures() {
+    assert_contains "$(commands_of README.md)" scripts/check
+    diff -u <(commands_of README.md) <(commands_of README.zh-CN.md)
+    figures() { grep -oE '[0-9.]+(×|%)' "$TUNAN_SOURCE/$1" | sort; }
+    diff -u <(figures README.md) <(figures README.zh-CN.md)
 }
 
 run_tests "$@"
