@@ -61,6 +61,9 @@ class Optimiser:
             if json.loads(result)["kept"] == "baseline":
                 copy_tree(by_hand.baseline(subject).tree, tree)
                 return Build(tree, {}, seconds)
+            # tunan keeps only the recipe if an input, such as a system header, changed during its run.
+            if not (tree / subject.program.binary).exists():
+                _tunan(tree, "build")
             return Build(tree, _run_side(tree), seconds)
 
         return self._cell(label, make, budget)

@@ -4,6 +4,15 @@
 compilers=${TUNAN_TEST_COMPILERS:-$TUNAN_BUILD/test-compilers}
 real_home=$HOME
 
+# for_each_python COMMAND: runs it on each version of CPython whose state tunan reads.
+for_each_python() {
+    local version
+    for version in 3.{7..14}; do
+        obtain "python-$version" "python=$version"
+        "$1" "$compilers/python-$version/bin/python"
+    done
+}
+
 # obtain NAME PACKAGE...: as $compilers/NAME.
 obtain() {
     need micromamba

@@ -1,7 +1,6 @@
 #include "build/remote/agents.h"
 
 #include "base/agents.h"
-#include "base/file.h"
 #include "base/home.h"
 #include "build/targets/glob.h"
 
@@ -9,24 +8,6 @@ static const char choose_compiler[] =
     "for cc in cc gcc clang \"$1\" ''; do command -v \"$cc\" >/dev/null && break; done\n"
     "[ -n \"$cc\" ] || { echo 'there is no C compiler (cc, gcc or clang)' >&2; exit 1; }\n"
     "compile() { \"$cc\" -std=gnu11 -D_GNU_SOURCE -I. \"$@\" </dev/null; }\n";
-
-static char *digest_files(const char *folder, const TnWords *names, GError **error)
-{
-    g_autoptr(GString) digests = g_string_new(NULL);
-
-    if (names->len == 0)
-        tn_fail(error, "tunan's installation is incomplete: %s/agent is missing", folder);
-    for (const char *const *name = tn_words_argv(names); *name != NULL; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        g_autofree char *digest = tn_file_digest(path, error);
-
-        if (digest == NULL)
-            return NULL;
-        g_string_append(digests, digest);
-    }
-    return names->len > 0 ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, digests->str, -1)
-                          : NULL;
-}
 
 static bool send(const TnMirror *mirror, const TnAgents *agents, const char *from,
                  const char *const *names, GError **error)
@@ -50,7 +31,7 @@ bool tn_agents_deploy(const TnMirror *mirror, const TnAgents *agents, const char
     for (const char *const *pattern = agents->sources; *pattern != NULL; pattern++)
         tn_expand_pattern(share, *pattern, sources);
 
-    g_autofree char *digest = digest_files(share, sources, error);
+    g_autofree char *digest = tn_agents_digest(share, tn_words_argv(sources), error);
     g_string_printf(script, "[ -e %s/ready-%s ] || echo missing", agents->folder, digest ?: "");
     if (digest == NULL || !tn_mirror_script(mirror, script->str, missing, error))
         return false;

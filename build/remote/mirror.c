@@ -118,6 +118,7 @@ TnMirror *tn_mirror_open(const TnHost *host, const char *project, TnEvents *even
     g_autofree char *project_state = tn_project_state_folder(project);
     g_autofree char *lock = NULL;
 
+    g_assert(g_path_is_absolute(project));
     *mirror = (TnMirror){host, events, g_strdup(project), .state = state_folder(host, project),
                          .lock = -1};
     lock = g_build_filename(mirror->state, "lock", NULL);
@@ -248,6 +249,7 @@ bool tn_mirror_send(const TnMirror *mirror, const char *here, const char *there,
         g_strconcat(here, g_file_test(here, G_FILE_TEST_IS_DIR) ? "/" : "", NULL);
     g_autoptr(GString) script = g_string_new(NULL);
 
+    g_assert(g_path_is_absolute(here));
     tn_script_for_each(script, "mkdir -p", (const char *[]){parent, NULL});
     return tn_mirror_script(mirror, script->str, NULL, error)
         && tn_mirror_rsync(mirror, copy_options, NULL, from, to, NULL, error);

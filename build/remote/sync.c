@@ -233,6 +233,7 @@ bool tn_mirror_sync(TnMirror *mirror, GError **error)
     g_autofree char *key = named_key != NULL ? realpath(named_key, NULL) : NULL;
     g_autoptr(TnProvenance) provenance = tn_provenance_new(mirror->project, NULL);
 
+    g_assert(mirror->lock >= 0);
     return project != NULL
         && synchronise(&(Sync){mirror, here, there, exists_with(mirror->project, "/config.status"),
                                stems, paths, stamps, key, provenance},

@@ -89,6 +89,7 @@ static TnBuildTarget *add_target(const TnTree *tree, GPtrArray *targets, TnBuild
                               g_ptr_array_new(),
                               g_ptr_array_new()};
     name_outputs(tree, target);
+    g_assert(target->outputs->len > 0);
     g_ptr_array_add(targets, target);
     return target;
 }

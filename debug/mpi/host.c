@@ -33,17 +33,11 @@ static const char place_script[] = FOLDER
 static char *digest_folder(const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) names = tn_list_folder(folder, error);
-    g_autoptr(GString) digests = g_string_new(NULL);
 
-    for (guint i = 0; names != NULL && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_autofree char *digest = tn_file_digest(path, error);
-
-        if (digest == NULL)
-            return NULL;
-        g_string_append(digests, digest);
-    }
-    return names != NULL ? g_compute_checksum_for_string(G_CHECKSUM_SHA1, digests->str, -1) : NULL;
+    if (names == NULL)
+        return NULL;
+    g_ptr_array_add(names, NULL);
+    return tn_agents_digest(folder, (const char *const *)names->pdata, error);
 }
 
 static char *place(const TnTarget *target, const char *sources, const char *digest, GError **error)

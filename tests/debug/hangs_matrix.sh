@@ -36,16 +36,8 @@ for library in openmpi mpich; do
     done
 done
 
-# The profiler's tests use the same ones.
 test_python_frames_are_read_in_every_version() {
-    local version prefix
-    need micromamba
-    for version in 3.{7..14}; do
-        prefix=$TUNAN_BUILD/test-cache/python-$version
-        [[ -x $prefix/bin/python ]] ||
-            HOME=$real_home micromamba create -q -y -p "$prefix" -c conda-forge "python=$version"
-        python_frames_are_read "$prefix/bin/python"
-    done
+    for_each_python python_frames_are_read
 }
 
 run_tests "$@"

@@ -36,13 +36,15 @@ test_a_fresh_machine_gets_what_it_needs_and_purging_leaves_nothing() {
     as_root apt-get -qq install --no-install-recommends /tunan.deb
     as_user sh -c 'openssl version && /sbin/ldconfig -p | grep libcapstone'
     # What is only recommended, and a machine with a project has already.
-    as_root apt-get -qq install --no-install-recommends gcc libc6-dev make
+    as_root apt-get -qq install --no-install-recommends gcc gdb libc6-dev make
 
     mkdir -m 777 "$root/project"
     cd "$root/project"
     assert_optimises tunan_in_root
-    as_user cp -R /usr/share/doc/tunan/examples/weblog .
-    as_user tunan build -C weblog
+    mkdir -m 777 "$root/tutorial"
+    cd "$root/tutorial"
+    cp "$TUNAN_SOURCE/tests/manual/follow-tutorial" .
+    expect 0 as_user ./follow-tutorial /usr/share/doc/tunan/{docs/tutorial.md,examples}
 
     as_root apt-get -qq purge tunan
     assert_equal "$(find "$root"/{etc,usr} -name '*tunan*')" ""

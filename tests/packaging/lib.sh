@@ -27,6 +27,23 @@ assert_optimises() {
     assert_equal "$(./app 10)" "61 steps"
 }
 
+# assert_follows_tutorial PREFIX: the tunan installed there, with its own manual and examples.
+assert_follows_tutorial() {
+    local manual
+    manual=$(echo "$1"/share/doc/tunan*)
+    mkdir "$scratch/tutorial"
+    expect 0 env -C "$scratch/tutorial" PATH="$1/bin:$PATH" "$TUNAN_SOURCE/tests/manual/follow-tutorial" \
+        "$manual/docs/tutorial.md" "$manual/examples"
+}
+
+# assert_speaks_chinese TUNAN
+assert_speaks_chinese() {
+    need localedef
+    localedef -i zh_CN -f UTF-8 "$scratch/zh_CN.UTF-8"
+    expect 1 env LOCPATH="$scratch" LC_ALL=zh_CN.UTF-8 "$1" remove absent
+    assert_contains "$err" 未安装
+}
+
 # assert_passes PREFIX FILE NAME...: those tests of tests/FILE pass on the tunan installed there.
 assert_passes() {
     expect 0 env CI=true TUNAN_BUILD="$1" bash "$TUNAN_SOURCE/tests/$2" "${@:3}"
@@ -48,6 +65,7 @@ assert_every_part_works() {
     assert_passes "$1" installer/archives.sh links_and_odd_names
     expect 0 "$1/bin/tunan" list --available
     assert_contains "$out" bisheng-compiler
+    assert_speaks_chinese "$1/bin/tunan"
 }
 
 assert_hardened() {

@@ -36,6 +36,7 @@ test_it_installs_under_any_prefix_works_and_is_erased_whole() {
     mkdir project
     (cd project && assert_optimises ../usr/bin/tunan)
     assert_every_part_works "$PWD/usr"
+    assert_follows_tutorial "$PWD/usr"
     "${rpm[@]}" --erase tunan
     assert_equal "$(find usr ! -type d)" ""
 }

@@ -14,8 +14,8 @@ emulated_training='./app 1500000'
 fetch_system() {
     local packages
     # Perl serves only the packages' scripts, and the sanitizers are large.
-    mapfile -t packages < <(debian_closure aarch64 coreutils dash dropbear-bin gcc gdb-minimal \
-        libc-bin libc6-dev make rsync | grep -vE 'perl|san[0-9]$' | sort)
+    mapfile -t packages < <(debian_closure aarch64 bash coreutils dash dropbear-bin gcc \
+        gdb-minimal grep libc-bin libc6-dev make mawk rsync sed | grep -vE 'perl|san[0-9]$' | sort)
     debian_unpack aarch64 "$system" "${packages[@]}"
 }
 
@@ -161,6 +161,12 @@ test_a_batch_debugging_run_stops_and_shows_the_stack_and_locals() {
     expect 0 guest tunan debug --batch --json --break 'steps_to_one if start == 7' -- ./app 10
     assert_json '.outcome == "exited" and (.stops | length) == 1'
     assert_json '.stops[0] | [.frames[].function] == ["steps_to_one", "main"] and any(.locals[]; .name == "start" and .value == "7")'
+}
+
+test_the_tutorial_can_be_followed() {
+    need "${tools[@]}"
+    expect 0 guest bash /opt/source/tests/manual/follow-tutorial \
+        /old/opt/tunan/share/doc/tunan/{docs/tutorial.md,examples}
 }
 
 test_it_runs_with_only_glibc_2_28_and_a_shell() {

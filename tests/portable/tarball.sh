@@ -167,6 +167,18 @@ test_fdo_works_here() {
     assert_json '.hottest[0].function == "steps_to_one"'
 }
 
+test_the_tutorial_can_be_followed_with_its_own_manual_and_examples() {
+    need "${tarball_tools[@]}" gdb
+    expect 0 "$TUNAN_SOURCE/tests/manual/follow-tutorial" "$tree"/share/doc/tunan/{docs/tutorial.md,examples}
+}
+
+test_it_speaks_chinese_on_glibc_2_28() {
+    need "${tarball_tools[@]}" localedef
+    localedef -i zh_CN -f UTF-8 ./zh_CN.UTF-8
+    expect 1 on_old_glibc LOCPATH=/home/user LANG=zh_CN.UTF-8 tunan remove absent
+    assert_contains "$err" 未安装
+}
+
 # keeps_libraries_apart [RUNNER...]
 keeps_libraries_apart() {
     mkdir -p mine
