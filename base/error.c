@@ -63,10 +63,10 @@ GRegex *tn_compile_pattern(const char *pattern, GRegexCompileFlags flags, GError
     g_autoptr(GError) cause = NULL;
     GRegex *regex = g_regex_new(pattern, G_REGEX_RAW | flags, 0, &cause);
 
-    /* PCRE's reason follows GLib's words. */
+    /* PCRE's reason follows GLib's words and a colon, which is wide in Chinese. */
     if (regex == NULL)
         tn_fail_as(error, TN_ERROR_USAGE, "'%s' is not a regular expression%s", pattern,
-                   g_strrstr(cause->message, ": ") ?: "");
+                   g_strrstr(cause->message, "：") ?: g_strrstr(cause->message, ": ") ?: "");
     return regex;
 }
 

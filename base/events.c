@@ -239,10 +239,10 @@ char *tn_format_duration(double seconds)
     int whole = (int)(seconds + 0.5);
 
     if (seconds < 10)
-        return g_strdup_printf("%.1f s", seconds);
+        return g_strdup_printf(_("%.1f s"), seconds);
     if (whole < 60)
-        return g_strdup_printf("%d s", whole);
+        return g_strdup_printf(_("%d s"), whole);
     if (whole < 3600)
-        return g_strdup_printf("%d min %d s", whole / 60, whole % 60);
-    return g_strdup_printf("%d h %d min", whole / 3600, whole % 3600 / 60);
+        return g_strdup_printf(_("%d min %d s"), whole / 60, whole % 60);
+    return g_strdup_printf(_("%d h %d min"), whole / 3600, whole % 3600 / 60);
 }

@@ -266,25 +266,27 @@ void tn_host_disconnect(const TnHost *host)
     tn_run(&(TnSpawn){.argv = (const char *const *)argv}, &exit, NULL);
 }
 
+/* ssh speaks English under any locale. */
 static const char *cure_for(const char *messages)
 {
     static const struct {
         const char *symptom, *cure;
     } cures[] = {
         {"IDENTIFICATION HAS CHANGED",
-         "Its host key has changed. If you know why, drop the old one with ssh-keygen -R."},
+         N_("Its host key has changed. If you know why, drop the old one with ssh-keygen -R.")},
         {"Host key verification failed",
-         "Its host key is unknown or has changed. Log in once with ssh, and check the key."},
-        {"Permission denied", "Load your key with ssh-add, or install it there with ssh-copy-id."},
-        {"Could not resolve", "Check the name, and your ~/.ssh/config."},
-        {"Connection refused", "Check the port, and that sshd runs there."},
-        {"timed out", "Check that it is up, and whether it needs a jump host."},
+         N_("Its host key is unknown or has changed. Log in once with ssh, and check the key.")},
+        {"Permission denied",
+         N_("Load your key with ssh-add, or install it there with ssh-copy-id.")},
+        {"Could not resolve", N_("Check the name, and your ~/.ssh/config.")},
+        {"Connection refused", N_("Check the port, and that sshd runs there.")},
+        {"timed out", N_("Check that it is up, and whether it needs a jump host.")},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cures); i++)
         if (strstr(messages, cures[i].symptom) != NULL)
-            return cures[i].cure;
-    return "Check that ssh alone can log in there.";
+            return _(cures[i].cure);
+    return _("Check that ssh alone can log in there.");
 }
 
 bool tn_host_explain_failure(const TnHost *host, const char *messages, GError **error)

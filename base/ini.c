@@ -14,13 +14,13 @@ enum {
 typedef struct {
     unsigned line;
     char value[];
-} Entry;
+} IniEntry;
 
 typedef struct {
     unsigned line;
     GPtrArray *keys; /* NULL-terminated */
     GHashTable *entries;
-} Section;
+} IniSection;
 
 struct TnIni {
     char *path;
@@ -45,7 +45,7 @@ static char *append_name(GPtrArray *names, char *name)
 
 static void free_section(void *data)
 {
-    Section *section = data;
+    IniSection *section = data;
 
     g_hash_table_unref(section->entries);
     g_ptr_array_unref(section->keys);
@@ -65,29 +65,29 @@ static char *normal_word(const char *word, gssize length)
     return g_strdelimit(g_ascii_strdown(word, length), "_", '-');
 }
 
-static Section *enter_section(TnIni *ini, char *written, unsigned line)
+static IniSection *enter_section(TnIni *ini, char *written, unsigned line)
 {
     size_t length = strcspn(g_strstrip(written), " ");
     g_autofree char *kind = normal_word(written, (gssize)length);
     const char *label = g_strchug(written + length);
     g_autofree char *name = g_strconcat(kind, *label != '\0' ? " " : "", label, NULL);
-    Section *section = g_hash_table_lookup(ini->sections, name);
+    IniSection *section = g_hash_table_lookup(ini->sections, name);
 
     if (section == NULL) {
-        section = g_new(Section, 1);
-        *section = (Section){line, new_name_list(),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+        section = g_new(IniSection, 1);
+        *section = (IniSection){line, new_name_list(),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
         g_hash_table_insert(ini->sections, append_name(ini->names, g_steal_pointer(&name)),
                             section);
     }
     return section;
 }
 
-static bool add_entry(Section *section, const char *written, char *value, unsigned line,
+static bool add_entry(IniSection *section, const char *written, char *value, unsigned line,
                       GError **error)
 {
     g_autofree char *key = normal_word(written, -1);
-    const Entry *first = g_hash_table_lookup(section->entries, key);
+    const IniEntry *first = g_hash_table_lookup(section->entries, key);
     size_t size = strlen(g_strstrip(value)) + 1;
 
     if (first != NULL)
@@ -96,7 +96,7 @@ static bool add_entry(Section *section, const char *written, char *value, unsign
                        "call the others %s.2, %s.3 and so on.",
                        key, first->line, key, key);
 
-    Entry *entry = g_malloc(sizeof *entry + size);
+    IniEntry *entry = g_malloc(sizeof *entry + size);
     entry->line = line;
     memcpy(entry->value, value, size);
     g_hash_table_insert(section->entries, append_name(section->keys, g_steal_pointer(&key)), entry);
@@ -143,7 +143,7 @@ static bool check_line(const char *text, GError **error)
 }
 
 /* GKeyFile tells neither line numbers nor repeated keys, so it gets a line at a time. */
-static bool parse_line(TnIni *ini, Section **section, const char *text, unsigned line,
+static bool parse_line(TnIni *ini, IniSection **section, const char *text, unsigned line,
                        GError **error)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
@@ -175,7 +175,7 @@ static bool parse_line(TnIni *ini, Section **section, const char *text, unsigned
 TnIni *tn_ini_parse(const char *path, const char *text, size_t size, GError **error)
 {
     g_autoptr(TnIni) ini = g_new(TnIni, 1);
-    Section *section = NULL;
+    IniSection *section = NULL;
 
     *ini = (TnIni){g_strdup(path), new_name_list(),
                    g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_section)};
@@ -222,29 +222,29 @@ const char *const *tn_ini_sections(const TnIni *ini)
 const char *const *tn_ini_keys(const TnIni *ini, const char *section)
 {
     static const char *const none[] = {NULL};
-    const Section *found = g_hash_table_lookup(ini->sections, section);
+    const IniSection *found = g_hash_table_lookup(ini->sections, section);
 
     return found != NULL ? (const char *const *)found->keys->pdata : none;
 }
 
-static const Entry *find_entry(const TnIni *ini, const char *section, const char *key)
+static const IniEntry *find_entry(const TnIni *ini, const char *section, const char *key)
 {
-    const Section *found = g_hash_table_lookup(ini->sections, section);
+    const IniSection *found = g_hash_table_lookup(ini->sections, section);
 
     return found != NULL && key != NULL ? g_hash_table_lookup(found->entries, key) : NULL;
 }
 
 const char *tn_ini_get(const TnIni *ini, const char *section, const char *key)
 {
-    const Entry *entry = find_entry(ini, section, key);
+    const IniEntry *entry = find_entry(ini, section, key);
 
     return entry != NULL ? entry->value : NULL;
 }
 
 unsigned tn_ini_line(const TnIni *ini, const char *section, const char *key)
 {
-    const Section *heading = g_hash_table_lookup(ini->sections, section);
-    const Entry *entry = find_entry(ini, section, key);
+    const IniSection *heading = g_hash_table_lookup(ini->sections, section);
+    const IniEntry *entry = find_entry(ini, section, key);
 
     if (key == NULL)
         return heading != NULL ? heading->line : 0;
@@ -319,8 +319,8 @@ bool tn_ini_get_duration(const TnIni *ini, const char *section, const char *key,
     const char *text = tn_ini_get(ini, section, key);
 
     return text == NULL || tn_parse_duration(text, 1, seconds)
-        || tn_ini_fail(ini, section, key, error, "%s must be " TN_DURATION_FORMS ", not \"%s\"",
-                       key, text);
+        || tn_ini_fail(ini, section, key, error,
+                       "%s must be a duration such as 90, 90s, 3m or 1h30m, not \"%s\"", key, text);
 }
 
 /* The first character outside quotes that looks as if it joined or parted words, or 0. */
@@ -343,26 +343,30 @@ static gunichar find_lookalike(const char *text)
     return 0;
 }
 
-char *tn_ini_describe_lookalike(const char *text)
+char *tn_ini_describe_lookalike(const char *key, const char *text)
 {
     gunichar lookalike = find_lookalike(text);
 
     if (lookalike == 0)
         return NULL;
-    return g_strdup_printf("holds U+%04X, which only looks like a %s\n"
-                           "Type a plain one or, if it is meant, put the word in plain quotes.",
-                           lookalike, is_false_space(lookalike) ? "space" : "quote");
+    return g_strdup_printf(
+        is_false_space(lookalike)
+            ? _("%s holds U+%04X, which only looks like a space\n"
+                "Type a plain one or, if it is meant, put the word in plain quotes.")
+            : _("%s holds U+%04X, which only looks like a quote\n"
+                "Type a plain one or, if it is meant, put the word in plain quotes."),
+        key, lookalike);
 }
 
 char **tn_ini_get_words(const TnIni *ini, const char *section, const char *key, GError **error)
 {
     const char *text = tn_ini_get(ini, section, key);
     g_autoptr(GError) cause = NULL;
-    g_autofree char *lookalike = tn_ini_describe_lookalike(text != NULL ? text : "");
+    g_autofree char *lookalike = tn_ini_describe_lookalike(key, text != NULL ? text : "");
     char **words = NULL;
 
     if (lookalike != NULL) {
-        tn_ini_fail(ini, section, key, error, "%s %s", key, lookalike);
+        tn_ini_fail(ini, section, key, error, "%s", lookalike);
         return NULL;
     }
     if (g_shell_parse_argv(text != NULL ? text : "", NULL, &words, &cause))

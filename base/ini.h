@@ -52,8 +52,8 @@ bool tn_ini_get_duration(const TnIni *ini, const char *section, const char *key,
  * Outside plain quotes, a curly quote or a no-break space is refused. */
 char **tn_ini_get_words(const TnIni *ini, const char *section, const char *key, GError **error);
 
-/* That refusal's words, from "holds" on, for a TEXT in a shell's quoting. NULL if it is sound. */
-char *tn_ini_describe_lookalike(const char *text);
+/* That refusal's words, for KEY's TEXT in a shell's quoting. NULL if it is sound. */
+char *tn_ini_describe_lookalike(const char *key, const char *text);
 
 /* Refuses a key that KNOWN lacks, and suggests the nearest. "KEY.*" in KNOWN admits
  * KEY and its repeats. */

@@ -3,6 +3,7 @@
 #include "base/home.h"
 
 #include <locale.h>
+#include <string.h>
 
 void tn_language_init(void)
 {
@@ -16,17 +17,38 @@ void tn_language_init(void)
     textdomain(TN_TEXT_DOMAIN);
 }
 
+/* Moves past a character, and returns its columns. A byte that is not UTF-8 takes one. */
+static int take_character(const char **text)
+{
+    gunichar character = g_utf8_get_char_validated(*text, -1);
+
+    if (!g_unichar_validate(character)) {
+        ++*text;
+        return 1;
+    }
+    *text = g_utf8_next_char(*text);
+    return g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+}
+
 int tn_text_width(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
     int width = 0;
 
-    for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-
-        width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
-    }
+    while (*text != '\0')
+        width += take_character(&text);
     return width;
+}
+
+size_t tn_text_fit(const char *text, int columns)
+{
+    const char *end = text;
+
+    for (const char *next = text; *next != '\0'; end = next) {
+        columns -= take_character(&next);
+        if (columns < 0)
+            break;
+    }
+    return (size_t)(end - text);
 }
 
 void tn_append_padded(GString *line, const char *text, int width)
@@ -35,4 +57,30 @@ void tn_append_padded(GString *line, const char *text, int width)
 
     g_string_append_printf(line, "%*s%s%*s", width > 0 ? gap : 0, "", text, width < 0 ? gap : 0,
                            "");
+}
+
+void tn_append_row(GString *text, const int *widths, ...)
+{
+    va_list cells;
+
+    va_start(cells, widths);
+    const char *cell = va_arg(cells, const char *);
+    for (const char *next; (next = va_arg(cells, const char *)) != NULL; cell = next) {
+        tn_append_padded(text, cell, *widths++);
+        g_string_append(text, "  ");
+    }
+    va_end(cells);
+    g_string_append_printf(text, "%s\n", cell);
+}
+
+void tn_print(FILE *stream, const char *text)
+{
+    while (*text != '\0') {
+        size_t length = strcspn(text, "\n");
+
+        length += text[length] == '\n';
+        g_autofree char *converted = g_locale_from_utf8(text, (gssize)length, NULL, NULL, NULL);
+        (void)fwrite(converted ?: text, 1, converted != NULL ? strlen(converted) : length, stream);
+        text += length;
+    }
 }

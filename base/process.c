@@ -24,7 +24,7 @@ typedef struct {
     guint watch;
     GString *buffer; /* the caller's, or our unfinished line */
     bool by_line;
-} Reader;
+} ChildPipeReader;
 
 struct TnProcess {
     pid_t pid;
@@ -32,7 +32,7 @@ struct TnProcess {
     gint64 started;
     guint deadline;
     TnExit exit;
-    Reader readers[2];
+    ChildPipeReader readers[2];
     TnLineFunc on_line;
     void (*on_exit)(void *data);
     void *data;
@@ -44,7 +44,7 @@ typedef struct {
     pid_t parent;
 } ChildSetup;
 
-static void deliver_lines(Reader *reader, bool finished)
+static void deliver_lines(ChildPipeReader *reader, bool finished)
 {
     TnProcess *process = reader->process;
     GString *pending = reader->buffer;
@@ -65,7 +65,7 @@ static void deliver_lines(Reader *reader, bool finished)
     g_string_erase(pending, 0, (gssize)MIN(start, pending->len));
 }
 
-static ssize_t read_some(Reader *reader)
+static ssize_t read_some(ChildPipeReader *reader)
 {
     char chunk[1 << 16];
     ssize_t got = TEMP_FAILURE_RETRY(read(reader->fd, chunk, sizeof chunk));
@@ -79,7 +79,7 @@ static ssize_t read_some(Reader *reader)
 
 static gboolean on_readable(int fd, GIOCondition condition, void *data)
 {
-    Reader *reader = data;
+    ChildPipeReader *reader = data;
 
     if (read_some(reader) > 0)
         return G_SOURCE_CONTINUE;
@@ -88,7 +88,7 @@ static gboolean on_readable(int fd, GIOCondition condition, void *data)
 }
 
 /* Takes only what the pipe holds now: a daemon that the child left behind may keep it open. */
-static void finish_reader(Reader *reader)
+static void finish_reader(ChildPipeReader *reader)
 {
     int left = 0;
 
@@ -134,9 +134,9 @@ static bool open_stream(TnProcess *process, const TnStream *stream, int number, 
         opened = open("/dev/null", O_RDWR | O_CLOEXEC);
     } else if (stream->kind != TN_STREAM_FD && pipe2(ends, O_CLOEXEC) == 0) {
         bool by_line = stream->kind == TN_STREAM_LINES;
-        Reader *reader = &process->readers[number == STDERR_FILENO];
+        ChildPipeReader *reader = &process->readers[number == STDERR_FILENO];
 
-        *reader = (Reader){process, number, ends[0], 0, stream->buffer, by_line};
+        *reader = (ChildPipeReader){process, number, ends[0], 0, stream->buffer, by_line};
         if (by_line)
             reader->buffer = g_string_new(NULL);
         reader->watch = g_unix_fd_add(reader->fd, G_IO_IN | G_IO_HUP, on_readable, reader);
@@ -162,6 +162,24 @@ static void set_up_child(void *data)
         _exit(EXIT_FAILURE);
 }
 
+/* GLib's own message would name the program again. */
+static const char *reason_of(const GError *cause)
+{
+    static const int causes[][2] = {
+        {G_SPAWN_ERROR_ACCES, EACCES},    {G_SPAWN_ERROR_PERM, EPERM},
+        {G_SPAWN_ERROR_NOEXEC, ENOEXEC},  {G_SPAWN_ERROR_NOTDIR, ENOTDIR},
+        {G_SPAWN_ERROR_ISDIR, EISDIR},    {G_SPAWN_ERROR_LOOP, ELOOP},
+        {G_SPAWN_ERROR_TXTBUSY, ETXTBSY}, {G_SPAWN_ERROR_NAMETOOLONG, ENAMETOOLONG},
+        {G_SPAWN_ERROR_NOMEM, ENOMEM},    {G_SPAWN_ERROR_IO, EIO},
+        {G_SPAWN_ERROR_TOO_BIG, E2BIG},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if (g_error_matches(cause, G_SPAWN_ERROR, causes[i][0]))
+            return g_strerror(causes[i][1]);
+    return cause->message;
+}
+
 static bool fork_child(TnProcess *process, ChildSetup *setup, GError **error)
 {
     const TnSpawn *spawn = setup->spawn;
@@ -180,10 +198,7 @@ static bool fork_child(TnProcess *process, ChildSetup *setup, GError **error)
         return tn_fail(error, "cannot run %s: cannot enter the folder %s", spawn->argv[0],
                        spawn->folder);
 
-    /* GLib ends its message with that of errno, in brackets. */
-    const char *reason = strrchr(cause->message, '(') ?: " no reason given)";
-    return tn_fail(error, "cannot run %s: %.*s", spawn->argv[0], (int)strlen(reason) - 2,
-                   reason + 1);
+    return tn_fail(error, "cannot run %s: %s", spawn->argv[0], reason_of(cause));
 }
 
 static gboolean on_deadline(void *data)
@@ -319,11 +334,12 @@ char *tn_run_for_output(const TnSpawn *spawn, GError **error)
 char *tn_exit_describe(const TnExit *exit)
 {
     if (exit->timed_out)
-        return g_strdup_printf("had not ended after %.0f s, and was killed", exit->seconds);
+        /* Translators: this and the next two follow a program's name. */
+        return g_strdup_printf(_("had not ended after %.0f s, and was killed"), exit->seconds);
     if (exit->signal != 0)
-        return g_strdup_printf("was killed by signal %d (%s)", exit->signal,
+        return g_strdup_printf(_("was killed by signal %d (%s)"), exit->signal,
                                g_strsignal(exit->signal));
-    return g_strdup_printf("exited with status %d", exit->status);
+    return g_strdup_printf(_("exited with status %d"), exit->status);
 }
 
 char *tn_last_lines(const char *text, unsigned count)

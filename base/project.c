@@ -11,7 +11,7 @@ struct TnProject {
     TnIni *ini;
 };
 
-static bool check_choice(const TnIni *ini, const char *section, const TnKey *key, GError **error)
+static bool check_choice(const TnIni *ini, const char *section, const TnOption *key, GError **error)
 {
     g_auto(GStrv) choices = g_strsplit(key->choices, " ", -1);
     g_autofree char *listed = g_strjoinv(", ", choices);
@@ -26,8 +26,8 @@ static bool check_choice(const TnIni *ini, const char *section, const TnKey *key
 }
 
 /* `name` is the key's own, or that of one of its repeats. */
-static bool check_value(const TnIni *ini, const char *section, const TnKey *key, const char *name,
-                        GError **error)
+static bool check_value(const TnIni *ini, const char *section, const TnOption *key,
+                        const char *name, GError **error)
 {
     g_auto(GStrv) words = NULL;
     double number;
@@ -37,17 +37,18 @@ static bool check_value(const TnIni *ini, const char *section, const TnKey *key,
     if (*tn_ini_get(ini, section, name) == '\0')
         return true;
     switch (key->type) {
-    case TN_KEY_WORDS:
+    case TN_VALUE_WORDS:
         words = tn_ini_get_words(ini, section, name, error);
         return words != NULL;
-    case TN_KEY_BOOLEAN:
+    case TN_VALUE_BOOLEAN:
         return tn_ini_get_bool(ini, section, name, &truth, error);
-    case TN_KEY_COUNT:
+    case TN_VALUE_COUNT:
+    case TN_VALUE_LIMIT:
         return tn_ini_get_int(ini, section, name, &count, error)
             && (count > 0 || tn_ini_fail(ini, section, name, error, "%s must be 1 or more", name));
-    case TN_KEY_NUMBER:
+    case TN_VALUE_NUMBER:
         return tn_ini_get_double(ini, section, name, &number, error);
-    case TN_KEY_DURATION:
+    case TN_VALUE_DURATION:
         return tn_ini_get_duration(ini, section, name, &number, error);
     default:
         return key->choices == NULL || check_choice(ini, section, key, error);
@@ -59,12 +60,23 @@ static bool is_key_or_repeat(const char *name, const char *key)
     return g_str_has_prefix(name, key) && (name[strlen(key)] == '\0' || name[strlen(key)] == '.');
 }
 
-static bool check_keys(const TnIni *ini, const char *section, const TnKey *keys, GError **error)
+static const TnOption *find_key(const GPtrArray *keys, const char *name)
 {
+    for (guint i = 0; i < keys->len; i++)
+        if (is_key_or_repeat(name, ((const TnOption *)keys->pdata[i])->name))
+            return keys->pdata[i];
+    g_assert_not_reached();
+}
+
+static bool check_keys(const TnIni *ini, const char *section, const TnSectionKind *kind,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) keys = tn_section_keys(kind);
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
 
-    for (const TnKey *key = keys; key->name != NULL; key++) {
-        bool repeats = key->type == TN_KEY_REPEATED || key->type == TN_KEY_WORDS;
+    for (guint i = 0; i < keys->len; i++) {
+        const TnOption *key = keys->pdata[i];
+        bool repeats = key->type == TN_VALUE_REPEATED || key->type == TN_VALUE_WORDS;
 
         g_ptr_array_add(known, g_strconcat(key->name, repeats ? ".*" : "", NULL));
     }
@@ -72,9 +84,8 @@ static bool check_keys(const TnIni *ini, const char *section, const TnKey *keys,
     if (!tn_ini_check_keys(ini, section, (const char *const *)known->pdata, error))
         return false;
     for (const char *const *name = tn_ini_keys(ini, section); *name != NULL; name++)
-        for (const TnKey *key = keys; key->name != NULL; key++)
-            if (is_key_or_repeat(*name, key->name) && !check_value(ini, section, key, *name, error))
-                return false;
+        if (!check_value(ini, section, find_key(keys, *name), *name, error))
+            return false;
     return true;
 }
 
@@ -115,7 +126,7 @@ static bool check_section(const TnIni *ini, const char *section, GError **error)
     if (known->named != (strchr(section, ' ') != NULL))
         return tn_ini_fail(ini, section, NULL, error, "[%s] must be written [%s%s]", section,
                            known->kind, known->named ? " NAME" : "");
-    return check_keys(ini, section, known->keys, error);
+    return check_keys(ini, section, known, error);
 }
 
 bool tn_project_check(const TnIni *ini, GError **error)
@@ -160,48 +171,56 @@ void tn_project_free(TnProject *project)
     g_free(project);
 }
 
-/* What follows the key's name in a warning, or NULL. */
-static char *describe_slip(const TnKey *key, const char *value)
+static char *describe_comment(const char *name, const char *value, const char *pattern)
 {
-    static const char comment[] = "takes what looks like a comment as part of its value\n"
-                                  "Put the comment on a line of its own.";
+    if (!g_regex_match_simple(pattern, value, 0, 0))
+        return NULL;
+    return g_strdup_printf(_("%s takes what looks like a comment as part of its value\n"
+                             "Put the comment on a line of its own."),
+                           name);
+}
 
-    if (key->type == TN_KEY_WORDS)
-        return g_regex_match_simple("^[^'\"#]*\\s;\\s", value, 0, 0) ? g_strdup(comment) : NULL;
+/* A warning, or NULL. `name` is the key's own, or that of one of its repeats. */
+static char *describe_slip(const TnOption *key, const char *name, const char *value)
+{
+    if (key->type == TN_VALUE_WORDS)
+        return describe_comment(name, value, "^[^'\"#]*\\s;\\s");
     if (key->text == TN_TEXT_FREE)
         return NULL;
     if (key->text == TN_TEXT_SHELL)
         return g_regex_match_simple("^(\"[^\"]* [^\"]*\"|'[^']* [^']*')$", value, 0, 0)
-            ? g_strdup("is all in quotes, so the shell takes it for one program's name\n"
-                       "Remove them, unless that is meant.")
-            : tn_ini_describe_lookalike(value);
+            ? g_strdup_printf(
+                _("%s is all in quotes, so the shell takes it for one program's name\n"
+                  "Remove them, unless that is meant."),
+                name)
+            : tn_ini_describe_lookalike(name, value);
     if (g_regex_match_simple("^[\"'“‘].*[\"'”’]$", value, 0, 0))
-        return g_strdup("takes its quotes as part of its value\nRemove them: spaces need none.");
-    return g_regex_match_simple("\\s[#;](\\s|\\pL)", value, 0, 0) ? g_strdup(comment) : NULL;
+        return g_strdup_printf(
+            _("%s takes its quotes as part of its value\nRemove them: spaces need none."), name);
+    return describe_comment(name, value, "\\s[#;](\\s|\\pL)");
 }
 
-static void warn_of_section(const TnIni *ini, const char *section, const TnKey *keys,
-                            TnEvents *events)
+static void warn_of_section(const TnIni *ini, const char *section, TnEvents *events)
 {
+    g_autoptr(GPtrArray) keys = tn_section_keys(find_kind(section));
+
     if (strchr(section, '"') != NULL)
         tn_emit_warning(events, "%s:%u: [%s] takes its quotes as part of its name\nRemove them.",
                         tn_ini_path(ini), tn_ini_line(ini, section, NULL), section);
-    for (const char *const *name = tn_ini_keys(ini, section); *name != NULL; name++)
-        for (const TnKey *key = keys; key->name != NULL; key++) {
-            g_autofree char *slip = is_key_or_repeat(*name, key->name)
-                ? describe_slip(key, tn_ini_get(ini, section, *name))
-                : NULL;
+    for (const char *const *name = tn_ini_keys(ini, section); *name != NULL; name++) {
+        g_autofree char *slip =
+            describe_slip(find_key(keys, *name), *name, tn_ini_get(ini, section, *name));
 
-            if (slip != NULL)
-                tn_emit_warning(events, "%s:%u: %s %s", tn_ini_path(ini),
-                                tn_ini_line(ini, section, *name), *name, slip);
-        }
+        if (slip != NULL)
+            tn_emit_warning(events, "%s:%u: %s", tn_ini_path(ini), tn_ini_line(ini, section, *name),
+                            slip);
+    }
 }
 
 void tn_project_warn(const TnProject *project, TnEvents *events)
 {
     for (const char *const *section = tn_ini_sections(project->ini); *section != NULL; section++)
-        warn_of_section(project->ini, *section, find_kind(*section)->keys, events);
+        warn_of_section(project->ini, *section, events);
 }
 
 const char *tn_project_folder(const TnProject *project)

@@ -11,7 +11,7 @@ typedef struct {
     const char *path;
     GString *text;
     const char *newline;
-} Draft;
+} IniDraft;
 
 /* Where line NUMBER (from 1) begins, or the end of the text. */
 static size_t line_start(const GString *text, unsigned number)
@@ -23,7 +23,7 @@ static size_t line_start(const GString *text, unsigned number)
     return MIN(at, text->len);
 }
 
-static void change_line(Draft *draft, unsigned line, const char *value)
+static void change_line(IniDraft *draft, unsigned line, const char *value)
 {
     GString *text = draft->text;
     size_t start = line_start(text, line);
@@ -38,7 +38,7 @@ static void change_line(Draft *draft, unsigned line, const char *value)
     g_string_insert(text, (gssize)start, value);
 }
 
-static void add_key(Draft *draft, const TnIni *ini, const TnProjectEdit *edit)
+static void add_key(IniDraft *draft, const TnIni *ini, const TnProjectEdit *edit)
 {
     GString *text = draft->text;
     unsigned last = tn_ini_line(ini, edit->section, NULL);
@@ -55,7 +55,7 @@ static void add_key(Draft *draft, const TnIni *ini, const TnProjectEdit *edit)
                                edit->section, draft->newline, line);
 }
 
-static bool apply(Draft *draft, const TnProjectEdit *edit, GError **error)
+static bool apply(IniDraft *draft, const TnProjectEdit *edit, GError **error)
 {
     g_autoptr(TnIni) ini = tn_ini_parse(draft->path, draft->text->str, draft->text->len, error);
 
@@ -77,7 +77,7 @@ static bool apply(Draft *draft, const TnProjectEdit *edit, GError **error)
     return true;
 }
 
-static bool commit(const Draft *draft, GError **error)
+static bool commit(const IniDraft *draft, GError **error)
 {
     g_autoptr(TnIni) ini = tn_ini_parse(draft->path, draft->text->str, draft->text->len, error);
 
@@ -93,7 +93,7 @@ bool tn_project_save(const char *folder, const TnProjectEdit *edits, size_t coun
     size_t size = 0;
     g_autofree char *old = real != NULL ? tn_read_file(real, TN_INI_LIMIT, &size, error) : NULL;
     g_autoptr(GString) text = g_string_new_len(old, (gssize)size);
-    Draft draft = {real ?: named, text, strstr(text->str, "\r\n") != NULL ? "\r\n" : "\n"};
+    IniDraft draft = {real ?: named, text, strstr(text->str, "\r\n") != NULL ? "\r\n" : "\n"};
 
     if (real != NULL && old == NULL)
         return false;

@@ -2,162 +2,143 @@
 
 #include <stddef.h>
 
-static const TnKey install_keys[] = {
-    {"toolchains", TN_KEY_WORDS}, {"mirror", TN_KEY_TEXT},     {"conda-mirror", TN_KEY_TEXT},
-    {"host", TN_KEY_WORDS},       {"offline", TN_KEY_BOOLEAN}, {NULL},
-};
+/* The variables are the commands' own. */
+#define TN_INTO(variable) NULL
 
-static const TnKey build_keys[] = {
-    {"system", TN_KEY_TEXT, "make autotools cmake meson ninja maven"},
-    {"command", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"directory", TN_KEY_TEXT},
-    {"configure", TN_KEY_WORDS},
-    {"targets", TN_KEY_WORDS},
-    {"variables", TN_KEY_WORDS},
-    {"toolchain", TN_KEY_TEXT},
-    {"preset", TN_KEY_TEXT},
-    {"host", TN_KEY_TEXT},
-    {"jobs", TN_KEY_COUNT},
-    {"keep-going", TN_KEY_BOOLEAN},
-    {"ccache", TN_KEY_BOOLEAN},
-    {"distribute", TN_KEY_TEXT, "distcc icecream no"},
-    {"distcc-hosts", TN_KEY_TEXT, .text = TN_TEXT_FREE},
+static const TnOption install_options[] = {
+#include "base/options/install.h"
     {NULL},
 };
 
-static const TnKey preset_keys[] = {
-    {"inherits", TN_KEY_TEXT},    {"optimize", TN_KEY_TEXT, "0 1 2 3 s z g"},
-    {"debug", TN_KEY_BOOLEAN},    {"cpu", TN_KEY_TEXT},
-    {"lto", TN_KEY_BOOLEAN},      {"sanitize", TN_KEY_WORDS},
-    {"defines", TN_KEY_WORDS},    {"flags", TN_KEY_WORDS},
-    {"link-flags", TN_KEY_WORDS}, {NULL},
+static const TnOption build_options[] = {
+#include "base/options/build.h"
+    {NULL},
+};
+
+static const TnOption run_options[] = {
+#include "base/options/run.h"
+    {NULL},
+};
+
+static const TnOption fdo_options[] = {
+#include "base/options/fdo.h"
+    {NULL},
+};
+
+static const TnOption debug_options[] = {
+#include "base/options/debug.h"
+    {NULL},
+};
+
+static const TnOption install_keys[] = {
+    {"toolchains", TN_VALUE_WORDS},
+    {NULL},
+};
+
+static const TnOption build_keys[] = {
+    {"system", TN_VALUE_TEXT, .choices = "make autotools cmake meson ninja maven"},
+    {"command", TN_VALUE_TEXT, .text = TN_TEXT_SHELL},
+    {"directory", TN_VALUE_TEXT},
+    {"configure", TN_VALUE_WORDS},
+    {"targets", TN_VALUE_WORDS},
+    {"variables", TN_VALUE_WORDS},
+    {"ccache", TN_VALUE_BOOLEAN},
+    {"distribute", TN_VALUE_TEXT, .choices = "distcc icecream no"},
+    {"distcc-hosts", TN_VALUE_TEXT, .text = TN_TEXT_FREE},
+    {NULL},
+};
+
+static const TnOption preset_keys[] = {
+    {"inherits", TN_VALUE_TEXT},    {"optimize", TN_VALUE_TEXT, .choices = "0 1 2 3 s z g"},
+    {"debug", TN_VALUE_BOOLEAN},    {"cpu", TN_VALUE_TEXT},
+    {"lto", TN_VALUE_BOOLEAN},      {"sanitize", TN_VALUE_WORDS},
+    {"defines", TN_VALUE_WORDS},    {"flags", TN_VALUE_WORDS},
+    {"link-flags", TN_VALUE_WORDS}, {NULL},
 };
 
 /* The keys of programs and libraries. */
 #define COMPILED_TARGET_KEYS                                                                       \
-    {"sources", TN_KEY_WORDS}, {"exclude", TN_KEY_WORDS}, {"output", TN_KEY_TEXT},                 \
-        {"include", TN_KEY_WORDS}, {"defines", TN_KEY_WORDS}, {"libraries", TN_KEY_WORDS},         \
-        {"needs", TN_KEY_WORDS}, {"flags", TN_KEY_WORDS}, {"c-flags", TN_KEY_WORDS},               \
-        {"cxx-flags", TN_KEY_WORDS}, {"fortran-flags", TN_KEY_WORDS},                              \
-        {"cuda-flags", TN_KEY_WORDS},                                                              \
+    {"sources", TN_VALUE_WORDS}, {"exclude", TN_VALUE_WORDS}, {"output", TN_VALUE_TEXT},           \
+        {"include", TN_VALUE_WORDS}, {"defines", TN_VALUE_WORDS}, {"libraries", TN_VALUE_WORDS},   \
+        {"needs", TN_VALUE_WORDS}, {"flags", TN_VALUE_WORDS}, {"c-flags", TN_VALUE_WORDS},         \
+        {"cxx-flags", TN_VALUE_WORDS}, {"fortran-flags", TN_VALUE_WORDS},                          \
+        {"cuda-flags", TN_VALUE_WORDS},                                                            \
     {                                                                                              \
-        "link-flags", TN_KEY_WORDS                                                                 \
+        "link-flags", TN_VALUE_WORDS                                                               \
     }
 
-static const TnKey program_keys[] = {
+static const TnOption program_keys[] = {
     COMPILED_TARGET_KEYS,
     {NULL},
 };
 
-static const TnKey library_keys[] = {
+static const TnOption library_keys[] = {
     COMPILED_TARGET_KEYS,
-    {"type", TN_KEY_TEXT, "static shared"},
+    {"type", TN_VALUE_TEXT, .choices = "static shared"},
     {NULL},
 };
 
-static const TnKey jar_keys[] = {
-    {"sources", TN_KEY_WORDS},   {"exclude", TN_KEY_WORDS},
-    {"output", TN_KEY_TEXT},     {"main-class", TN_KEY_TEXT},
-    {"resources", TN_KEY_TEXT},  {"libraries", TN_KEY_WORDS},
-    {"classpath", TN_KEY_WORDS}, {"needs", TN_KEY_WORDS},
-    {"flags", TN_KEY_WORDS},     {NULL},
+static const TnOption jar_keys[] = {
+    {"sources", TN_VALUE_WORDS},   {"exclude", TN_VALUE_WORDS},
+    {"output", TN_VALUE_TEXT},     {"main-class", TN_VALUE_TEXT},
+    {"resources", TN_VALUE_TEXT},  {"libraries", TN_VALUE_WORDS},
+    {"classpath", TN_VALUE_WORDS}, {"needs", TN_VALUE_WORDS},
+    {"flags", TN_VALUE_WORDS},     {NULL},
 };
 
-static const TnKey command_keys[] = {
-    {"run", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"inputs", TN_KEY_WORDS},
-    {"exclude", TN_KEY_WORDS},
-    {"outputs", TN_KEY_WORDS},
-    {"needs", TN_KEY_WORDS},
+static const TnOption command_keys[] = {
+    {"run", TN_VALUE_TEXT, .text = TN_TEXT_SHELL},
+    {"inputs", TN_VALUE_WORDS},
+    {"exclude", TN_VALUE_WORDS},
+    {"outputs", TN_VALUE_WORDS},
+    {"needs", TN_VALUE_WORDS},
     {NULL},
 };
 
-static const TnKey run_keys[] = {
-    {"command", TN_KEY_WORDS},
-    {"host", TN_KEY_TEXT},
+static const TnOption program_line_keys[] = {
+    {"command", TN_VALUE_WORDS},
     {NULL},
 };
 
-static const TnKey fdo_keys[] = {
-    {"train", TN_KEY_REPEATED, .text = TN_TEXT_SHELL},
-    {"build", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"bench", TN_KEY_REPEATED, .text = TN_TEXT_SHELL},
-    {"weights", TN_KEY_TEXT},
-    {"serve", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"ready", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"allow", TN_KEY_TEXT},
-    {"timing", TN_KEY_TEXT},
-    {"build-on", TN_KEY_REPEATED, .text = TN_TEXT_SHELL},
-    {"binary", TN_KEY_REPEATED},
-    {"check", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"toolchain", TN_KEY_TEXT},
-    {"try", TN_KEY_TEXT},
-    {"sampler", TN_KEY_TEXT},
-    {"prepare", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"host", TN_KEY_TEXT},
-    {"mpi", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"metric", TN_KEY_TEXT, .text = TN_TEXT_FREE},
-    {"report", TN_KEY_TEXT},
-    {"budget", TN_KEY_DURATION},
-    {"tolerance", TN_KEY_NUMBER},
-    {"jobs", TN_KEY_COUNT},
-    {"profile", TN_KEY_REPEATED},
-    {"compare", TN_KEY_REPEATED},
-    {"ignore", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
-    {"ignore-file", TN_KEY_REPEATED},
-    {"higher-is-better", TN_KEY_BOOLEAN},
-    {NULL},
-};
-
-static const TnKey debug_keys[] = {
-    {"command", TN_KEY_WORDS},
-    {"host", TN_KEY_TEXT},
-    {"debugger", TN_KEY_TEXT},
-    {"toolchain", TN_KEY_TEXT},
-    {"mpi", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"break", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
-    {"setup", TN_KEY_REPEATED, .text = TN_TEXT_FREE},
-    {"cuda", TN_KEY_BOOLEAN},
-    {"no-cuda", TN_KEY_BOOLEAN},
-    {"memcheck", TN_KEY_BOOLEAN},
-    {"no-racecheck", TN_KEY_BOOLEAN},
-    {"all-gpus", TN_KEY_BOOLEAN},
-    {"opencl", TN_KEY_BOOLEAN},
-    {"tee", TN_KEY_BOOLEAN},
-    {"outside", TN_KEY_BOOLEAN},
-    {"work-item", TN_KEY_TEXT},
-    {"dpu", TN_KEY_TEXT},
-    {"array-length", TN_KEY_COUNT},
-    {"timeout", TN_KEY_DURATION},
-    {"max-hits", TN_KEY_COUNT},
-    {"max-frames", TN_KEY_COUNT},
-    {"remote-shell", TN_KEY_TEXT, .text = TN_TEXT_SHELL},
-    {"ranks-per-debugger", TN_KEY_COUNT},
-    {"debugger-timeout", TN_KEY_DURATION},
-    {NULL},
-};
-
-static const TnKey tee_keys[] = {
-    {"main", TN_KEY_TEXT},
-    {"name", TN_KEY_TEXT},
-    {"files", TN_KEY_WORDS},
-    {"exclude", TN_KEY_WORDS},
-    {"output", TN_KEY_TEXT},
-    {"arguments", TN_KEY_WORDS},
-    {"profile", TN_KEY_TEXT},
-    {"key", TN_KEY_TEXT},
-    {"public-key", TN_KEY_TEXT},
-    {"sdk", TN_KEY_TEXT},
-    {"certificate", TN_KEY_TEXT},
-    {"python", TN_KEY_TEXT},
+static const TnOption tee_keys[] = {
+    {"main", TN_VALUE_TEXT},
+    {"name", TN_VALUE_TEXT},
+    {"files", TN_VALUE_WORDS},
+    {"exclude", TN_VALUE_WORDS},
+    {"output", TN_VALUE_TEXT},
+    {"arguments", TN_VALUE_WORDS},
+    {"profile", TN_VALUE_TEXT},
+    {"key", TN_VALUE_TEXT},
+    {"public-key", TN_VALUE_TEXT},
+    {"sdk", TN_VALUE_TEXT},
+    {"certificate", TN_VALUE_TEXT},
+    {"python", TN_VALUE_TEXT},
     {NULL},
 };
 
 const TnSectionKind tn_section_kinds[] = {
-    {"install", false, install_keys}, {"build", false, build_keys},
-    {"preset", true, preset_keys},    {"program", true, program_keys},
-    {"library", true, library_keys},  {"jar", true, jar_keys},
-    {"command", true, command_keys},  {"run", false, run_keys},
-    {"fdo", false, fdo_keys},         {"debug", false, debug_keys},
-    {"tee", false, tee_keys},         {NULL},
+    {"install", false, install_keys, install_options},
+    {"build", false, build_keys, build_options},
+    {"preset", true, preset_keys},
+    {"program", true, program_keys},
+    {"library", true, library_keys},
+    {"jar", true, jar_keys},
+    {"command", true, command_keys},
+    {"run", false, program_line_keys, run_options},
+    {"fdo", false, NULL, fdo_options},
+    {"debug", false, program_line_keys, debug_options},
+    {"tee", false, tee_keys},
+    {NULL},
 };
+
+GPtrArray *tn_section_keys(const TnSectionKind *kind)
+{
+    GPtrArray *keys = g_ptr_array_new();
+
+    for (const TnOption *key = kind->keys; key != NULL && key->name != NULL; key++)
+        g_ptr_array_add(keys, (void *)key);
+    for (const TnOption *option = kind->options; option != NULL && option->name != NULL; option++)
+        if (option->in_project)
+            g_ptr_array_add(keys, (void *)option);
+    return keys;
+}

@@ -4,10 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* For a message: "--budget must be " TN_DURATION_FORMS. */
-#define TN_DURATION_FORMS "a duration such as 90, 90s, 3m or 1h30m"
-#define TN_SIZE_FORMS "a size such as 0, 512M or 1.5G"
-
 /* A number with no unit counts in UNIT seconds. The units are ms, s, m or min, h and d. */
 bool tn_parse_duration(const char *text, double unit, double *seconds);
 

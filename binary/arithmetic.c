@@ -11,7 +11,7 @@ typedef struct {
     GMutex lock;
     GArray *operations, *addresses; /* in step */
     GHashTable *units;
-} Survey;
+} ArithmeticSurvey;
 
 /* Calls VISIT for each stretch of code. */
 static void for_each_section(const TnElf *elf, void (*visit)(TnAddressRange range, void *data),
@@ -28,11 +28,11 @@ typedef struct {
     TnDecoder decoder;
     uint64_t fused;
     GArray *calculations; /* the addresses of all arithmetic; or NULL */
-} Scan;
+} ArithmeticScan;
 
 static void scan_range(TnAddressRange range, void *data)
 {
-    Scan *scan = data;
+    ArithmeticScan *scan = data;
 
     for (uint64_t at = range.start; at < range.end;) {
         TnInstruction instruction = tn_decode(&scan->decoder, at);
@@ -46,7 +46,7 @@ static void scan_range(TnAddressRange range, void *data)
 
 bool tn_count_fused(const TnElf *elf, uint64_t *count, GError **error)
 {
-    Scan scan = {0};
+    ArithmeticScan scan = {0};
 
     if (!tn_decoder_init(&scan.decoder, elf, error))
         return false;
@@ -70,8 +70,8 @@ static const char *calls_of(const TnSourceFunction *function, uint32_t index)
     return g_intern_string(calls->str);
 }
 
-static void add_span(Survey *survey, const TnSourceFunction *function, const TnSourceSpan *span,
-                     TnOperation operation)
+static void add_span(ArithmeticSurvey *survey, const TnSourceFunction *function,
+                     const TnSourceSpan *span, TnOperation operation)
 {
     for (uint64_t at = span->start; at < span->end;) {
         TnInstruction instruction = tn_decode(&survey->decoder, at);
@@ -90,7 +90,7 @@ static void add_span(Survey *survey, const TnSourceFunction *function, const TnS
 
 static void visit_function(const TnSourceFunction *function, void *data)
 {
-    Survey *survey = data;
+    ArithmeticSurvey *survey = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&survey->lock);
     const TnSymbol *symbol =
         tn_symbols_at(survey->symbols, g_array_index(function->parts, TnAddressRange, 0).start);
@@ -127,7 +127,7 @@ static void read_unit_columns(Dwarf_Die *unit, GHashTable *by_address, const GAr
         }
 }
 
-static void read_columns(TnElf *elf, const Survey *survey, const GArray *sorted)
+static void read_columns(TnElf *elf, const ArithmeticSurvey *survey, const GArray *sorted)
 {
     Dwarf *dwarf = dwarf_begin_elf(tn_elf_descriptor(tn_elf_debug_file(elf)), DWARF_C_READ, NULL);
     g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -147,7 +147,7 @@ GArray *tn_operations_read(TnElf *elf, GHashTable *units, GError **error)
     g_autoptr(GArray) operations = g_array_new(false, false, sizeof(TnOperation));
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(TnSymbols) symbols = tn_symbols_read(elf);
-    Scan scan = {.calculations = calculations};
+    ArithmeticScan scan = {.calculations = calculations};
 
     if (!tn_decoder_init(&scan.decoder, elf, error))
         return NULL;
@@ -156,8 +156,8 @@ GArray *tn_operations_read(TnElf *elf, GHashTable *units, GError **error)
     if (calculations->len == 0 || !tn_elf_has_debug_info(elf))
         return g_steal_pointer(&operations);
 
-    Survey survey = {scan.decoder, symbols, .operations = operations, .addresses = addresses,
-                     .units = units};
+    ArithmeticSurvey survey = {scan.decoder, symbols, .operations = operations,
+                               .addresses = addresses, .units = units};
     g_mutex_init(&survey.lock);
 
     bool read = tn_symbolize(elf, symbols, calculations, visit_function, &survey, error);

@@ -17,7 +17,7 @@ enum {
 typedef struct {
     csh handle;
     cs_insn *decoded;
-} State;
+} CapstoneState;
 
 /* Loaded when first needed: relocating its tables would double the start of every command. */
 static struct {
@@ -49,12 +49,12 @@ static bool load_capstone(GError **error)
     return true;
 }
 
-static State *open_state(void)
+static CapstoneState *open_state(void)
 {
     /* cs_open() fills in global tables. */
     static GMutex lock;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    State *state = g_new0(State, 1);
+    CapstoneState *state = g_new0(CapstoneState, 1);
     cs_err result = capstone.open(CS_ARCH_X86, CS_MODE_64, &state->handle);
 
     if (result != CS_ERR_OK)
@@ -65,7 +65,7 @@ static State *open_state(void)
 
 static void close_state(void *data)
 {
-    State *state = data;
+    CapstoneState *state = data;
 
     capstone.release(state->decoded, 1);
     capstone.close(&state->handle);
@@ -73,7 +73,7 @@ static void close_state(void *data)
 }
 
 /* A handle is slow to set up and serves one thread, so each thread keeps its own. */
-static State *thread_state(void)
+static CapstoneState *thread_state(void)
 {
     static GPrivate key = G_PRIVATE_INIT(close_state);
 
@@ -165,7 +165,7 @@ static TnInstructionKind classify(const cs_insn *decoded, bool direct)
 
 static bool decode(const uint8_t *code, size_t size, TnInstruction *instruction)
 {
-    State *state = thread_state();
+    CapstoneState *state = thread_state();
     uint64_t address = instruction->address;
 
     instruction->size = vector_size(code, size, &instruction->arithmetic);

@@ -13,11 +13,6 @@ void tn_debug_link_offer(const char *path)
     offered = g_slist_prepend(offered, (void *)g_intern_string(path));
 }
 
-bool tn_elf_holds_dwarf(const TnElf *elf)
-{
-    return tn_elf_has_section(elf, ".debug_info") || tn_elf_has_section(elf, ".zdebug_info");
-}
-
 static uint32_t crc32_of(const uint8_t *bytes, size_t size)
 {
     uint32_t table[256], crc = UINT32_MAX;
@@ -32,20 +27,20 @@ static uint32_t crc32_of(const uint8_t *bytes, size_t size)
     return ~crc;
 }
 
-static bool is_same_build(const TnElf *elf, const TnElf *candidate, GElf_Word checksum)
+bool tn_debug_link_matches(Elf *binary, Elf *candidate)
 {
-    if (tn_elf_build_id(elf) != NULL)
-        return g_strcmp0(tn_elf_build_id(elf), tn_elf_build_id(candidate)) == 0;
-
+    GElf_Word checksum = 0;
     size_t size = 0;
-    const char *bytes = elf_rawfile(tn_elf_descriptor(candidate), &size);
-    return bytes != NULL && crc32_of((const uint8_t *)bytes, size) == checksum;
+    const char *bytes = elf_rawfile(candidate, &size);
+
+    return dwelf_elf_gnu_debuglink(binary, &checksum) != NULL && bytes != NULL
+        && crc32_of((const uint8_t *)bytes, size) == checksum;
 }
 
-static void add_linked_paths(GPtrArray *paths, const TnElf *elf, const char *link)
+static void add_linked_paths(GPtrArray *paths, const char *path, const char *link)
 {
-    char *real = realpath(tn_elf_path(elf), NULL);
-    g_autofree char *folder = g_path_get_dirname(real != NULL ? real : tn_elf_path(elf));
+    char *real = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(real != NULL ? real : path);
 
     free(real);
     g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
@@ -53,26 +48,17 @@ static void add_linked_paths(GPtrArray *paths, const TnElf *elf, const char *lin
     g_ptr_array_add(paths, g_build_filename(DEBUG_ROOT, folder, link, NULL));
 }
 
-TnElf *tn_debug_link_open(const TnElf *elf)
+GPtrArray *tn_debug_link_paths(Elf *binary, const char *path, const char *id)
 {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    const char *id = tn_elf_build_id(elf);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     GElf_Word checksum = 0;
-    const char *link = dwelf_elf_gnu_debuglink(tn_elf_descriptor(elf), &checksum);
+    const char *link = dwelf_elf_gnu_debuglink(binary, &checksum);
 
     if (id != NULL)
         g_ptr_array_add(paths, g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2));
     if (link != NULL)
-        add_linked_paths(paths, elf, link);
-    for (const GSList *path = offered; path != NULL; path = path->next)
-        g_ptr_array_add(paths, g_strdup(path->data));
-
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(TnElf) candidate = tn_elf_open(paths->pdata[i], NULL);
-
-        if (candidate != NULL && tn_elf_holds_dwarf(candidate)
-            && is_same_build(elf, candidate, checksum))
-            return g_steal_pointer(&candidate);
-    }
-    return NULL;
+        add_linked_paths(paths, path, link);
+    for (const GSList *other = offered; other != NULL; other = other->next)
+        g_ptr_array_add(paths, g_strdup(other->data));
+    return paths;
 }

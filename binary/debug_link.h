@@ -1,13 +1,16 @@
-/* Finds the separate debug file of a stripped binary, in the places where gdb looks. */
+/* Where a stripped binary's separate debug file may be: the places where gdb looks. */
 #pragma once
 
-#include "binary/elf.h"
+#include <glib.h>
+#include <stdbool.h>
 
-/* Whether it needs none. */
-bool tn_elf_holds_dwarf(const TnElf *elf);
+struct Elf;
 
 /* Has this process look at that file too. */
 void tn_debug_link_offer(const char *path);
 
-/* Returns NULL if there is none of this very build. */
-TnElf *tn_debug_link_open(const TnElf *elf);
+/* The paths to try, in order, for the BINARY at PATH, whose build ID may be NULL. */
+GPtrArray *tn_debug_link_paths(struct Elf *binary, const char *path, const char *id);
+
+/* Whether CANDIDATE has the checksum that BINARY's .gnu_debuglink gives. */
+bool tn_debug_link_matches(struct Elf *binary, struct Elf *candidate);

@@ -190,12 +190,36 @@ bool tn_elf_section_holds(const TnElf *elf, const char *name, uint64_t address)
         && address - header.sh_addr < header.sh_size;
 }
 
+static bool holds_dwarf(const TnElf *elf)
+{
+    return tn_elf_has_section(elf, ".debug_info") || tn_elf_has_section(elf, ".zdebug_info");
+}
+
+static bool is_same_build(const TnElf *elf, const TnElf *candidate)
+{
+    return elf->build_id != NULL ? g_strcmp0(elf->build_id, candidate->build_id) == 0
+                                 : tn_debug_link_matches(elf->descriptor, candidate->descriptor);
+}
+
+static TnElf *open_debug_file(const TnElf *elf)
+{
+    g_autoptr(GPtrArray) paths = tn_debug_link_paths(elf->descriptor, elf->path, elf->build_id);
+
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(TnElf) candidate = tn_elf_open(paths->pdata[i], NULL);
+
+        if (candidate != NULL && holds_dwarf(candidate) && is_same_build(elf, candidate))
+            return g_steal_pointer(&candidate);
+    }
+    return NULL;
+}
+
 const TnElf *tn_elf_debug_file(TnElf *elf)
 {
-    if (tn_elf_holds_dwarf(elf))
+    if (holds_dwarf(elf))
         return elf;
     if (!elf->debug_file_sought)
-        elf->debug_file = tn_debug_link_open(elf);
+        elf->debug_file = open_debug_file(elf);
     elf->debug_file_sought = true;
     return elf->debug_file;
 }

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/language.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -11,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 /* Newer than the oldest headers. */
 static const uint32_t property_aarch64_features = 0xc0000000;
 static const uint32_t property_x86_features = 0xc0000002;
+
+static const char separation[] = N_("the separation of its code from writable data");
 
 enum {
     NOTE_PROPERTIES = 5,
@@ -24,7 +27,7 @@ typedef struct {
     GHashTable *versions; /* the names of those that it defines, by index */
     GHashTable *copied;   /* a set of the addresses that have a copy relocation */
     Elf_Data *symbol_versions;
-} Reader;
+} InterfaceReader;
 
 static void add(GHashTable *set, const char *text)
 {
@@ -37,27 +40,27 @@ static void *key_of(size_t index)
     return GSIZE_TO_POINTER(index); /* NOLINT(performance-no-int-to-ptr): the keys are numbers */
 }
 
-static void read_segments(const Reader *reader)
+static void read_segments(const InterfaceReader *reader)
 {
     GHashTable *protections = reader->interface->protections;
     GElf_Phdr segment;
 
-    add(protections, "the separation of its code from writable data");
-    add(protections, reader->header.e_type == ET_DYN ? "its position independence" : NULL);
+    add(protections, separation);
+    add(protections, reader->header.e_type == ET_DYN ? N_("its position independence") : NULL);
     for (int i = 0; gelf_getphdr(reader->elf, i, &segment) != NULL; i++) {
         if (segment.p_type == PT_GNU_STACK && !(segment.p_flags & PF_X))
-            add(protections, "its non-executable stack");
+            add(protections, N_("its non-executable stack"));
         if (segment.p_type == PT_GNU_RELRO)
-            add(protections, "its read-only relocations (RELRO)");
+            add(protections, N_("its read-only relocations (RELRO)"));
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) && (segment.p_flags & PF_W))
-            g_hash_table_remove(protections, "the separation of its code from writable data");
+            g_hash_table_remove(protections, separation);
         if (segment.p_type == PT_LOAD)
             reader->interface->stripped_size =
                 MAX(reader->interface->stripped_size, segment.p_offset + segment.p_filesz);
     }
 }
 
-static void read_dynamic(const Reader *reader, Elf_Data *data, size_t strings)
+static void read_dynamic(const InterfaceReader *reader, Elf_Data *data, size_t strings)
 {
     TnInterface *interface = reader->interface;
     GElf_Dyn entry;
@@ -72,14 +75,13 @@ static void read_dynamic(const Reader *reader, Elf_Data *data, size_t strings)
             interface->soname = g_strdup(elf_strptr(reader->elf, strings, value));
         if (entry.d_tag == DT_BIND_NOW || (entry.d_tag == DT_FLAGS && (value & DF_BIND_NOW))
             || (entry.d_tag == DT_FLAGS_1 && (value & DF_1_NOW)))
-            add(interface->protections, "its immediate binding (full RELRO)");
+            add(interface->protections, N_("its immediate binding (full RELRO)"));
         if (entry.d_tag == DT_TEXTREL)
-            g_hash_table_remove(interface->protections,
-                                "the separation of its code from writable data");
+            g_hash_table_remove(interface->protections, separation);
     }
 }
 
-static void read_properties(const Reader *reader, TnCursor cursor)
+static void read_properties(const InterfaceReader *reader, TnCursor cursor)
 {
     bool is_arm = reader->header.e_machine == EM_AARCH64;
 
@@ -92,15 +94,15 @@ static void read_properties(const Reader *reader, TnCursor cursor)
 
         if (features & 1)
             add(reader->interface->protections,
-                is_arm ? "its branch target identification (BTI)"
-                       : "its indirect branch tracking (CET)");
+                is_arm ? N_("its branch target identification (BTI)")
+                       : N_("its indirect branch tracking (CET)"));
         if (features & 2)
             add(reader->interface->protections,
-                is_arm ? "its pointer authentication (PAC)" : "its shadow stack (CET)");
+                is_arm ? N_("its pointer authentication (PAC)") : N_("its shadow stack (CET)"));
     }
 }
 
-static void read_notes(const Reader *reader, Elf_Data *data)
+static void read_notes(const InterfaceReader *reader, Elf_Data *data)
 {
     GElf_Nhdr note;
     size_t name, content;
@@ -111,7 +113,7 @@ static void read_notes(const Reader *reader, Elf_Data *data)
             read_properties(reader, tn_cursor((const char *)data->d_buf + content, note.n_descsz));
 }
 
-static void read_versions(const Reader *reader, Elf_Data *data, size_t strings)
+static void read_versions(const InterfaceReader *reader, Elf_Data *data, size_t strings)
 {
     GElf_Verdef version;
     GElf_Verdaux name;
@@ -126,7 +128,7 @@ static void read_versions(const Reader *reader, Elf_Data *data, size_t strings)
     }
 }
 
-static void read_copies(const Reader *reader, Elf_Data *data)
+static void read_copies(const InterfaceReader *reader, Elf_Data *data)
 {
     GElf_Xword copy = reader->header.e_machine == EM_AARCH64 ? R_AARCH64_COPY : R_X86_64_COPY;
     GElf_Rela relocation;
@@ -146,7 +148,7 @@ static bool is_linkers(const char *name, const GElf_Sym *symbol)
             && (name[0] == '_' || g_str_equal(name, "data_start")));
 }
 
-static void read_exports(const Reader *reader, Elf_Data *data, size_t strings)
+static void read_exports(const InterfaceReader *reader, Elf_Data *data, size_t strings)
 {
     GElf_Sym symbol;
 
@@ -168,7 +170,7 @@ static void read_exports(const Reader *reader, Elf_Data *data, size_t strings)
     }
 }
 
-static void read_section(Reader *reader, Elf_Scn *section, bool exports)
+static void read_section(InterfaceReader *reader, Elf_Scn *section, bool exports)
 {
     GElf_Shdr header;
 
@@ -210,7 +212,7 @@ TnInterface *tn_interface_read(const char *path)
     g_autoptr(Elf) elf = begin(descriptor);
     g_autoptr(GHashTable) versions = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
-    Reader reader = {elf, .versions = versions, .copied = copied};
+    InterfaceReader reader = {elf, .versions = versions, .copied = copied};
 
     if (gelf_getehdr(elf, &reader.header) == NULL)
         return NULL;

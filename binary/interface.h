@@ -11,7 +11,7 @@ typedef struct {
      * functions and templates, the linker's own, and copies of other libraries' variables. */
     GHashTable *exports;
     GHashTable *needs;       /* libraries, but for the loader */
-    GHashTable *protections; /* as phrases, such as "its non-executable stack" */
+    GHashTable *protections; /* as phrases for _(), such as "its non-executable stack" */
     char *soname;            /* or NULL */
     bool is_stripped;
     uint64_t stripped_size;

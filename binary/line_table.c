@@ -25,7 +25,7 @@ typedef struct {
     unsigned line_range;
     unsigned opcode_base;
     const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
-} Header;
+} LineProgramHeader;
 
 typedef struct {
     uint64_t address;
@@ -65,42 +65,43 @@ static const char *string_at(TnCursor section, uint64_t offset)
 typedef struct {
     const char *path;
     uint64_t folder;
-} Entry;
+} LinePathEntry;
 
 /* Returns the field as an entry's path if it is text, and as its folder if it is a number. */
-static Entry read_field(TnCursor *cursor, const Header *header, uint64_t form)
+static LinePathEntry read_field(TnCursor *cursor, const LineProgramHeader *header, uint64_t form)
 {
     const TnLineSections *sections = header->sections;
 
     switch (form) {
     case DW_FORM_string:
-        return (Entry){tn_cursor_string(cursor), 0};
+        return (LinePathEntry){tn_cursor_string(cursor), 0};
     case DW_FORM_line_strp:
     case DW_FORM_strp:
-        return (Entry){string_at(form == DW_FORM_strp ? sections->strings : sections->line_strings,
-                                 tn_cursor_unsigned(cursor, header->offset_size)),
-                       0};
+        return (LinePathEntry){
+            string_at(form == DW_FORM_strp ? sections->strings : sections->line_strings,
+                      tn_cursor_unsigned(cursor, header->offset_size)),
+            0};
     case DW_FORM_udata:
-        return (Entry){"", read_number(cursor)};
+        return (LinePathEntry){"", read_number(cursor)};
     case DW_FORM_data1:
-        return (Entry){"", tn_cursor_u8(cursor)};
+        return (LinePathEntry){"", tn_cursor_u8(cursor)};
     case DW_FORM_data2:
-        return (Entry){"", tn_cursor_u16(cursor)};
+        return (LinePathEntry){"", tn_cursor_u16(cursor)};
     case DW_FORM_data4:
-        return (Entry){"", tn_cursor_u32(cursor)};
+        return (LinePathEntry){"", tn_cursor_u32(cursor)};
     case DW_FORM_data8:
-        return (Entry){"", tn_cursor_u64(cursor)};
+        return (LinePathEntry){"", tn_cursor_u64(cursor)};
     default: /* what follows a field of unknown size can't be read */
         tn_cursor_take(cursor,
                        form == DW_FORM_data16      ? 16
                            : form == DW_FORM_block ? read_number(cursor)
                                                    : UINT64_MAX);
-        return (Entry){"", 0};
+        return (LinePathEntry){"", 0};
     }
 }
 
 /* `folders` is NULL while the folders themselves are read. */
-static void add_path(GPtrArray *paths, const GPtrArray *folders, Entry entry)
+static void add_path(GPtrArray *paths, const GPtrArray *folders, LinePathEntry entry)
 {
     const char *folder =
         folders != NULL && entry.folder < folders->len ? folders->pdata[entry.folder] : NULL;
@@ -112,8 +113,8 @@ static void add_path(GPtrArray *paths, const GPtrArray *folders, Entry entry)
 }
 
 /* From DWARF 5, a list begins with what each entry holds, and in which form. */
-static void read_described_paths(TnCursor *cursor, const Header *header, const GPtrArray *folders,
-                                 GPtrArray *paths)
+static void read_described_paths(TnCursor *cursor, const LineProgramHeader *header,
+                                 const GPtrArray *folders, GPtrArray *paths)
 {
     unsigned fields = tn_cursor_u8(cursor);
     TnCursor description = *cursor;
@@ -122,11 +123,11 @@ static void read_described_paths(TnCursor *cursor, const Header *header, const G
         read_number(cursor);
     for (uint64_t left = read_number(cursor); left > 0 && fields > 0 && !cursor->overrun; left--) {
         TnCursor field = description;
-        Entry entry = {"", 0};
+        LinePathEntry entry = {"", 0};
 
         for (unsigned i = 0; i < fields; i++) {
             uint64_t content = read_number(&field);
-            Entry value = read_field(cursor, header, read_number(&field));
+            LinePathEntry value = read_field(cursor, header, read_number(&field));
 
             if (content == DW_LNCT_path)
                 entry.path = value.path;
@@ -138,11 +139,11 @@ static void read_described_paths(TnCursor *cursor, const Header *header, const G
 }
 
 /* Before, number 0 is the unit's own, and is left out. */
-static void read_plain_paths(TnCursor *cursor, const Header *header, const GPtrArray *folders,
-                             GPtrArray *paths)
+static void read_plain_paths(TnCursor *cursor, const LineProgramHeader *header,
+                             const GPtrArray *folders, GPtrArray *paths)
 {
     g_ptr_array_add(paths, NULL);
-    for (Entry entry = {0}; *(entry.path = tn_cursor_string(cursor)) != '\0';) {
+    for (LinePathEntry entry = {0}; *(entry.path = tn_cursor_string(cursor)) != '\0';) {
         if (folders != NULL) {
             entry.folder = read_number(cursor);
             read_number(cursor); /* its time */
@@ -152,7 +153,7 @@ static void read_plain_paths(TnCursor *cursor, const Header *header, const GPtrA
     }
 }
 
-static void read_files(TnCursor *cursor, const Header *header, GPtrArray *files)
+static void read_files(TnCursor *cursor, const LineProgramHeader *header, GPtrArray *files)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
 
@@ -162,7 +163,7 @@ static void read_files(TnCursor *cursor, const Header *header, GPtrArray *files)
 }
 
 /* Leaves `cursor` over the program. */
-static bool read_header(TnCursor *cursor, Header *header, GPtrArray *files)
+static bool read_header(TnCursor *cursor, LineProgramHeader *header, GPtrArray *files)
 {
     uint64_t length = tn_cursor_u32(cursor);
 
@@ -227,7 +228,8 @@ static void run_extended(TnCursor *cursor, Machine *machine, GArray *runs)
     }
 }
 
-static void run_standard(TnCursor *cursor, const Header *header, unsigned opcode, Machine *machine)
+static void run_standard(TnCursor *cursor, const LineProgramHeader *header, unsigned opcode,
+                         Machine *machine)
 {
     switch (opcode) {
     case DW_LNS_advance_pc:
@@ -252,7 +254,7 @@ static void run_standard(TnCursor *cursor, const Header *header, unsigned opcode
     }
 }
 
-static void run_program(TnCursor *cursor, const Header *header, GArray *runs)
+static void run_program(TnCursor *cursor, const LineProgramHeader *header, GArray *runs)
 {
     Machine machine = initial_machine;
 
@@ -295,7 +297,7 @@ TnLineTable *tn_line_table_read(const TnLineSections *sections, uint64_t offset)
 {
     TnLineTable *table = g_new(TnLineTable, 1);
     TnCursor cursor = sections->line;
-    Header header = {.sections = sections};
+    LineProgramHeader header = {.sections = sections};
 
     table->runs = g_array_new(FALSE, FALSE, sizeof(TnLineRun));
     table->files = g_ptr_array_new_with_free_func(g_free);

@@ -23,7 +23,7 @@ enum {
 typedef struct {
     Dwarf_Off offset;
     size_t unvisited; /* how many of the addresses it owns are in no function yet */
-} Task;
+} UnitTask;
 
 typedef struct {
     const TnElf *elf;
@@ -43,16 +43,16 @@ typedef struct {
      * functions one folded body: the first has it. Only the owner touches `visited`. */
     Dwarf_Off *owners;
     bool *visited;
-} Job;
+} SymbolizeJob;
 
 /* A libdw handle serves one thread, but handles can share a mapped and decompressed file. */
 typedef struct {
-    Job *job;
+    SymbolizeJob *job;
     Dwarf *dwarf;
     Dwarf *shared;
     unsigned units_read;
     Dwarf_Off released_at;
-    Task *task;
+    UnitTask *task;
     TnDwarfUnit unit;
     TnSourceFunction function;
 } Worker;
@@ -80,7 +80,7 @@ static void open_handles(Worker *worker)
 /* Marks the unit's addresses in `part` as visited, and returns how many were not yet. */
 static size_t claim_part(const Worker *worker, const TnAddressRange *part)
 {
-    const Job *job = worker->job;
+    const SymbolizeJob *job = worker->job;
     guint end = tn_address_search(job->addresses, part->end);
     size_t claimed = 0;
 
@@ -156,7 +156,7 @@ static void read_unit(Worker *worker)
 
 static void *work(void *data)
 {
-    Job *job = data;
+    SymbolizeJob *job = data;
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(TnAddressRange));
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(TnInlineFrame));
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(TnSourceSpan));
@@ -166,14 +166,14 @@ static void *work(void *data)
         .function = {.parts = parts, .frames = frames, .spans = spans}};
 
     for (guint next; (next = (guint)g_atomic_int_add(&job->next_task, 1)) < job->tasks->len;) {
-        worker.task = &g_array_index(job->tasks, Task, next);
+        worker.task = &g_array_index(job->tasks, UnitTask, next);
         read_unit(&worker);
     }
     close_handles(&worker);
     return NULL;
 }
 
-static void work_on_every_core(Job *job)
+static void work_on_every_core(SymbolizeJob *job)
 {
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
 
@@ -189,9 +189,9 @@ static void work_on_every_core(Job *job)
 }
 
 /* Goes by the unit's own ranges, since Clang writes no .debug_aranges. */
-static void plan_unit(Job *job, Dwarf_Die *die)
+static void plan_unit(SymbolizeJob *job, Dwarf_Die *die)
 {
-    Task task = {.offset = dwarf_dieoffset(die)};
+    UnitTask task = {.offset = dwarf_dieoffset(die)};
     Dwarf_Addr base, start, end;
 
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
@@ -214,7 +214,7 @@ static bool fail_to_read(const TnElf *elf, GError **error)
                    tn_elf_path(elf), dwarf_errmsg(-1));
 }
 
-static bool plan(Job *job, Dwarf *dwarf, GError **error)
+static bool plan(SymbolizeJob *job, Dwarf *dwarf, GError **error)
 {
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
@@ -226,7 +226,7 @@ static bool plan(Job *job, Dwarf *dwarf, GError **error)
     return result > 0 || fail_to_read(job->elf, error);
 }
 
-static bool find_shared_file(Job *job, Dwarf *dwarf, GError **error)
+static bool find_shared_file(SymbolizeJob *job, Dwarf *dwarf, GError **error)
 {
     const char *name = NULL;
     const void *wanted = NULL, *found = NULL;
@@ -264,6 +264,9 @@ bool tn_symbolize(TnElf *elf, const TnSymbols *symbols, const GArray *addresses,
 {
     const TnElf *debug_file = tn_elf_debug_file(elf);
 
+    for (guint i = 1; i < addresses->len; i++)
+        g_assert(g_array_index(addresses, uint64_t, i - 1)
+                 <= g_array_index(addresses, uint64_t, i));
     if (debug_file == NULL)
         return tn_fail(error,
                        "%s has no debug information\n"
@@ -273,20 +276,21 @@ bool tn_symbolize(TnElf *elf, const TnSymbols *symbols, const GArray *addresses,
     if (dwarf == NULL)
         return fail_to_read(elf, error);
 
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(UnitTask));
     g_autofree Dwarf_Off *owners = g_new0(Dwarf_Off, addresses->len);
     g_autofree bool *visited = g_new0(bool, addresses->len);
-    Job job = {.elf = elf,
-               .symbols = symbols,
-               .addresses = addresses,
-               .visit = visit,
-               .data = data,
-               .debug_file = debug_file,
-               .line_sections = {section_of(debug_file, "line"), section_of(debug_file, "line_str"),
-                                 section_of(debug_file, "str")},
-               .tasks = tasks,
-               .owners = owners,
-               .visited = visited};
+    SymbolizeJob job = {.elf = elf,
+                        .symbols = symbols,
+                        .addresses = addresses,
+                        .visit = visit,
+                        .data = data,
+                        .debug_file = debug_file,
+                        .line_sections = {section_of(debug_file, "line"),
+                                          section_of(debug_file, "line_str"),
+                                          section_of(debug_file, "str")},
+                        .tasks = tasks,
+                        .owners = owners,
+                        .visited = visited};
 
     if (!find_shared_file(&job, dwarf, error) || !plan(&job, dwarf, error))
         return false;

@@ -23,7 +23,7 @@ typedef struct {
     const TnDwarfUnit *unit;
     TnSourceFunction *function;
     GArray *ranges; /* of FrameRange, callers before what they call */
-} Reader;
+} DwarfUnitReader;
 
 /* LLVM packs its numbers from the low end. One set bit is 0. Otherwise come a clear bit, five
  * bits of the number, and a flag that says whether seven more follow. */
@@ -195,7 +195,7 @@ static TnInlineFrame read_inlined_frame(const TnDwarfUnit *unit, Dwarf_Die *die)
     return *frame;
 }
 
-static uint32_t add_inlined_call(Reader *reader, Dwarf_Die *die, uint32_t caller)
+static uint32_t add_inlined_call(DwarfUnitReader *reader, Dwarf_Die *die, uint32_t caller)
 {
     GArray *frames = reader->function->frames;
     TnInlineFrame frame = read_inlined_frame(reader->unit, die);
@@ -223,7 +223,7 @@ static uint32_t add_inlined_call(Reader *reader, Dwarf_Die *die, uint32_t caller
     return range.frame;
 }
 
-static void read_scope(Reader *reader, Dwarf_Die *scope, uint32_t frame, unsigned depth)
+static void read_scope(DwarfUnitReader *reader, Dwarf_Die *scope, uint32_t frame, unsigned depth)
 {
     Dwarf_Die child;
 
@@ -240,7 +240,7 @@ static void read_scope(Reader *reader, Dwarf_Die *scope, uint32_t frame, unsigne
 }
 
 /* Returns the innermost frame of each byte of the part. */
-static uint32_t *paint_frames(const Reader *reader, const TnAddressRange *part)
+static uint32_t *paint_frames(const DwarfUnitReader *reader, const TnAddressRange *part)
 {
     uint32_t *frames = g_new0(uint32_t, part->end - part->start);
 
@@ -253,7 +253,7 @@ static uint32_t *paint_frames(const Reader *reader, const TnAddressRange *part)
     return frames;
 }
 
-static void read_spans(const Reader *reader, const TnAddressRange *part)
+static void read_spans(const DwarfUnitReader *reader, const TnAddressRange *part)
 {
     const TnDwarfUnit *unit = reader->unit;
     g_autofree uint32_t *frames = paint_frames(reader, part);
@@ -274,7 +274,7 @@ static void read_spans(const Reader *reader, const TnAddressRange *part)
 void tn_unit_read_function(const TnDwarfUnit *unit, Dwarf_Die *die, TnSourceFunction *function)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(FrameRange));
-    Reader reader = {unit, function, ranges};
+    DwarfUnitReader reader = {unit, function, ranges};
     uint64_t entry = g_array_index(function->parts, TnAddressRange, 0).start;
     TnInlineFrame outermost = read_frame(unit, die, tn_symbols_at(unit->symbols, entry));
     TnLineRun opening = tn_line_table_at(unit->lines, entry);

@@ -12,48 +12,10 @@ static int jobs;
 static gboolean keep_going, dry_run, explain;
 static char *toolchain, *preset, *host_name;
 
-/* As for make, a word after a bare -j is its value only if it is a number. */
-static char *word_after_jobs;
-
-static gboolean take_jobs(const char *option, const char *value, void *data, GError **error)
-{
-    gint64 count = -1;
-
-    if (value != NULL && !g_ascii_isdigit(*value) && strcmp(option, "-j") == 0)
-        word_after_jobs = g_strdup(value);
-    else if (value != NULL && !g_ascii_string_to_signed(value, 10, 1, 100000, &count, NULL))
-        return tn_fail_as(error, TN_ERROR_USAGE, "%s takes a number from 1, not \"%s\"", option,
-                          value);
-    jobs = (int)count;
-    return TRUE;
-}
-
-static const GOptionEntry options[] = {
-    {"jobs", 'j', G_OPTION_FLAG_OPTIONAL_ARG, G_OPTION_ARG_CALLBACK, take_jobs,
-     "Run N commands at once; with no N, any number", "N"},
-    {"keep-going", 'k', 0, G_OPTION_ARG_NONE, &keep_going,
-     "Make all that can be made after an error", NULL},
-    {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "Print the commands without running them",
-     NULL},
-    {"toolchain", 0, 0, G_OPTION_ARG_STRING, &toolchain,
-     "An installed toolchain, or a compiler's name or path", "T"},
-    {"preset", 0, 0, G_OPTION_ARG_STRING, &preset,
-     "debug, release, profile, asan, ubsan, tsan, or one from tunan.ini", "P"},
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host_name,
-     "Build on this host, and bring the products home", "H"},
-    {"explain", 0, 0, G_OPTION_ARG_NONE, &explain, "Say why each output is remade", NULL},
+static const TnOption options[] = {
+#include "base/options/build.h"
     {NULL},
 };
-
-static char **goals(const TnContext *context)
-{
-    guint count = g_strv_length(context->arguments), first = word_after_jobs != NULL;
-    char **words = g_new0(char *, first + count + 1);
-
-    words[0] = word_after_jobs;
-    memcpy(words + first, context->arguments, count * sizeof *words);
-    return words;
-}
 
 static bool wants_colour(const TnContext *context)
 {
@@ -94,17 +56,18 @@ static char *summarise(const json_t *summary)
     const char *package = json_string_value(json_object_get(summary, "package"));
     GString *text = g_string_new(NULL);
 
-    g_string_printf(text, "%d compiled, %d linked", count_of(summary, "compiled"),
+    g_string_printf(text, _("%d compiled, %d linked"), count_of(summary, "compiled"),
                     count_of(summary, "linked"));
     if (count_of(summary, "reused") > 0)
-        g_string_append_printf(text, ", %d put back from an earlier build",
+        g_string_append_printf(text, _(", %d put back from an earlier build"),
                                count_of(summary, "reused"));
     g_string_append_printf(text, " (%s)\n", took);
     if (package != NULL)
-        g_string_append_printf(
-            text,
-            json_is_true(json_object_get(summary, "signed")) ? "Signed %s\n" : "%s is up to date\n",
-            package);
+        g_string_append_printf(text,
+                               json_is_true(json_object_get(summary, "signed"))
+                                   ? _("Signed %s\n")
+                                   : _("%s is up to date\n"),
+                               package);
     return g_string_free(text, FALSE);
 }
 
@@ -205,7 +168,7 @@ static bool build_application(TnContext *context, char **arguments, json_t **sum
 
 static bool run_build(TnContext *context, GError **error)
 {
-    g_autofree char **arguments = goals(context);
+    char **arguments = context->arguments;
     g_autoptr(json_t) summary = NULL;
     bool is_application = tn_project_has(context->project, TN_TEE_SECTION);
 
@@ -223,14 +186,15 @@ static bool run_build(TnContext *context, GError **error)
 const TnCommand tn_command_build = {
     .name = "build",
     .usage = "[TARGET...] [VAR=VALUE...] [-- COMMAND...]",
-    .summary = "Build the project with its own build system, or with any command",
-    .description = "Examples:\n"
-                   "  tunan build -j8\n"
-                   "  tunan build --preset debug --toolchain clang-19\n"
-                   "  tunan build hello.c\n"
-                   "  tunan build -- ./build.sh\n",
+    .summary = N_("Build the project with its own build system, or with any command"),
+    .examples = "  tunan build -j8\n"
+                "  tunan build --preset debug --toolchain clang-19\n"
+                "  tunan build hello.c\n"
+                "  tunan build -- ./build.sh\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_SHOWS_OUTPUT
-        | TN_COMMAND_ARGUMENTS | TN_COMMAND_DASHES,
+        | TN_COMMAND_ARGUMENTS | TN_COMMAND_DASHES | TN_COMMAND_READS_SECTION,
+    .complete = TN_COMPLETE_TARGETS,
     .options = options,
+    .section = "build",
     .run = run_build,
 };

@@ -22,15 +22,16 @@
 static const guint64 room_for_a_toolchain = 8000000000;
 static const guint64 room_for_a_build = 1000000;
 
-static void add(GArray *checks, const char *topic, TnCheckState state, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+static void add_check(GArray *checks, TnCheckTopic topic, TnCheckState state, const char *format,
+                      ...) G_GNUC_PRINTF(4, 5);
 
-static void add(GArray *checks, const char *topic, TnCheckState state, const char *format, ...)
+static void add_check(GArray *checks, TnCheckTopic topic, TnCheckState state, const char *format,
+                      ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    TnCheck check = {topic, state, g_strdup_vprintf(format, arguments)};
+    TnCheck check = {topic, state, g_strdup_vprintf(_(format), arguments)};
     va_end(arguments);
     g_array_append_val(checks, check);
 }
@@ -51,10 +52,11 @@ static void check_sampler(GArray *checks, TnSamplerKind sampler, const char *cur
 
     if (output != NULL
         && tn_record(&(TnRecordRequest){output, sampler, .command = &command}, &result, &error))
-        add(checks, "sampling", TN_CHECK_OK, "the %s sampler works", tn_sampler_name(sampler));
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_OK, "the %s sampler works",
+                  tn_sampler_name(sampler));
     else
-        add(checks, "sampling", TN_CHECK_MISSING, "%.*s\n%s", (int)strcspn(error->message, "\n"),
-            error->message, cure);
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_MISSING, "%.*s\n%s",
+                  (int)strcspn(error->message, "\n"), error->message, cure);
     if (output != NULL)
         unlink(output);
 }
@@ -69,14 +71,15 @@ static void check_pmu(GArray *checks)
     tn_autofd int fd = (int)syscall(SYS_perf_event_open, &cycles, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
     if (fd >= 0)
-        add(checks, "sampling", TN_CHECK_OK, "the PMU counts cycles");
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_OK, "the PMU counts cycles");
     else if (errno == EACCES || errno == EPERM || errno == ENOSYS)
-        add(checks, "sampling", TN_CHECK_MISSING,
+        add_check(
+            checks, TN_TOPIC_SAMPLING, TN_CHECK_MISSING,
             "the PMU is out of reach: %s\nAllow perf events: in a container, --cap-add PERFMON.",
             g_strerror(errno));
     else
-        add(checks, "sampling", TN_CHECK_MISSING,
-            "there is no PMU\nA virtual machine has one only if its host passes it through.");
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_MISSING,
+                  "there is no PMU\nA virtual machine has one only if its host passes it through.");
 }
 
 static void check_sampling(GArray *checks)
@@ -85,17 +88,21 @@ static void check_sampling(GArray *checks)
 
     check_pmu(checks);
     check_sampler(checks, TN_SAMPLER_HARDWARE,
-                  "The software sampler gives the same records with no PMU.");
+                  _("The software sampler gives the same records with no PMU."));
     check_sampler(checks, TN_SAMPLER_SOFTWARE,
-                  "Allow ptrace: in a container, --cap-add SYS_PTRACE.");
-    check_sampler(checks, TN_SAMPLER_IP, "Allow ptrace or perf events.");
+                  _("Allow ptrace: in a container, --cap-add SYS_PTRACE."));
+    check_sampler(checks, TN_SAMPLER_IP, _("Allow ptrace or perf events."));
     if (paranoid == NULL)
         return;
 
-    bool refused = g_ascii_strtoll(paranoid, NULL, 10) > 2;
-    add(checks, "sampling", refused ? TN_CHECK_MISSING : TN_CHECK_OK,
-        "kernel.perf_event_paranoid is %s%s", paranoid,
-        refused ? "\nOnly root may use the PMU, until: sysctl kernel.perf_event_paranoid=2" : "");
+    if (g_ascii_strtoll(paranoid, NULL, 10) > 2)
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_MISSING,
+                  "kernel.perf_event_paranoid is %s\n"
+                  "Only root may use the PMU, until: sysctl kernel.perf_event_paranoid=2",
+                  paranoid);
+    else
+        add_check(checks, TN_TOPIC_SAMPLING, TN_CHECK_OK, "kernel.perf_event_paranoid is %s",
+                  paranoid);
 }
 
 static void check_compiler(GArray *checks, const char *program)
@@ -105,15 +112,17 @@ static void check_compiler(GArray *checks, const char *program)
     TnProfileFormat format;
 
     if (compiler == NULL)
-        add(checks, "compilers", TN_CHECK_BROKEN, "%s", error->message);
+        add_check(checks, TN_TOPIC_COMPILERS, TN_CHECK_BROKEN, "%s", error->message);
     else if (!tn_profile_format_probe(compiler, &format, &error))
-        add(checks, "compilers", TN_CHECK_MISSING, "%s", error->message);
+        add_check(checks, TN_TOPIC_COMPILERS, TN_CHECK_MISSING, "%s", error->message);
     else if (format.family == TN_COMPILER_GCC)
-        add(checks, "compilers", TN_CHECK_OK, "%s is GCC %s, and reads GCC's profile format %u",
-            compiler->path, compiler->version, format.gcov_version);
+        add_check(checks, TN_TOPIC_COMPILERS, TN_CHECK_OK,
+                  "%s is GCC %s, and reads GCC's profile format %u", compiler->path,
+                  compiler->version, format.gcov_version);
     else
-        add(checks, "compilers", TN_CHECK_OK, "%s is Clang %s, and reads LLVM's profile format",
-            compiler->path, compiler->version);
+        add_check(checks, TN_TOPIC_COMPILERS, TN_CHECK_OK,
+                  "%s is Clang %s, and reads LLVM's profile format", compiler->path,
+                  compiler->version);
 }
 
 static void check_compilers(GArray *checks, const GPtrArray *installed)
@@ -130,49 +139,57 @@ static void check_compilers(GArray *checks, const GPtrArray *installed)
             check_compiler(checks, toolchain->cc);
     }
     if (checks->len == before)
-        add(checks, "compilers", TN_CHECK_MISSING,
-            "there is no C compiler\n`tunan list --available` shows what can be installed.");
+        add_check(checks, TN_TOPIC_COMPILERS, TN_CHECK_MISSING,
+                  "there is no C compiler\n`tunan list --available` shows what can be installed.");
 }
 
 static const struct {
-    const char *topic;
+    TnCheckTopic topic;
     const char *programs[3]; /* any one serves */
     const char *need;
 } tools[] = {
-    {"debuggers", {"gdb"}, "`tunan debug` needs it: install the package gdb."},
-    {"debuggers",
+    {TN_TOPIC_DEBUGGERS, {"gdb"}, N_("`tunan debug` needs it: install the package gdb.")},
+    {TN_TOPIC_DEBUGGERS,
      {"gdbserver"},
-     "MPI jobs need it on each node: install gdbserver or gdb-gdbserver."},
-    {"debuggers", {"lldb"}, "`--debugger lldb` needs it: install the package lldb."},
-    {"debuggers", {"gdb-multiarch"}, "Programs of another architecture need it, and qemu-user."},
-    {"debuggers", {"oclgrind"}, "`tunan debug --opencl` needs it: install the package oclgrind."},
-    {"debuggers",
+     N_("MPI jobs need it on each node: install gdbserver or gdb-gdbserver.")},
+    {TN_TOPIC_DEBUGGERS, {"lldb"}, N_("`--debugger lldb` needs it: install the package lldb.")},
+    {TN_TOPIC_DEBUGGERS,
+     {"gdb-multiarch"},
+     N_("Programs of another architecture need it, and qemu-user.")},
+    {TN_TOPIC_DEBUGGERS,
+     {"oclgrind"},
+     N_("`tunan debug --opencl` needs it: install the package oclgrind.")},
+    {TN_TOPIC_DEBUGGERS,
      {"valgrind"},
-     "`--memcheck` needs it without ASan: install the package valgrind."},
-    {"mpi", {"mpirun", "srun"}, "`--mpi` needs a launcher: load your site's MPI module."},
-    {"gpu", {"cuda-gdb"}, "CUDA kernels need it: tunan install cuda-gdb"},
-    {"gpu",
+     N_("`--memcheck` needs it without ASan: install the package valgrind.")},
+    {TN_TOPIC_MPI,
+     {"mpirun", "srun"},
+     N_("`--mpi` needs a launcher: load your site's MPI module.")},
+    {TN_TOPIC_GPU, {"cuda-gdb"}, N_("CUDA kernels need it: tunan install cuda-gdb")},
+    {TN_TOPIC_GPU,
      {"compute-sanitizer"},
-     "`--memcheck` needs it for CUDA: it is part of the CUDA toolkit."},
-    {"tools", {"micromamba", "mamba", "conda"}, "Toolchains from conda-forge need one of them."},
-    {"tools", {"ssh"}, "`--host` needs it: install OpenSSH's client."},
-    {"tools", {"rsync"}, "Building on a host needs it: install the package rsync."},
+     N_("`--memcheck` needs it for CUDA: it is part of the CUDA toolkit.")},
+    {TN_TOPIC_TOOLS,
+     {"micromamba", "mamba", "conda"},
+     N_("Toolchains from conda-forge need one of them.")},
+    {TN_TOPIC_TOOLS, {"ssh"}, N_("`--host` needs it: install OpenSSH's client.")},
+    {TN_TOPIC_TOOLS, {"rsync"}, N_("Building on a host needs it: install the package rsync.")},
 };
 
-static void check_tools(GArray *checks, const char *topic)
+static void check_tools(GArray *checks, TnCheckTopic topic)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
         g_autofree char *path = NULL;
 
-        if (!g_str_equal(tools[i].topic, topic))
+        if (tools[i].topic != topic)
             continue;
         for (size_t j = 0; path == NULL && j < 3 && tools[i].programs[j] != NULL; j++)
             path = tn_toolchain_find_tool(NULL, tools[i].programs[j]);
         if (path != NULL)
-            add(checks, topic, TN_CHECK_OK, "%s", path);
+            add_check(checks, topic, TN_CHECK_OK, "%s", path);
         else
-            add(checks, topic, TN_CHECK_MISSING, "%s is not installed\n%s", tools[i].programs[0],
-                tools[i].need);
+            add_check(checks, topic, TN_CHECK_MISSING, "%s is not installed\n%s",
+                      tools[i].programs[0], _(tools[i].need));
     }
 }
 
@@ -180,11 +197,11 @@ static void check_bolt(GArray *checks)
 {
     g_autofree char *path = tn_bolt_find(NULL);
 
-    add(checks, "compilers", path != NULL ? TN_CHECK_OK : TN_CHECK_MISSING, "%s",
-        path != NULL
-            ? path
-            : "llvm-bolt is not installed\nThe `bolt` candidate needs it: put an LLVM that "
-              "has it on PATH, or install Debian's bolt-19.");
+    add_check(checks, TN_TOPIC_COMPILERS, path != NULL ? TN_CHECK_OK : TN_CHECK_MISSING, "%s",
+              path != NULL
+                  ? path
+                  : _("llvm-bolt is not installed\nThe `bolt` candidate needs it: put an LLVM that "
+                      "has it on PATH, or install Debian's bolt-19."));
 }
 
 static void check_ptrace(GArray *checks)
@@ -194,10 +211,10 @@ static void check_ptrace(GArray *checks)
 
     if (scope == NULL
         || tn_check_yama((int)g_ascii_strtoll(scope, NULL, 10), true, geteuid() == 0, &error))
-        add(checks, "debuggers", TN_CHECK_OK,
-            "the ptrace policy lets you attach to your processes");
+        add_check(checks, TN_TOPIC_DEBUGGERS, TN_CHECK_OK,
+                  "the ptrace policy lets you attach to your processes");
     else
-        add(checks, "debuggers", TN_CHECK_MISSING, "%s", error->message);
+        add_check(checks, TN_TOPIC_DEBUGGERS, TN_CHECK_MISSING, "%s", error->message);
 }
 
 static void check_gpus(GArray *checks)
@@ -207,25 +224,27 @@ static void check_gpus(GArray *checks)
     g_autofree char *output = tn_run_for_output(&(TnSpawn){argv, .time_limit = 30}, NULL);
 
     if (output == NULL)
-        add(checks, "gpu", TN_CHECK_MISSING,
+        add_check(
+            checks, TN_TOPIC_GPU, TN_CHECK_MISSING,
             "no NVIDIA GPU answers\nOnly the host side of a CUDA program can be debugged here.");
     for (char *rest = output, *line; (line = strsep(&rest, "\n")) != NULL && *line != '\0';)
-        add(checks, "gpu", TN_CHECK_OK, "%s", line);
+        add_check(checks, TN_TOPIC_GPU, TN_CHECK_OK, "%s", line);
 }
 
 static void check_hosts(GArray *checks, const GPtrArray *hosts)
 {
     if (hosts != NULL && hosts->len == 0)
-        add(checks, "hosts", TN_CHECK_OK, "none is named; `tunan host add` names one");
+        add_check(checks, TN_TOPIC_HOSTS, TN_CHECK_OK, "none is named; `tunan host add` names one");
     for (guint i = 0; hosts != NULL && i < hosts->len; i++) {
         const TnHost *host = hosts->pdata[i];
         g_autoptr(GError) error = NULL;
         g_autoptr(TnSurvey) survey = tn_survey_take(host, &error);
 
         if (survey != NULL)
-            add(checks, "hosts", TN_CHECK_OK, "%s answers: %s", host->name, survey->architecture);
+            add_check(checks, TN_TOPIC_HOSTS, TN_CHECK_OK, "%s answers: %s", host->name,
+                      survey->architecture);
         else
-            add(checks, "hosts", TN_CHECK_BROKEN, "%s", error->message);
+            add_check(checks, TN_TOPIC_HOSTS, TN_CHECK_BROKEN, "%s", error->message);
     }
 }
 
@@ -235,19 +254,24 @@ static void check_room(GArray *checks)
     struct statvfs disk;
 
     if (statvfs(home, &disk) != 0 || access(home, W_OK) != 0) {
-        add(checks, "state", TN_CHECK_BROKEN,
-            "%s can't be written\nSet TUNAN_HOME to a folder that you can write.", home);
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_BROKEN,
+                  "%s can't be written\nSet TUNAN_HOME to a folder that you can write.", home);
         return;
     }
 
     guint64 room = (guint64)disk.f_bavail * disk.f_frsize;
     g_autofree char *size = g_format_size(room);
     if (room >= room_for_a_toolchain)
-        add(checks, "state", TN_CHECK_OK, "%s has %s free", home, size);
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_OK, "%s has %s free", home, size);
+    else if (room >= room_for_a_build)
+        add_check(
+            checks, TN_TOPIC_STATE, TN_CHECK_MISSING,
+            "%s has %s free\nA large toolchain may not fit: run `tunan gc`, or set TUNAN_HOME.",
+            home, size);
     else
-        add(checks, "state", room >= room_for_a_build ? TN_CHECK_MISSING : TN_CHECK_BROKEN,
-            "%s has %s free\n%s: run `tunan gc`, or set TUNAN_HOME.", home, size,
-            room >= room_for_a_build ? "A large toolchain may not fit" : "The disk is full");
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_BROKEN,
+                  "%s has %s free\nThe disk is full: run `tunan gc`, or set TUNAN_HOME.", home,
+                  size);
 }
 
 static void report_toolchain(GArray *checks, const TnOrder *order)
@@ -256,14 +280,15 @@ static void report_toolchain(GArray *checks, const TnOrder *order)
     size_t damaged = json_array_size(order->problems);
 
     if (order->error == NULL && damaged == 0)
-        add(checks, "state", TN_CHECK_OK, "%s is intact", label);
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_OK, "%s is intact", label);
     else if (order->error == NULL)
-        add(checks, "state", TN_CHECK_BROKEN,
-            "%s is damaged in %zu file%s\nRun `tunan verify --repair`.", label, damaged,
-            damaged == 1 ? "" : "s");
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_BROKEN,
+                  ngettext("%s is damaged in %zu file\nRun `tunan verify --repair`.",
+                           "%s is damaged in %zu files\nRun `tunan verify --repair`.", damaged),
+                  label, damaged);
     else
-        add(checks, "state", TN_CHECK_BROKEN, "%s: %s\nRun `tunan verify --repair`.", label,
-            order->error->message);
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_BROKEN, "%s: %s\nRun `tunan verify --repair`.",
+                  label, order->error->message);
 }
 
 static void check_toolchains(GArray *checks, const GPtrArray *installed)
@@ -272,8 +297,9 @@ static void check_toolchains(GArray *checks, const GPtrArray *installed)
     g_autoptr(TnEvents) unheard = tn_events_new();
     g_autoptr(GPtrArray) jobs = tn_jobs_new();
 
-    add(checks, "state", TN_CHECK_OK, "%u toolchain%s installed", installed->len,
-        installed->len == 1 ? " is" : "s are");
+    add_check(checks, TN_TOPIC_STATE, TN_CHECK_OK,
+              ngettext("%u toolchain is installed", "%u toolchains are installed", installed->len),
+              installed->len);
     for (guint i = 0; i < installed->len; i++) {
         const TnInstalled *one = installed->pdata[i];
 
@@ -292,13 +318,13 @@ static void check_stores(GArray *checks)
     g_auto(GStrv) shelves = tn_store_shelves();
 
     if (site != NULL && access(site, R_OK | X_OK) != 0)
-        add(checks, "state", TN_CHECK_BROKEN,
-            "the site's store, %s, can't be read: %s\nMend TUNAN_STORE, or unset it.", site,
-            g_strerror(errno));
+        add_check(checks, TN_TOPIC_STATE, TN_CHECK_BROKEN,
+                  "the site's store, %s, can't be read: %s\nMend TUNAN_STORE, or unset it.", site,
+                  g_strerror(errno));
     for (char **shelf = shelves; *shelf != NULL; shelf++)
         if (tn_staging_sweep(*shelf, true) > 0)
-            add(checks, "state", TN_CHECK_MISSING,
-                "an interrupted install takes room in %s\nRun `tunan gc`.", *shelf);
+            add_check(checks, TN_TOPIC_STATE, TN_CHECK_MISSING,
+                      "an interrupted install takes room in %s\nRun `tunan gc`.", *shelf);
 }
 
 static void clear_check(void *check)
@@ -321,15 +347,15 @@ GArray *tn_checkup(TnContext *context)
     check_compilers(checks, installed);
     check_bolt(checks);
     check_ptrace(checks);
-    check_tools(checks, "debuggers");
-    check_tools(checks, "mpi");
+    check_tools(checks, TN_TOPIC_DEBUGGERS);
+    check_tools(checks, TN_TOPIC_MPI);
     check_gpus(checks);
-    check_tools(checks, "gpu");
-    check_tools(checks, "tools");
+    check_tools(checks, TN_TOPIC_GPU);
+    check_tools(checks, TN_TOPIC_TOOLS);
     check_hosts(checks, hosts);
     check_room(checks);
-    add(checks, "state", hosts != NULL ? TN_CHECK_OK : TN_CHECK_BROKEN, "%s",
-        hosts != NULL ? "the database is sound" : error->message);
+    add_check(checks, TN_TOPIC_STATE, hosts != NULL ? TN_CHECK_OK : TN_CHECK_BROKEN, "%s",
+              hosts != NULL ? _("the database is sound") : error->message);
     check_stores(checks);
     check_toolchains(checks, installed);
     return checks;

@@ -9,8 +9,19 @@ typedef enum {
     TN_CHECK_BROKEN,  /* something that the user set up does not work */
 } TnCheckState;
 
+typedef enum {
+    TN_TOPIC_SAMPLING,
+    TN_TOPIC_COMPILERS,
+    TN_TOPIC_DEBUGGERS,
+    TN_TOPIC_MPI,
+    TN_TOPIC_GPU,
+    TN_TOPIC_TOOLS,
+    TN_TOPIC_HOSTS,
+    TN_TOPIC_STATE,
+} TnCheckTopic;
+
 typedef struct {
-    const char *topic; /* a fixed word */
+    TnCheckTopic topic;
     TnCheckState state;
     char *text; /* what was found; any later lines are the cure */
 } TnCheck;

@@ -40,24 +40,24 @@ static void offer_commands(TnOffers *offers, const char *group)
         g_autofree char *word = g_strndup(rest, strcspn(rest, " "));
         g_autofree char *subgroup = g_strconcat(group, word, " ", NULL);
         if (g_str_equal(word, rest))
-            tn_offer(offers, word, command->summary);
+            tn_offer(offers, word, _(command->summary));
         else if (tn_command_find(subgroup, true) == command)
-            tn_offer(offers, word, "A group of commands");
+            tn_offer(offers, word, _("A group of commands"));
     }
     if (offers->word[0] == '-')
-        tn_offer(offers, "--help", "List the commands");
+        tn_offer(offers, "--help", _("List the commands"));
     if (offers->word[0] == '-' && *group == '\0')
-        tn_offer(offers, "--version", "Print tunan's version");
+        tn_offer(offers, "--version", _("Print tunan's version"));
 }
 
-static void offer_options(TnOffers *offers, const GOptionEntry *options)
+static void offer_options(TnOffers *offers, const TnOption *options)
 {
-    for (; options->long_name != NULL; options++) {
-        g_autofree char *name = g_strconcat("--", options->long_name, NULL);
+    for (; options->name != NULL; options++) {
+        g_autofree char *name = g_strconcat("--", options->name, NULL);
+        g_autofree char *help = tn_option_help(options);
 
-        tn_offer(offers, name, options->description);
+        tn_offer(offers, name, help);
     }
-    tn_offer(offers, "--help", "Show how to use this command");
 }
 
 static char *find_folder(char **words)
@@ -78,12 +78,12 @@ static char *find_folder(char **words)
 /* WORDS follow the command's name, and end with the one to complete. */
 static void offer_for_command(TnOffers *offers, const TnCommand *command, char **words)
 {
-    g_autofree GOptionEntry *options = tn_options_of(command);
+    g_autofree TnOption *options = tn_options_of(command);
     g_autofree char *name = g_strndup(offers->word, strcspn(offers->word, "="));
-    const GOptionEntry *open = NULL, *joined = tn_options_find(options, name);
+    const TnOption *open = NULL, *joined = tn_options_find(options, name);
 
     for (; words[1] != NULL; words++) {
-        const GOptionEntry *option = open == NULL ? tn_options_find(options, *words) : NULL;
+        const TnOption *option = open == NULL ? tn_options_find(options, *words) : NULL;
 
         if (g_str_equal(*words, "--")) {
             offers->kind = words[2] == NULL ? "programs" : "files";
@@ -95,14 +95,14 @@ static void offer_for_command(TnOffers *offers, const TnCommand *command, char *
             : NULL;
     }
     if (open != NULL) {
-        tn_offer_values(offers, command, open);
+        tn_offer_values(offers, open->complete, open->offers);
     } else if (joined != NULL && !g_str_equal(name, offers->word)) {
         offers->settled = strlen(name) + 1;
-        tn_offer_values(offers, command, joined);
+        tn_offer_values(offers, joined->complete, joined->offers);
     } else if (offers->word[0] == '-' || !(command->flags & TN_COMMAND_ARGUMENTS)) {
         offer_options(offers, options);
     } else {
-        tn_offer_values(offers, command, NULL);
+        tn_offer_values(offers, command->complete, NULL);
     }
 }
 

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "base/project.h"
 #include "db/hosts.h"
+#include "db/open.h"
 #include "db/runs.h"
 #include "installer/recipe.h"
 #include "installer/system.h"
@@ -168,65 +170,30 @@ static void settle_list(TnOffers *offers)
         offers->settled = (size_t)(comma + 1 - offers->word);
 }
 
-/* The first row that fits decides. */
-static const struct {
-    const char *command; /* a pattern */
-    const char *option;  /* "" for the arguments */
-    void (*find)(TnOffers *offers);
-    const char *choices;
-} values[] = {
-    {"install", "", offer_recipes},
-    {"use", "", offer_toolchains},
-    {"env", "", offer_toolchains},
-    {"exec", "", offer_toolchains},
-    {"remove", "", offer_installed},
-    {"verify", "", offer_installed},
-    {"host add", ""},
-    {"host *", "", offer_hosts},
-    {"build", "", offer_targets},
-    {"history", "", offer_runs},
-    {"*", "host", offer_hosts},
-    {"*", "toolchain", offer_toolchains},
-    {"*", "preset", offer_presets, "debug release profile asan ubsan tsan"},
-    {"*", "sampler", NULL, "auto hardware software ip"},
-    {"install", "arch", NULL, "aarch64 x86_64"},
-    {"env", "format", NULL, "sh fish lmod modulefile"},
-    {"init", "tee", NULL, "java python"},
-    {"fdo", "try", settle_list, "autofdo pgo gcda lto tune bolt"},
-    {"fdo", "allow", settle_list, "compiler allocator environment binding cpu layout all"},
-    {"fdo", "timing", NULL, "auto whole"},
-    {"compare", "timing", NULL, "auto whole"},
-    {"fdo", "build-on", offer_hosts},
-    {"fdo", "format", NULL, "make cmake meson rpm debian"},
-    {"profile record", "setting", NULL, "training production profile"},
-    {"profile show", "by", NULL, "function line library thread rank all"},
-    {"profile convert", "format", NULL, "gcc llvm bolt perf"},
-    {"debug", "debugger", NULL, "gdb lldb cuda-gdb jdb pdb"},
-    {"debug", "dpu", offer_dpu_profiles},
-};
-
-/* By what --help calls the value. */
-static const char *kind_of(const char *placeholder)
+void tn_offer_values(TnOffers *offers, TnCompletionSource source, const char *words)
 {
-    if (g_regex_match_simple("^(FILE|ELF|PATH)\\b", placeholder, 0, 0))
-        return "files";
-    if (g_regex_match_simple("^(CMD|LAUNCHER)$", placeholder, 0, 0))
-        return "programs";
-    return g_str_equal(placeholder, "DIR") ? "folders" : "words";
-}
+    static const struct {
+        const char *kind;
+        void (*find)(TnOffers *offers);
+    } sources[] = {
+        [TN_COMPLETE_NOTHING] = {"words"},
+        [TN_COMPLETE_FILES] = {"files"},
+        [TN_COMPLETE_FOLDERS] = {"folders"},
+        [TN_COMPLETE_PROGRAMS] = {"programs"},
+        [TN_COMPLETE_LIST] = {"words", settle_list},
+        [TN_COMPLETE_RECIPES] = {"words", offer_recipes},
+        [TN_COMPLETE_INSTALLED] = {"words", offer_installed},
+        [TN_COMPLETE_TOOLCHAINS] = {"words", offer_toolchains},
+        [TN_COMPLETE_HOSTS] = {"words", offer_hosts},
+        [TN_COMPLETE_RUNS] = {"words", offer_runs},
+        [TN_COMPLETE_PRESETS] = {"words", offer_presets},
+        [TN_COMPLETE_TARGETS] = {"words", offer_targets},
+        [TN_COMPLETE_DPU_PROFILES] = {"words", offer_dpu_profiles},
+    };
+    g_auto(GStrv) values = g_strsplit(words ?: "", " ", 0);
 
-void tn_offer_values(TnOffers *offers, const TnCommand *command, const GOptionEntry *option)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        if (!g_pattern_match_simple(values[i].command, command->name)
-            || !g_str_equal(values[i].option, option != NULL ? option->long_name : ""))
-            continue;
-
-        g_auto(GStrv) choices = g_strsplit(values[i].choices ?: "", " ", 0);
-        if (values[i].find != NULL)
-            values[i].find(offers);
-        offer_each(offers, choices);
-        return;
-    }
-    offers->kind = option != NULL ? kind_of(option->arg_description ?: "") : "files";
+    offers->kind = sources[source].kind;
+    if (sources[source].find != NULL)
+        sources[source].find(offers);
+    offer_each(offers, values);
 }

@@ -1,7 +1,7 @@
 /* What may follow each option, and stand as each command's arguments. */
 #pragma once
 
-#include "cli/command.h"
+#include "base/option.h"
 
 typedef struct {
     const char *word;   /* what has been typed of it */
@@ -14,5 +14,6 @@ typedef struct {
 /* Adds VALUE if it fits the word. MEANING may be NULL. */
 void tn_offer(TnOffers *offers, const char *value, const char *meaning);
 
-/* With a NULL OPTION, the command's arguments. It creates nothing, and keeps errors to itself. */
-void tn_offer_values(TnOffers *offers, const TnCommand *command, const GOptionEntry *option);
+/* What SOURCE has, and the WORDS of an option's row, which may be NULL. It creates nothing, and
+ * keeps errors to itself. */
+void tn_offer_values(TnOffers *offers, TnCompletionSource source, const char *words);

@@ -16,7 +16,7 @@ typedef struct {
     TnResolvedRequest resolved;
     GPtrArray *strings;
     GPtrArray *vectors;
-} Launch;
+} EditorLaunch;
 
 static double seconds_of(const json_t *value)
 {
@@ -26,27 +26,27 @@ static double seconds_of(const json_t *value)
     return seconds;
 }
 
-static const char *keep(Launch *launch, char *text)
+static const char *keep(EditorLaunch *launch, char *text)
 {
     g_ptr_array_add(launch->strings, text);
     return text;
 }
 
 /* An editor's process picker gives a number as a string, and a person may do the opposite. */
-static const char *as_text(Launch *launch, const json_t *value)
+static const char *as_text(EditorLaunch *launch, const json_t *value)
 {
     if (json_is_number(value))
         return keep(launch, json_dumps(value, JSON_ENCODE_ANY));
     return json_is_string(value) ? keep(launch, g_strdup(json_string_value(value))) : NULL;
 }
 
-static const char *text_of(Launch *launch, const json_t *arguments, const char *key)
+static const char *text_of(EditorLaunch *launch, const json_t *arguments, const char *key)
 {
     return as_text(launch, json_object_get(arguments, key));
 }
 
 /* FIRST, unless it is NULL, and then a list's items or an object's NAME=VALUE pairs. */
-static const char *const *words_of(Launch *launch, const char *first, json_t *value)
+static const char *const *words_of(EditorLaunch *launch, const char *first, json_t *value)
 {
     TnWords *words = tn_words_new(first, NULL);
     const char *name = NULL;
@@ -84,7 +84,7 @@ static bool check_arguments(const json_t *arguments, GError **error)
         || tn_fail(error, "\"env\" must be an object, such as {\"OMP_NUM_THREADS\": \"2\"}");
 }
 
-static bool read_request(Launch *launch, const json_t *arguments, GError **error)
+static bool read_request(EditorLaunch *launch, const json_t *arguments, GError **error)
 {
     const char *program = text_of(launch, arguments, "program");
     const char *folder = text_of(launch, arguments, "cwd");
@@ -139,7 +139,7 @@ static bool read_request(Launch *launch, const json_t *arguments, GError **error
 static TnSession *open_session(const json_t *arguments, TnEvents *events, void *data,
                                GError **error)
 {
-    Launch *launch = data;
+    EditorLaunch *launch = data;
 
     if (!check_arguments(arguments, error) || !read_request(launch, arguments, error)
         || !tn_debug_request_resolve(&launch->resolved, text_of(launch, arguments, "host"),
@@ -154,7 +154,7 @@ static bool run_dap(TnContext *context, GError **error)
 {
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) vectors = TN_ARRAY_OF(g_array_unref);
-    Launch launch = {context, .strings = strings, .vectors = vectors};
+    EditorLaunch launch = {context, .strings = strings, .vectors = vectors};
     /* Standard input itself may become the program's. */
     tn_autofd int requests = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
     tn_autofd int protocol = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
@@ -172,14 +172,14 @@ static bool run_dap(TnContext *context, GError **error)
 const TnCommand tn_command_dap = {
     .name = "dap",
     .usage = "",
-    .summary = "Serve the Debug Adapter Protocol to an editor, on standard input and output",
-    .description =
+    .summary = N_("Serve the Debug Adapter Protocol to an editor, on standard input and output"),
+    .description = N_(
         "A launch or attach request takes: program, args, cwd, env, stopOnEntry, pid, core, mpi,\n"
         "job, host, toolchain, debugger, cuda, memcheck, racecheck, allGpus, opencl, tee, outside, "
         "dpu,\n"
         "workItem, arrayLength, setup, remoteShell, ranksPerDebugger and debuggerTimeout,\n"
         "which mean what the options of `tunan debug` do. stdin, stdout and stderr name files\n"
-        "for the program's streams, and append lists the outputs that are added to.\n",
+        "for the program's streams, and append lists the outputs that are added to."),
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT,
     .run = run_dap,
 };

@@ -25,69 +25,8 @@ static char **cores, **breaks, **setup;
 static gboolean batch, prompt, cuda, no_cuda, memcheck, no_racecheck, all_gpus, opencl, tee_task,
     outside, forget;
 
-static const GOptionEntry project_options[] = {
-    {"break", 'b', 0, G_OPTION_ARG_STRING_ARRAY, &breaks,
-     "Stop at a function or FILE:LINE, with `if CONDITION` if wanted", "PLACE"},
-    {"mpi", 0, 0, G_OPTION_ARG_STRING, &given.mpi, "Start the program as an MPI job with this line",
-     "LAUNCHER"},
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host, "Debug on this host", "NAME"},
-    {"toolchain", 0, 0, G_OPTION_ARG_STRING, &toolchain,
-     "Use this toolchain's environment and debugger", "T"},
-    {"debugger", 0, 0, G_OPTION_ARG_STRING, &given.debugger,
-     "gdb, lldb, cuda-gdb, or a path; with --tee, jdb or pdb", "D"},
-    {"cuda", 0, 0, G_OPTION_ARG_NONE, &cuda,
-     "Use cuda-gdb even if the program itself has no device code", NULL},
-    {"no-cuda", 0, 0, G_OPTION_ARG_NONE, &no_cuda,
-     "Debug or check only the host's side of a CUDA program", NULL},
-    {"memcheck", 0, 0, G_OPTION_ARG_NONE, &memcheck,
-     "Report overruns, use after free and leaks, on the CPU or in CUDA", NULL},
-    {"no-racecheck", 0, 0, G_OPTION_ARG_NONE, &no_racecheck,
-     "With --memcheck: do not run a CUDA program again for its races", NULL},
-    {"all-gpus", 0, 0, G_OPTION_ARG_NONE, &all_gpus, "With --mpi: let every rank see every GPU",
-     NULL},
-    {"opencl", 0, 0, G_OPTION_ARG_NONE, &opencl, "Debug the program's OpenCL kernels, on the CPU",
-     NULL},
-    {"work-item", 0, 0, G_OPTION_ARG_STRING, &given.work_item,
-     "With --opencl: stop in this work-item", "X[,Y[,Z]]"},
-    {"tee", 0, 0, G_OPTION_ARG_NONE, &tee_task, "Deploy and run the project's security application",
-     NULL},
-    {"outside", 0, 0, G_OPTION_ARG_NONE, &outside,
-     "With --tee: run it outside the TEE, under a debugger", NULL},
-    {"dpu", 0, 0, G_OPTION_ARG_STRING, &given.dpu,
-     "Debug microcode on the target that this profile describes", "PROFILE"},
-    {"array-length", 0, 0, G_OPTION_ARG_INT, &given.array_length,
-     "Show this many elements of a device's array or buffer (16)", "N"},
-    {"setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup, "Have the debugger run this first",
-     "COMMAND"},
-    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &batch_options.timeout,
-     "With --batch: report a hang after this long", "DURATION"},
-    {"max-hits", 0, 0, G_OPTION_ARG_INT, &batch_options.max_hits,
-     "With --batch: report a breakpoint this often for each rank (100)", "N"},
-    {"max-frames", 0, 0, G_OPTION_ARG_INT, &given.max_frames,
-     "With --batch: report this many frames of each stop (256)", "N"},
-    {"remote-shell", 0, 0, G_OPTION_ARG_STRING, &given.remote_shell,
-     "Reach a job's nodes with this, not with srun or ssh", "COMMAND"},
-    {"ranks-per-debugger", 0, 0, G_OPTION_ARG_INT, &given.ranks_per_debugger,
-     "How many ranks one gdb holds (16)", "N"},
-    {"debugger-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.debugger_timeout,
-     "Give up on a debugger that is silent this long (300)", "DURATION"},
-    {NULL},
-};
-
-static const GOptionEntry options[] = {
-    {"pid", 'p', 0, G_OPTION_ARG_INT, &given.pid, "Attach to a running process", "PID"},
-    {"job", 0, 0, G_OPTION_ARG_STRING, &given.job, "Attach to a running MPI job",
-     "LAUNCHER_PID|SLURM_ID"},
-    {"core", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cores,
-     "Open a core dump of the program, or those of a job's ranks", "FILE"},
-    {"batch", 0, 0, G_OPTION_ARG_NONE, &batch,
-     "Run unattended, and report breakpoints, crashes and hangs", NULL},
-    {"prompt", 0, 0, G_OPTION_ARG_NONE, &prompt,
-     "Give one process tunan's prompt, which has stats and export, and not gdb's", NULL},
-    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "With --batch: write the report as a web page too",
-     "FILE"},
-    {"forget", 0, 0, G_OPTION_ARG_NONE, &forget, "Drop the breakpoints remembered for the program",
-     NULL},
+static const TnOption options[] = {
+#include "base/options/debug.h"
     {NULL},
 };
 
@@ -145,23 +84,24 @@ static bool check_options(const TnContext *context, GError **error)
     const char *fault = NULL;
 
     if (!batch && (!tee_task || outside) && (html != NULL || context->mode != TN_RENDER_TEXT))
-        fault = "--html, --json and --events are for the report of --batch";
+        fault = _("--html, --json and --events are for the report of --batch");
     else if (!batch && (!tee_task || outside) && batch_options.timeout != 0
              && tn_project_text(context->project, "debug", "timeout") == NULL)
-        fault = "--timeout is for --batch\nAt a prompt, Ctrl-C stops a program that hangs.";
+        fault = _("--timeout is for --batch\nAt a prompt, Ctrl-C stops a program that hangs.");
     else if (!batch && tee_task && given.debugger != NULL && has_own_breaks(context))
-        fault = "--break is for tunan's prompt\nLeave out --debugger, or pass jdb's or pdb's own "
-                "command with --setup.";
+        fault = _("--break is for tunan's prompt\nLeave out --debugger, or pass jdb's or pdb's own "
+                  "command with --setup.");
     else if (batch && prompt)
-        fault = "--prompt is for when somebody is there to type\nLeave out --batch and --memcheck.";
+        fault =
+            _("--prompt is for when somebody is there to type\nLeave out --batch and --memcheck.");
     else if (given.max_frames < 0 || given.max_frames > TN_STACK_DEPTH_MAX)
-        fault = "--max-frames takes a number from 1 to 1000000";
+        fault = _("--max-frames takes a number from 1 to 1000000");
     else if (cuda && no_cuda)
-        fault = "--cuda and --no-cuda exclude each other";
+        fault = _("--cuda and --no-cuda exclude each other");
     else if (!(batch_options.timeout >= 0) || batch_options.max_hits < 0)
-        fault = "--timeout and --max-hits take a number above 0";
+        fault = _("--timeout and --max-hits take a number above 0");
     else if (context->arguments[0] != NULL && context->after_dashes != NULL && cores == NULL)
-        fault = "the program and all its arguments go after `--`";
+        fault = _("the program and all its arguments go after `--`");
     return fault == NULL || tn_fail_as(error, TN_ERROR_USAGE, "%s", fault);
 }
 
@@ -363,21 +303,21 @@ static bool run_debug(TnContext *context, GError **error)
 const TnCommand tn_command_debug = {
     .name = "debug",
     .usage = "[--pid PID | --job ID | -- PROGRAM ARG...]",
-    .summary = "Debug a process, an MPI job, GPU kernels, a security application or microcode",
-    .description = "With no program, it takes the one that the project last built.\n\n"
-                   "Examples:\n"
-                   "  tunan debug -- ./app input.txt\n"
-                   "  tunan debug --host board -- ./app\n"
-                   "  tunan debug --batch --break 'solve if n > 3' --html report.html -- ./app\n"
-                   "  tunan debug --mpi 'mpirun -n 8' -- ./app\n"
-                   "  tunan debug --batch --timeout 600 --mpi 'srun -N2 -n8' -- ./app\n"
-                   "  tunan debug --memcheck --mpi 'mpirun -n 4' -- ./app\n"
-                   "  tunan debug --opencl --break scale -- ./app\n"
-                   "  tunan debug --tee --outside --break Main.java:12\n"
-                   "  tunan debug --dpu qemu-virt -- firmware.elf\n",
+    .summary = N_("Debug a process, an MPI job, GPU kernels, a security application or microcode"),
+    .description = N_("With no program, it takes the one that the project last built."),
+    .examples = "  tunan debug -- ./app input.txt\n"
+                "  tunan debug --host board -- ./app\n"
+                "  tunan debug --batch --break 'solve if n > 3' --html report.html -- ./app\n"
+                "  tunan debug --mpi 'mpirun -n 8' -- ./app\n"
+                "  tunan debug --batch --timeout 600 --mpi 'srun -N2 -n8' -- ./app\n"
+                "  tunan debug --memcheck --mpi 'mpirun -n 4' -- ./app\n"
+                "  tunan debug --opencl --break scale -- ./app\n"
+                "  tunan debug --tee --outside --break Main.java:12\n"
+                "  tunan debug --dpu qemu-virt -- firmware.elf\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_SHOWS_OUTPUT
         | TN_COMMAND_ARGUMENTS | TN_COMMAND_DASHES,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
-    .project_options = project_options,
+    .section = "debug",
     .run = run_debug,
 };

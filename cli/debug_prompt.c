@@ -23,7 +23,7 @@ typedef struct {
 
 static void say(GString *text)
 {
-    fputs(text->str, stdout);
+    tn_print(stdout, text->str);
     fflush(stdout);
     g_string_truncate(text, 0);
 }
@@ -69,9 +69,13 @@ static bool await_focus(Prompt *prompt, double timeout, GError **error)
     g_autoptr(TnRanks) running =
         tn_session_ranks(session, prompt->console.focus, TN_DEBUGGEE_RUNNING);
     g_autofree char *list = tn_ranks_format(running);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     if (*list != '\0')
-        printf("[%s] still running: `wait` waits for them, and `interrupt` stops them\n", list);
+        g_string_printf(
+            text, _("[%s] still running: `wait` waits for them, and `interrupt` stops them\n"),
+            list);
+    say(text);
     return true;
 }
 
@@ -90,8 +94,8 @@ static bool execute(Prompt *prompt, const char *line, GError **error)
     if (strcmp(line, "help") == 0)
         g_string_prepend(
             answer,
-            "  quit                   end the job, or let go of one that was attached to\n"
-            "  wait                   wait until no rank in focus is running\n");
+            _("  quit                   end the job, or let go of one that was attached to\n"
+              "  wait                   wait until no rank in focus is running\n"));
 
     /* Some of gdb's own commands, such as `until`, resume too. */
     bool resumed =
@@ -165,8 +169,8 @@ static bool converse(Prompt *prompt, GError **error)
         if (g_strcmp0(line, other_way) == 0)
             tn_render_error(
                 session->attached
-                    ? "tunan does not end a job that it attached to\n`quit` lets go of it."
-                    : "a job that tunan launched cannot go on without it\n`quit` ends it.");
+                    ? _("tunan does not end a job that it attached to\n`quit` lets go of it.")
+                    : _("a job that tunan launched cannot go on without it\n`quit` ends it."));
         else if (outcome == TN_LINE_ENDED || (line != NULL && g_strv_contains(farewells, line)))
             return true;
         else if (line != NULL && !carry_out(prompt, line, error))

@@ -21,21 +21,21 @@ static bool check_combination(const TnDebugRequest *request, bool has_host, GErr
     const char *fault = NULL;
 
     if (kinds > 1)
-        fault = "--pid, --job, --core and --mpi exclude each other";
+        fault = _("--pid, --job, --core and --mpi exclude each other");
     else if (request->pid < 0)
-        fault = "--pid takes a process's id, which is above 0";
+        fault = _("--pid takes a process's id, which is above 0");
     else if (attaching && request->command != NULL)
-        fault = "what is attached to is running already, so no program is named";
+        fault = _("what is attached to is running already, so no program is named");
     else if (has_host && request->core != NULL)
-        fault = "--core opens a file on this machine\nCopy the dump and the program here, and "
-                "leave out --host.";
+        fault = _("--core opens a file on this machine\nCopy the dump and the program here, and "
+                  "leave out --host.");
     else if (has_host && request->job != NULL)
-        fault = "--job attaches from where the launcher runs\nRun tunan there, or start the job "
-                "with --mpi.";
+        fault = _("--job attaches from where the launcher runs\nRun tunan there, or start the job "
+                  "with --mpi.");
     else if (request->mpi != NULL && *request->mpi == '\0')
-        fault = "--mpi takes the launcher's line, such as 'mpirun -n 4'";
+        fault = _("--mpi takes the launcher's line, such as 'mpirun -n 4'");
     else if (request->ranks_per_debugger < 0 || request->debugger_timeout < 0)
-        fault = "--ranks-per-debugger and --debugger-timeout take a number above 0";
+        fault = _("--ranks-per-debugger and --debugger-timeout take a number above 0");
     return fault == NULL || tn_fail_as(error, TN_ERROR_USAGE, "%s", fault);
 }
 
@@ -48,23 +48,23 @@ static bool check_kind(const TnDebugRequest *request, bool has_host, GError **er
     const char *fault = NULL;
 
     if (kinds > 1)
-        fault = "--cuda or --memcheck, --opencl, --tee and --dpu exclude each other";
+        fault = _("--cuda or --memcheck, --opencl, --tee and --dpu exclude each other");
     else if (request->memcheck && !launches_one && request->mpi == NULL)
-        fault = "--memcheck starts the program itself\nLeave out --pid, --job and --core.";
+        fault = _("--memcheck starts the program itself\nLeave out --pid, --job and --core.");
     else if ((request->opencl || request->tee || request->dpu != NULL) && !launches_one)
-        fault = "--opencl, --tee and --dpu start one program themselves\nLeave out --pid, --job, "
-                "--core and --mpi.";
+        fault = _("--opencl, --tee and --dpu start one program themselves\nLeave out --pid, --job, "
+                  "--core and --mpi.");
     else if (request->opencl && has_host)
-        fault = "--opencl simulates its device on this machine\nLeave out --host.";
+        fault = _("--opencl simulates its device on this machine\nLeave out --host.");
     else if (request->dpu != NULL && has_host)
-        fault = "--dpu reaches its target as the profile says\nLeave out --host, and put ssh in "
-                "the profile's `connect`.";
+        fault = _("--dpu reaches its target as the profile says\nLeave out --host, and put ssh in "
+                  "the profile's `connect`.");
     else if (request->work_item != NULL && !request->opencl)
-        fault = "--work-item is for --opencl";
+        fault = _("--work-item is for --opencl");
     else if (request->outside && !request->tee)
-        fault = "--outside is for --tee";
+        fault = _("--outside is for --tee");
     else if (request->array_length < 0 || request->array_length > TN_ARRAY_LENGTH_MAX)
-        fault = "--array-length takes a number from 1 to 65536";
+        fault = _("--array-length takes a number from 1 to 65536");
     return fault == NULL || tn_fail_as(error, TN_ERROR_USAGE, "%s", fault);
 }
 

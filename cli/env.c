@@ -4,11 +4,11 @@
 static char *format;
 static gboolean libraries;
 
-static const GOptionEntry options[] = {
-    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "sh (the default), fish, lmod or modulefile",
-     "F"},
-    {"libraries", 0, 0, G_OPTION_ARG_NONE, &libraries,
-     "Set LD_LIBRARY_PATH too, which may break other programs", NULL},
+static const TnOption options[] = {
+    {"format", TN_VALUE_TEXT, &format, N_("sh (the default), fish, lmod or modulefile"), "F",
+     .offers = "sh fish lmod modulefile"},
+    {"libraries", TN_VALUE_BOOLEAN, &libraries,
+     N_("Set LD_LIBRARY_PATH too, which may break other programs")},
     {NULL},
 };
 
@@ -37,12 +37,13 @@ static bool run_env(TnContext *context, GError **error)
 const TnCommand tn_command_env = {
     .name = "env",
     .usage = "[NAME[@VERSION]...]",
-    .summary = "Print the settings that activate toolchains in a shell",
-    .description = "With no NAME: the project's pins, and the defaults from `tunan use`.\n\n"
-                   "  eval \"$(tunan env gcc-openeuler)\"\n"
-                   "  tunan env --format fish | source\n"
-                   "  tunan env bisheng-compiler --format lmod > modules/bisheng/5.2.0.lua",
+    .summary = N_("Print the settings that activate toolchains in a shell"),
+    .description = N_("With no NAME: the project's pins, and the defaults from `tunan use`."),
+    .examples = "  eval \"$(tunan env gcc-openeuler)\"\n"
+                "  tunan env --format fish | source\n"
+                "  tunan env bisheng-compiler --format lmod > modules/bisheng/5.2.0.lua\n",
     .flags = TN_COMMAND_ARGUMENTS | TN_COMMAND_GIVES_SECRET,
+    .complete = TN_COMPLETE_TOOLCHAINS,
     .options = options,
     .run = run_env,
 };

@@ -12,9 +12,9 @@ enum {
 
 static gboolean libraries;
 
-static const GOptionEntry options[] = {
-    {"libraries", 0, 0, G_OPTION_ARG_NONE, &libraries,
-     "Set LD_LIBRARY_PATH too, which may break other programs", NULL},
+static const TnOption options[] = {
+    {"libraries", TN_VALUE_BOOLEAN, &libraries,
+     N_("Set LD_LIBRARY_PATH too, which may break other programs")},
     {NULL},
 };
 
@@ -45,10 +45,11 @@ static bool run_exec(TnContext *context, GError **error)
 const TnCommand tn_command_exec = {
     .name = "exec",
     .usage = "[NAME[@VERSION]...] -- COMMAND...",
-    .summary = "Run a command with toolchains activated",
-    .description = "With no NAME: the project's pins, and the defaults from `tunan use`.\n\n"
-                   "  tunan exec bisheng-jdk@17 -- javac Main.java",
+    .summary = N_("Run a command with toolchains activated"),
+    .description = N_("With no NAME: the project's pins, and the defaults from `tunan use`."),
+    .examples = "  tunan exec bisheng-jdk@17 -- javac Main.java\n",
     .flags = TN_COMMAND_ARGUMENTS | TN_COMMAND_DASHES,
+    .complete = TN_COMPLETE_TOOLCHAINS,
     .options = options,
     .run = run_exec,
 };

@@ -1,7 +1,6 @@
 #include "fdo/fdo.h"
 #include "build/variant/variant.h"
 #include "cli/build_host.h"
-#include "cli/workload_options.h"
 #include "db/hosts.h"
 #include "fdo/lab/lab.h"
 #include "fdo/winner/export.h"
@@ -14,52 +13,8 @@ static gboolean reset, export, status, verify;
 static double least_percent;
 static char *format, *host_name, **machine_names;
 
-static const GOptionEntry project_options[] = {
-    {"train", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.train,
-     "Run the program on typical input; may repeat", "CMD"},
-    {"bench", 0, 0, G_OPTION_ARG_STRING_ARRAY, &fdo.benches,
-     "What to time, if not the training; may repeat", "CMD"},
-    TN_WORKLOAD_OPTIONS(fdo),
-    {"toolchain", 0, 0, G_OPTION_ARG_STRING, &fdo.toolchain,
-     "An installed toolchain, or a compiler", "T"},
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host_name, "Build, train and time on this host", "H"},
-    {"build-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &machine_names,
-     "Build candidates on this host, or behind this launcher line; may repeat", "H|LAUNCHER"},
-    {"mpi", 0, 0, G_OPTION_ARG_STRING, &fdo.mpi,
-     "Run the training and the benchmark behind this launcher line", "LAUNCHER"},
-    {"try", 0, 0, G_OPTION_ARG_STRING, &fdo.methods,
-     "Some of autofdo,pgo,gcda,lto,tune,bolt (with no search)", "LIST"},
-    {"allow", 0, 0, G_OPTION_ARG_STRING, &fdo.allow,
-     "Some of compiler,allocator,environment,binding,cpu,layout or all", "LIST"},
-    {"sampler", 0, 0, G_OPTION_ARG_STRING, &fdo.sampler, "auto, hardware, software or ip", "S"},
-    {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &fdo.budget, "The time allowed", "DURATION"},
-    {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.profiles,
-     "Use a recording or perf.data as the samples; may repeat", "FILE"},
-    {"binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fdo.binaries,
-     "An older release that --profile is of; may repeat", "ELF"},
-    {"report", 0, 0, G_OPTION_ARG_FILENAME, &fdo.report, "Where to write the HTML report", "FILE"},
-    {NULL},
-};
-
-static const GOptionEntry options[] = {
-    {"retrain", 0, 0, G_OPTION_ARG_NONE, &fdo.retrain, "Reuse no earlier run's training", NULL},
-    {"refresh", 0, 0, G_OPTION_ARG_NONE, &fdo.refresh,
-     "Train the kept winner again and check it, with no contest", NULL},
-    {"keep", 0, 0, G_OPTION_ARG_STRING, &fdo.keep,
-     "Keep another candidate that passed in the last run", "NAME"},
-    {"all-or-nothing", 0, 0, G_OPTION_ARG_NONE, &fdo.all_or_nothing,
-     "If interrupted, don't keep the best so far", NULL},
-    {"status", 0, 0, G_OPTION_ARG_NONE, &status, "Say what is kept, and how well it still fits",
-     NULL},
-    {"verify", 0, 0, G_OPTION_ARG_NONE, &verify,
-     "Say whether each FILE is the winner; exit 1 if not", NULL},
-    {"min-match", 0, 0, G_OPTION_ARG_DOUBLE, &least_percent,
-     "With those two: exit 1 if less of the profile fits", "PERCENT"},
-    {"reset", 0, 0, G_OPTION_ARG_NONE, &reset, "Forget the kept winner", NULL},
-    {"export", 0, 0, G_OPTION_ARG_NONE, &export,
-     "Print what makes the winner in a build with no tunan", NULL},
-    {"format", 0, 0, G_OPTION_ARG_STRING, &format,
-     "For --export: make (the default), cmake, meson, rpm or debian", "F"},
+static const TnOption options[] = {
+#include "base/options/fdo.h"
     {NULL},
 };
 
@@ -68,7 +23,7 @@ static bool forget_winner(TnContext *context, GError **error)
     if (!tn_kept_forget(fdo.folder, error))
         return false;
     tn_emit_result(context->events, json_pack("{ss}", "kept", "baseline"),
-                   "No winner is kept: the next `tunan build` makes the project as it is.\n");
+                   _("No winner is kept: the next `tunan build` makes the project as it is.\n"));
     return true;
 }
 
@@ -164,15 +119,15 @@ static bool run_fdo(TnContext *context, GError **error)
 const TnCommand tn_command_fdo = {
     .name = "fdo",
     .usage = "--train CMD | --verify FILE...",
-    .summary = "Profile the program, rebuild it, and keep the build that proves fastest",
+    .summary = N_("Profile the program, rebuild it, and keep the build that proves fastest"),
     .description =
-        "Each CMD is a shell command line, run in the project's folder, and each FILE is\n"
-        "relative to that folder. Options down to --report may be set in tunan.ini's\n"
-        "[fdo] section.\n\n"
-        "  tunan fdo --train './app typical.in' --bench './app other.in'\n"
-        "  tunan fdo --train 'java -jar app.jar typical.in'\n",
+        N_("Each CMD is a shell command line, run in the project's folder, and each FILE is\n"
+           "relative to that folder."),
+    .examples = "  tunan fdo --train './app typical.in' --bench './app other.in'\n"
+                "  tunan fdo --train 'java -jar app.jar typical.in'\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
-    .project_options = project_options,
+    .section = "fdo",
     .run = run_fdo,
 };

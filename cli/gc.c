@@ -21,18 +21,20 @@ static gboolean dry_run;
 static int runs = USUAL_RUNS;
 static char *days, *logs, *profiles, *variants;
 
-static const GOptionEntry options[] = {
-    {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "Say what would go, and remove nothing", NULL},
-    {"runs", 0, 0, G_OPTION_ARG_INT, &runs,
-     "Keep the latest N runs in the history (" G_STRINGIFY(USUAL_RUNS) ")", "N"},
-    {"logs", 0, 0, G_OPTION_ARG_STRING, &logs, "Keep this much of their logs (" USUAL_LOGS ")",
-     "SIZE"},
-    {"profiles", 0, 0, G_OPTION_ARG_STRING, &profiles,
-     "Keep this much of the trainings' samples and counts (" USUAL_PROFILES ")", "SIZE"},
-    {"variants", 0, 0, G_OPTION_ARG_STRING, &variants,
-     "Keep this much of other variants' outputs (" USUAL_VARIANTS ")", "SIZE"},
-    {"days", 0, 0, G_OPTION_ARG_STRING, &days,
-     "Keep no log, profile or variant for longer (" USUAL_DAYS ")", "N|DURATION"},
+static const TnOption options[] = {
+    {"dry-run", TN_VALUE_BOOLEAN, &dry_run, N_("Say what would go, and remove nothing"),
+     .letter = 'n'},
+    {"runs", TN_VALUE_COUNT, &runs, N_("Keep the latest N runs in the history (%s)"), "N",
+     .usual = G_STRINGIFY(USUAL_RUNS)},
+    {"logs", TN_VALUE_TEXT, &logs, N_("Keep this much of their logs (%s)"), "SIZE",
+     .usual = USUAL_LOGS},
+    {"profiles", TN_VALUE_TEXT, &profiles,
+     N_("Keep this much of the trainings' samples and counts (%s)"), "SIZE",
+     .usual = USUAL_PROFILES},
+    {"variants", TN_VALUE_TEXT, &variants, N_("Keep this much of other variants' outputs (%s)"),
+     "SIZE", .usual = USUAL_VARIANTS},
+    {"days", TN_VALUE_TEXT, &days, N_("Keep no log, profile or variant for longer (%s)"),
+     "N|DURATION", .usual = USUAL_DAYS},
     {NULL},
 };
 
@@ -46,8 +48,8 @@ typedef struct {
 static bool parse_size(const char *option, const char *text, guint64 *bytes, GError **error)
 {
     return tn_parse_size(text, bytes)
-        || tn_fail_as(error, TN_ERROR_USAGE, "%s must be " TN_SIZE_FORMS ", not '%s'", option,
-                      text);
+        || tn_fail_as(error, TN_ERROR_USAGE, "%s must be a size such as 0, 512M or 1.5G, not '%s'",
+                      option, text);
 }
 
 static bool read_bounds(TnHistoryBounds *history, TnSweepBounds *projects, GError **error)
@@ -77,26 +79,33 @@ static bool check_home(GError **error)
         || tn_fail_errno(error, "cannot remove anything from %s", home);
 }
 
-static void describe(GString *text, guint64 bytes, const char *what)
+static void describe(GString *text, guint64 bytes, const char *format)
 {
     g_autofree char *size = g_format_size(bytes);
 
-    g_string_append_printf(text, "  %s of %s\n", size, what);
+    g_string_append_printf(text, format, size);
 }
 
 static void report(TnContext *context, const Removed *removed)
 {
-    g_autoptr(GString) text = g_string_new(dry_run ? "Would remove:\n" : "Removed:\n");
+    g_autoptr(GString) text = g_string_new(dry_run ? _("Would remove:\n") : _("Removed:\n"));
 
-    describe(text, removed->download_bytes, "downloads");
-    describe(text, removed->swept.variant_bytes, "other variants' outputs");
-    describe(text, removed->swept.profile_bytes, "samples and counts");
-    describe(text, removed->pruned.log_bytes, "logs");
+    describe(text, removed->download_bytes, _("  %s of downloads\n"));
+    describe(text, removed->swept.variant_bytes, _("  %s of other variants' outputs\n"));
+    describe(text, removed->swept.profile_bytes, _("  %s of samples and counts\n"));
+    describe(text, removed->pruned.log_bytes, _("  %s of logs\n"));
+    /* Translators: this and the next two make one line. */
+    g_string_append_printf(text,
+                           ngettext("  %u old run, ", "  %u old runs, ", removed->pruned.runs),
+                           removed->pruned.runs);
     g_string_append_printf(
-        text, "  %u old run%s, %u unfinished install%s, and the state of %u %s gone\n",
-        removed->pruned.runs, removed->pruned.runs == 1 ? "" : "s", removed->unfinished,
-        removed->unfinished == 1 ? "" : "s", removed->swept.projects,
-        removed->swept.projects == 1 ? "project that is" : "projects that are");
+        text, ngettext("%u unfinished install, ", "%u unfinished installs, ", removed->unfinished),
+        removed->unfinished);
+    g_string_append_printf(text,
+                           ngettext("and the state of %u project that is gone\n",
+                                    "and the state of %u projects that are gone\n",
+                                    removed->swept.projects),
+                           removed->swept.projects);
     tn_emit_result(context->events,
                    json_pack("{sI si sI sI sI si si sb}", "download_bytes",
                              (json_int_t)removed->download_bytes, "unfinished", removed->unfinished,
@@ -148,12 +157,12 @@ static bool run_gc(TnContext *context, GError **error)
 const TnCommand tn_command_gc = {
     .name = "gc",
     .usage = "",
-    .summary = "Remove downloads, and the oldest logs, profiles and variants",
-    .description =
+    .summary = N_("Remove downloads, and the oldest logs, profiles and variants"),
+    .description = N_(
         "A SIZE is over all projects, in bytes or with K, M, G or T. Installed toolchains stay,\n"
-        "and so do FDO winners and whatever a running tunan is using.\n\n"
-        "  tunan gc --dry-run\n"
-        "  tunan gc --variants 0 --days 7",
+        "and so do FDO winners and whatever a running tunan is using."),
+    .examples = "  tunan gc --dry-run\n"
+                "  tunan gc --variants 0 --days 7\n",
     .options = options,
     .run = run_gc,
 };

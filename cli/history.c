@@ -14,17 +14,28 @@ enum {
 static int limit;
 static char *timeline;
 
-static const GOptionEntry options[] = {
-    {"limit", 'n', 0, G_OPTION_ARG_INT, &limit, "List the latest N runs (20; with --json, all)",
-     "N"},
-    {"timeline", 0, 0, G_OPTION_ARG_FILENAME, &timeline,
-     "Write the run's compiles and links as a trace that Perfetto opens", "FILE"},
+static const TnOption options[] = {
+    {"limit", TN_VALUE_COUNT, &limit, N_("List the latest N runs (20; with --json, all)"), "N",
+     .letter = 'n'},
+    {"timeline", TN_VALUE_TEXT, &timeline,
+     N_("Write the run's compiles and links as a trace that Perfetto opens"), "FILE",
+     .complete = TN_COMPLETE_FILES},
     {NULL},
 };
 
 static const char *field(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));
+}
+
+/* A run's or a step's, as the database spells it. */
+static const char *status_of(const json_t *object)
+{
+    static const char *const known[] = {N_("running"),     N_("done"),       N_("failed"),
+                                        N_("interrupted"), N_("unfinished"), NULL};
+    const char *status = field(object, "status");
+
+    return g_strv_contains(known, status) ? _(status) : status;
 }
 
 static char *local_start(const json_t *run)
@@ -44,22 +55,22 @@ static char *duration(const json_t *object)
 
 static void describe_list(GString *text, const json_t *runs)
 {
+    static const int widths[] = {5, -19, -11, 11};
     json_t *run;
     size_t i;
 
     if (json_array_size(runs) == 0) {
-        g_string_append(text, "No runs yet.\n");
+        g_string_append(text, _("No runs yet.\n"));
         return;
     }
-    g_string_append_printf(text, "%5s  %-19s  %-11s  %11s  %s\n", "RUN", "STARTED", "STATUS",
-                           "TIME", "COMMAND");
+    tn_append_row(text, widths, _("RUN"), _("STARTED"), _("STATUS"), _("TIME"), _("COMMAND"), NULL);
     json_array_foreach(runs, i, run) {
+        g_autofree char *number = json_dumps(json_object_get(run, "run"), JSON_ENCODE_ANY);
         g_autofree char *started = local_start(run);
         g_autofree char *took = duration(run);
 
-        g_string_append_printf(text, "%5lld  %-19s  %-11s  %11s  %s\n",
-                               json_integer_value(json_object_get(run, "run")), started,
-                               field(run, "status"), took, field(run, "command_line"));
+        tn_append_row(text, widths, number, started, status_of(run), took,
+                      field(run, "command_line"), NULL);
     }
 }
 
@@ -71,8 +82,10 @@ static void describe_steps(GString *text, const json_t *steps)
     json_array_foreach(steps, i, step) {
         g_autofree char *took = duration(step);
 
-        g_string_append_printf(text, "%s  %-10s  %11s  %s\n", i == 0 ? "\nSteps:\n" : "",
-                               field(step, "status"), took, field(step, "title"));
+        if (i == 0)
+            g_string_append(text, _("\nSteps:\n"));
+        tn_append_row(text, (int[]){0, -10, 11}, "", status_of(step), took,
+                      field(step, "title") ?: "", NULL);
     }
 }
 
@@ -85,7 +98,7 @@ static void describe_log(GString *text, const json_t *log)
         const char *kind = field(event, "event");
 
         if (i == 0)
-            g_string_append(text, "\nLog:\n");
+            g_string_append(text, _("\nLog:\n"));
         if (!g_str_equal(kind, tn_event_kind_name(TN_EVENT_DIAGNOSTIC)))
             g_string_append_printf(
                 text, "  %s%s\n",
@@ -99,19 +112,19 @@ static void describe_run(GString *text, const json_t *run)
     g_autofree char *started = local_start(run);
     g_autofree char *took = duration(run);
 
-    g_string_append_printf(text, "Command: %s\nFolder:  %s\nHost:    %s\n",
+    g_string_append_printf(text, _("Command: %s\nFolder:  %s\nHost:    %s\n"),
                            field(run, "command_line"), field(run, "folder"), field(run, "host"));
-    g_string_append_printf(text, "Started: %s\nTime:    %s\nStatus:  %s\n", started, took,
-                           field(run, "status"));
+    g_string_append_printf(text, _("Started: %s\nTime:    %s\nStatus:  %s\n"), started, took,
+                           status_of(run));
     describe_steps(text, json_object_get(run, "steps"));
     tn_describe_build(text, run);
     describe_log(text, json_object_get(run, "log"));
     /* Each step has a line in the log. */
     if (json_array_size(json_object_get(run, "log")) == 0
         && json_array_size(json_object_get(run, "steps")) > 0)
-        g_string_append(text, "\n`tunan gc` has removed its log.\n");
+        g_string_append(text, _("\n`tunan gc` has removed its log.\n"));
     if (field(run, "error") != NULL)
-        g_string_append_printf(text, "\nError: %s\n", field(run, "error"));
+        g_string_append_printf(text, _("\nError: %s\n"), field(run, "error"));
 }
 
 static bool write_timeline(const json_t *run, GError **error)
@@ -174,8 +187,9 @@ static bool run_history(TnContext *context, GError **error)
 const TnCommand tn_command_history = {
     .name = "history",
     .usage = "[RUN]",
-    .summary = "List past runs, or show one with its steps and log",
+    .summary = N_("List past runs, or show one with its steps and log"),
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_RUNS,
     .options = options,
     .run = run_history,
 };

@@ -13,16 +13,18 @@ static char *identity, *jump, *ssh_config, *store;
 static char **ssh_options;
 static gboolean unchecked;
 
-static const GOptionEntry add_options[] = {
-    {"port", 'p', 0, G_OPTION_ARG_INT, &port, "The port of its sshd", "PORT"},
-    {"identity", 'i', 0, G_OPTION_ARG_FILENAME, &identity, "The key to log in with", "FILE"},
-    {"jump", 'J', 0, G_OPTION_ARG_FILENAME, &jump, "Reach it through this host", "DESTINATION"},
-    {"ssh-config", 'F', 0, G_OPTION_ARG_FILENAME, &ssh_config, "Use FILE for ~/.ssh/config",
-     "FILE"},
-    {"ssh-option", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &ssh_options,
-     "Pass ssh -o OPTION; may repeat", "OPTION"},
-    {"store", 0, 0, G_OPTION_ARG_FILENAME, &store, "Install toolchains there into DIR", "DIR"},
-    {"no-check", 0, 0, G_OPTION_ARG_NONE, &unchecked, "Add it without logging in first", NULL},
+static const TnOption add_options[] = {
+    {"port", TN_VALUE_COUNT, &port, N_("The port of its sshd"), "PORT", .letter = 'p'},
+    {"identity", TN_VALUE_TEXT, &identity, N_("The key to log in with"), "FILE", .letter = 'i',
+     .complete = TN_COMPLETE_FILES},
+    {"jump", TN_VALUE_TEXT, &jump, N_("Reach it through this host"), "DESTINATION", .letter = 'J'},
+    {"ssh-config", TN_VALUE_TEXT, &ssh_config, N_("Use FILE for ~/.ssh/config"), "FILE",
+     .letter = 'F', .complete = TN_COMPLETE_FILES},
+    {"ssh-option", TN_VALUE_REPEATED, &ssh_options, N_("Pass ssh -o OPTION; may repeat"), "OPTION",
+     .letter = 'o'},
+    {"store", TN_VALUE_TEXT, &store, N_("Install toolchains there into DIR"), "DIR",
+     .complete = TN_COMPLETE_FOLDERS},
+    {"no-check", TN_VALUE_BOOLEAN, &unchecked, N_("Add it without logging in first")},
     {NULL},
 };
 
@@ -113,7 +115,7 @@ static bool run_add(TnContext *context, GError **error)
     if (!tn_hosts_add(context->database, host, error))
         return false;
 
-    g_autofree char *text = g_strdup_printf("Added %s: %s%s%s\n", host->name, host->destination,
+    g_autofree char *text = g_strdup_printf(_("Added %s: %s%s%s\n"), host->name, host->destination,
                                             survey ? ", " : "", survey ? survey->architecture : "");
     tn_emit_result(context->events, host_to_json(host), text);
     return true;
@@ -161,8 +163,8 @@ static bool run_test(TnContext *context, GError **error)
         return false;
 
     json_t *result = host_to_json(host);
-    g_autofree char *text = g_strdup_printf("%s answers: %s, with toolchains in %s\n", host->name,
-                                            survey->architecture, survey->shelf);
+    g_autofree char *text = g_strdup_printf(_("%s answers: %s, with toolchains in %s\n"),
+                                            host->name, survey->architecture, survey->shelf);
     json_object_set_new(result, "architecture", tn_json_text(survey->architecture));
     tn_emit_result(context->events, result, text);
     return true;
@@ -176,7 +178,7 @@ static bool run_remove(TnContext *context, GError **error)
         return false;
     tn_host_disconnect(host);
 
-    g_autofree char *text = g_strdup_printf("Removed %s\n", host->name);
+    g_autofree char *text = g_strdup_printf(_("Removed %s\n"), host->name);
     tn_emit_result(context->events, host_to_json(host), text);
     return true;
 }
@@ -184,11 +186,11 @@ static bool run_remove(TnContext *context, GError **error)
 const TnCommand tn_command_host_add = {
     .name = "host add",
     .usage = "NAME DESTINATION",
-    .summary = "Name a host to install, build and debug on",
+    .summary = N_("Name a host to install, build and debug on"),
     .description =
-        "DESTINATION is what you give ssh: an alias from ~/.ssh/config, or [USER@]HOST.\n"
-        "Your agent, jump hosts and host-key checks apply. No password is stored.\n\n"
-        "  tunan host add node1 alice@node1.example.org --jump gateway",
+        N_("DESTINATION is what you give ssh: an alias from ~/.ssh/config, or [USER@]HOST.\n"
+           "Your agent, jump hosts and host-key checks apply. No password is stored."),
+    .examples = "  tunan host add node1 alice@node1.example.org --jump gateway\n",
     .flags = TN_COMMAND_ARGUMENTS,
     .options = add_options,
     .run = run_add,
@@ -197,22 +199,24 @@ const TnCommand tn_command_host_add = {
 const TnCommand tn_command_host_list = {
     .name = "host list",
     .usage = "",
-    .summary = "List the named hosts",
+    .summary = N_("List the named hosts"),
     .run = run_list,
 };
 
 const TnCommand tn_command_host_test = {
     .name = "host test",
     .usage = "NAME",
-    .summary = "Log in to a host, and say what it is",
+    .summary = N_("Log in to a host, and say what it is"),
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_HOSTS,
     .run = run_test,
 };
 
 const TnCommand tn_command_host_remove = {
     .name = "host remove",
     .usage = "NAME",
-    .summary = "Forget a host; what is installed there stays",
+    .summary = N_("Forget a host; what is installed there stays"),
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_HOSTS,
     .run = run_remove,
 };

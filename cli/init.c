@@ -7,10 +7,11 @@
 
 static char *tee_language, *key;
 
-static const GOptionEntry options[] = {
-    {"tee", 0, 0, G_OPTION_ARG_STRING, &tee_language,
-     "Make a security application, in java or python", "LANGUAGE"},
-    {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "With --tee: sign it with this private key", "FILE"},
+static const TnOption options[] = {
+    {"tee", TN_VALUE_TEXT, &tee_language, N_("Make a security application, in java or python"),
+     "LANGUAGE", .offers = "java python"},
+    {"key", TN_VALUE_TEXT, &key, N_("With --tee: sign it with this private key"), "FILE",
+     .complete = TN_COMPLETE_FILES},
     {NULL},
 };
 
@@ -51,8 +52,11 @@ static bool run_init(TnContext *context, GError **error)
     settings = propose(folder, error);
     if (settings == NULL || !tn_write_file(path, settings, strlen(settings), error))
         return false;
-    text = g_strdup_printf("Wrote %s. Look it over, then run `tunan build`%s.\n", path,
-                           tee_language != NULL ? " and `tunan debug --tee`" : "");
+    text = g_strdup_printf(
+        tee_language != NULL
+            ? _("Wrote %s. Look it over, then run `tunan build` and `tunan debug --tee`.\n")
+            : _("Wrote %s. Look it over, then run `tunan build`.\n"),
+        path);
     tn_emit_result(context->events, json_pack("{so}", "path", tn_json_text(path)), text);
     return true;
 }
@@ -60,7 +64,7 @@ static bool run_init(TnContext *context, GError **error)
 const TnCommand tn_command_init = {
     .name = "init",
     .usage = "[--tee java|python]",
-    .summary = "Write a commented tunan.ini from what is in the project's folder",
+    .summary = N_("Write a commented tunan.ini from what is in the project's folder"),
     .flags = TN_COMMAND_PROJECT,
     .options = options,
     .run = run_init,

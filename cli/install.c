@@ -9,31 +9,8 @@ static char *from, *sha256, *mirror, *conda_mirror, *download, *architecture;
 static char **host_names;
 static gboolean offline, update, skip_smoke_test, keep_outside_links;
 
-static const GOptionEntry project_options[] = {
-    {"mirror", 0, 0, G_OPTION_ARG_STRING, &mirror,
-     "Get archives from this mirror (or set TUNAN_MIRROR)", "URL"},
-    {"conda-mirror", 0, 0, G_OPTION_ARG_STRING, &conda_mirror,
-     "Get conda-forge from URL/conda-forge", "URL"},
-    {"offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Use only what was downloaded before", NULL},
-    {"host", 0, 0, G_OPTION_ARG_STRING_ARRAY, &host_names,
-     "Install on this host, not here; may repeat", "H"},
-    {NULL},
-};
-
-static const GOptionEntry options[] = {
-    {"from", 0, 0, G_OPTION_ARG_STRING, &from, "Install this archive, or those in this folder",
-     "FILE|URL|DIR"},
-    {"sha256", 0, 0, G_OPTION_ARG_STRING, &sha256, "The digest that the archive must have", "HEX"},
-    {"update", 0, 0, G_OPTION_ARG_NONE, &update, "Take the newest match, and rewrite the lock file",
-     NULL},
-    {"download", 0, 0, G_OPTION_ARG_STRING, &download, "Only put the verified archives in DIR",
-     "DIR"},
-    {"arch", 0, 0, G_OPTION_ARG_STRING, &architecture, "With --download: for aarch64 or x86_64",
-     "ARCH"},
-    {"skip-smoke-test", 0, 0, G_OPTION_ARG_NONE, &skip_smoke_test, "Don't check that it runs",
-     NULL},
-    {"keep-outside-links", 0, 0, G_OPTION_ARG_NONE, &keep_outside_links,
-     "Accept symbolic links that lead out of the archive", NULL},
+static const TnOption options[] = {
+#include "base/options/install.h"
     {NULL},
 };
 
@@ -158,16 +135,17 @@ static bool run_install(TnContext *context, GError **error)
 const TnCommand tn_command_install = {
     .name = "install",
     .usage = "[NAME[@VERSION]...]",
-    .summary = "Install verified toolchains, here or on other hosts",
+    .summary = N_("Install verified toolchains, here or on other hosts"),
     .description =
-        "A version prefix means the newest match. With no NAME, installs what tunan.ini pins,\n"
-        "exactly as tunan.lock records it.\n\n"
-        "  tunan install kunpeng\n"
-        "  tunan install bisheng-jdk@17 --host node1 --host node2\n"
-        "  tunan install gcc@15\n"
-        "  tunan install mycc@1.0 --from mycc.tar.gz --sha256 HEX",
+        N_("A version prefix means the newest match. With no NAME, installs what tunan.ini pins,\n"
+           "exactly as tunan.lock records it."),
+    .examples = "  tunan install kunpeng\n"
+                "  tunan install bisheng-jdk@17 --host node1 --host node2\n"
+                "  tunan install gcc@15\n"
+                "  tunan install mycc@1.0 --from mycc.tar.gz --sha256 HEX\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_RECIPES,
     .options = options,
-    .project_options = project_options,
+    .section = "install",
     .run = run_install,
 };

@@ -10,9 +10,10 @@
 static gboolean available;
 static char *host_name;
 
-static const GOptionEntry options[] = {
-    {"available", 0, 0, G_OPTION_ARG_NONE, &available, "List what can be installed", NULL},
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host_name, "List for this host, not for here", "H"},
+static const TnOption options[] = {
+    {"available", TN_VALUE_BOOLEAN, &available, N_("List what can be installed")},
+    {"host", TN_VALUE_TEXT, &host_name, N_("List for this host, not for here"), "H",
+     .complete = TN_COMPLETE_HOSTS},
     {NULL},
 };
 
@@ -21,22 +22,23 @@ static const char *field(const json_t *row, const char *name)
     return json_string_value(json_object_get(row, name)) ?: "";
 }
 
-/* The rows as a table of the given fields, with a star on those that have `starred`. */
-static char *tabulate(const json_t *rows, const char *const fields[4], const char *starred)
+/* The toolchains as a table, with a star on those that are active. */
+static char *tabulate(const json_t *rows)
 {
     GString *text = g_string_new(NULL);
-    int widths[3] = {0};
+    int name = 0, version = 0, source = 0;
     const json_t *row;
     size_t i;
 
-    json_array_foreach(rows, i, row)
-        for (size_t j = 0; j < G_N_ELEMENTS(widths); j++)
-            widths[j] = MAX(widths[j], (int)strlen(field(row, fields[j])));
     json_array_foreach(rows, i, row) {
-        g_string_append(text, json_is_true(json_object_get(row, starred)) ? "* " : "  ");
-        for (size_t j = 0; j < G_N_ELEMENTS(widths); j++)
-            g_string_append_printf(text, "%-*s  ", widths[j], field(row, fields[j]));
-        g_string_append_printf(text, "%s\n", field(row, fields[3]));
+        name = MAX(name, tn_text_width(field(row, "name")));
+        version = MAX(version, tn_text_width(field(row, "version")));
+        source = MAX(source, tn_text_width(_(field(row, "source"))));
+    }
+    json_array_foreach(rows, i, row) {
+        g_string_append(text, json_is_true(json_object_get(row, "active")) ? "* " : "  ");
+        tn_append_row(text, (int[]){-name, -version, -source}, field(row, "name"),
+                      field(row, "version"), _(field(row, "source")), field(row, "path"), NULL);
     }
     return g_string_free(text, false);
 }
@@ -75,18 +77,17 @@ static void list_present(TnContext *context)
         const TnInstalled *one = installed->pdata[i];
         g_autoptr(TnToolchain) toolchain = tn_toolchain_from_store(one);
 
-        add_toolchain(rows, toolchain, g_str_equal(one->shelf, shelves[0]) ? "installed" : "site",
-                      active);
+        add_toolchain(rows, toolchain,
+                      g_str_equal(one->shelf, shelves[0]) ? N_("installed") : N_("site"), active);
     }
     for (guint i = 0; i < system->len; i++)
-        add_toolchain(rows, system->pdata[i], "system", active);
+        add_toolchain(rows, system->pdata[i], N_("system"), active);
     if (json_array_size(rows) == 0)
         tn_emit_note(
             context->events,
             "There is no compiler here; `tunan list --available` shows what can be installed.");
 
-    g_autofree char *text =
-        tabulate(rows, (const char *[]){"name", "version", "source", "path"}, "active");
+    g_autofree char *text = tabulate(rows);
     tn_emit_result(context->events, rows, text);
 }
 
@@ -106,8 +107,7 @@ static void list_on_host(TnContext *context, const TnSurvey *survey)
     if (survey->installed->len == 0)
         tn_emit_note(context->events, "tunan has installed nothing on %s.", host_name);
 
-    g_autofree char *text =
-        tabulate(rows, (const char *[]){"name", "version", "source", "path"}, "active");
+    g_autofree char *text = tabulate(rows);
     tn_emit_result(context->events, rows, text);
 }
 
@@ -134,7 +134,7 @@ static void add_recipe(json_t *rows, GString *text, const TnRecipe *recipe, cons
     for (char **line = lines; *line != NULL; line++)
         g_string_append_printf(text, "%-18s   %s\n", "", *line);
     if (recipe->common->packages != NULL)
-        g_string_append_printf(text, "%-18s   any version in %s\n", "", recipe->common->channel);
+        g_string_append_printf(text, _("%-18s   any version in %s\n"), "", recipe->common->channel);
     if (recipe->builds->len == 0)
         json_array_append_new(
             rows, recipe_row(recipe, NULL, NULL, recipe->bundle ? "bundle" : "conda", machine));
@@ -190,8 +190,8 @@ static bool run_list(TnContext *context, GError **error)
 const TnCommand tn_command_list = {
     .name = "list",
     .usage = "",
-    .summary = "List installed toolchains and the machine's own compilers",
-    .description = "A star marks those in force here, by the project's pins or by `tunan use`.",
+    .summary = N_("List installed toolchains and the machine's own compilers"),
+    .description = N_("A star marks those in force here, by the project's pins or by `tunan use`."),
     .options = options,
     .run = run_list,
 };

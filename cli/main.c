@@ -1,21 +1,12 @@
 #include "config.h"
 
 #include "base/secret/secrets.h"
-#include "cli/command.h"
 #include "cli/complete.h"
+#include "cli/help.h"
+#include "cli/invocation.h"
 #include "cli/render.h"
 
 #include <stdio.h>
-
-/* Lists the commands whose names begin with PREFIX. */
-static void print_commands(FILE *stream, const char *prefix)
-{
-    fprintf(stream, "Usage: tunan %sCOMMAND [OPTION...]\n\nCommands:\n", prefix);
-    for (size_t i = 0; i < tn_command_count; i++)
-        if (g_str_has_prefix(tn_commands[i]->name, prefix))
-            fprintf(stream, "  %-16s %s\n", tn_commands[i]->name, tn_commands[i]->summary);
-    fputs("\nEvery command takes --help, --json and --events.\n", stream);
-}
 
 /* tunan's words for what other tools call NAME, or NULL. */
 static const char *known_as(const char *name)
@@ -43,8 +34,8 @@ static int refuse(const char *name)
 
     const char *nearest = known_as(name) ?: tn_nearest_spelling(name, names);
     g_autofree char *message = nearest != NULL
-        ? g_strdup_printf("unknown command \"%s\"\nDid you mean `tunan %s`?", name, nearest)
-        : g_strdup_printf("unknown command \"%s\"\nSee `tunan --help`.", name);
+        ? g_strdup_printf(_("unknown command \"%s\"\nDid you mean `tunan %s`?"), name, nearest)
+        : g_strdup_printf(_("unknown command \"%s\"\nSee `tunan --help`."), name);
     g_autofree char *redacted = tn_redact(message);
 
     tn_render_error(redacted);
@@ -60,14 +51,14 @@ static bool asks_for_help(const char *word)
 static int dispatch(const char *prefix, char **words)
 {
     if (words[0] == NULL) {
-        print_commands(stderr, prefix);
+        tn_help_print_commands(stderr, prefix);
         return 2;
     }
     if (g_str_equal(words[0], "help") && words[1] != NULL) {
         for (size_t i = 0; words[i] != NULL; i++)
             words[i] = words[i + 1] != NULL ? words[i + 1] : "--help";
     } else if (asks_for_help(words[0])) {
-        print_commands(stdout, prefix);
+        tn_help_print_commands(stdout, prefix);
         return 0;
     }
 

@@ -1,75 +1,77 @@
 #include "cli/options.h"
 
 #include "base/quantity.h"
+#include "base/words.h"
 
 #include <math.h>
 #include <string.h>
 
-static gboolean json, events, verbose_flag;
+enum {
+    HIGHEST_LIMIT = 100000,
+};
+
+static gboolean json, events, verbose, help;
 static char *folder;
 
-static const GOptionEntry common_options[] = {
-    {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the result as one JSON document", NULL},
-    {"events", 0, 0, G_OPTION_ARG_NONE, &events, "Stream events as JSON Lines", NULL},
-    {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose_flag,
-     "Show the output of the programs that tunan runs", NULL},
+static const TnOption common_options[] = {
+    {"json", TN_VALUE_BOOLEAN, &json, N_("Print the result as one JSON document")},
+    {"events", TN_VALUE_BOOLEAN, &events, N_("Stream events as JSON Lines")},
+    {"verbose", TN_VALUE_BOOLEAN, &verbose, N_("Show the output of the programs that tunan runs"),
+     .letter = 'v'},
+    {"help", TN_VALUE_BOOLEAN, &help, N_("Show how to use this command"), .letter = 'h'},
     {NULL},
 };
 
-static const GOptionEntry folder_options[] = {
-    {"directory", 'C', 0, G_OPTION_ARG_FILENAME, &folder, "The project's folder", "DIR"},
+static const TnOption folder_options[] = {
+    {"directory", TN_VALUE_TEXT, &folder, N_("The project's folder"), "DIR", .letter = 'C',
+     .complete = TN_COMPLETE_FOLDERS},
     {NULL},
 };
 
-static void add_entries(GArray *all, const GOptionEntry *entries)
+static void add_options(GArray *all, const TnOption *options)
 {
-    for (; entries != NULL && entries->long_name != NULL; entries++) {
-        GOptionEntry entry = *entries;
-
-        /* GLib would convert strings from the locale, and refuse what isn't in it. */
-        if (entry.arg == G_OPTION_ARG_STRING)
-            entry.arg = G_OPTION_ARG_FILENAME;
-        if (entry.arg == G_OPTION_ARG_STRING_ARRAY)
-            entry.arg = G_OPTION_ARG_FILENAME_ARRAY;
-        if (entry.arg == G_OPTION_ARG_CALLBACK && !(entry.flags & G_OPTION_FLAG_NO_ARG))
-            entry.flags |= G_OPTION_FLAG_FILENAME;
-        g_array_append_val(all, entry);
+    for (; options != NULL && options->name != NULL; options++) {
+        g_assert((options->type == TN_VALUE_BOOLEAN) == (options->placeholder == NULL));
+        g_array_append_vals(all, options, 1);
     }
 }
 
-GOptionEntry *tn_options_of(const TnCommand *command)
+TnOption *tn_options_of(const TnCommand *command)
 {
-    GArray *all = g_array_new(true, true, sizeof(GOptionEntry));
+    GArray *all = g_array_new(true, true, sizeof(TnOption));
 
-    add_entries(all, command->flags & TN_COMMAND_PROJECT ? folder_options : NULL);
-    add_entries(all, command->project_options);
-    add_entries(all, command->options);
-    add_entries(all, common_options);
-    return (GOptionEntry *)g_array_free(all, false);
+    add_options(all, command->flags & TN_COMMAND_PROJECT ? folder_options : NULL);
+    add_options(all, command->options);
+    add_options(all, common_options);
+    return (TnOption *)g_array_free(all, false);
 }
 
-bool tn_option_needs_value(const GOptionEntry *entry)
+bool tn_option_needs_value(const TnOption *option)
 {
-    return entry->arg != G_OPTION_ARG_NONE
-        && !(entry->flags & (G_OPTION_FLAG_NO_ARG | G_OPTION_FLAG_OPTIONAL_ARG));
+    return option->type != TN_VALUE_BOOLEAN && option->type != TN_VALUE_LIMIT;
 }
 
-const GOptionEntry *tn_options_find(const GOptionEntry *entries, const char *word)
+char *tn_option_help(const TnOption *option)
 {
-    for (; word[0] == '-' && word[1] != '\0' && entries->long_name != NULL; entries++)
-        if (word[1] == '-' ? g_str_equal(word + 2, entries->long_name)
-                           : word[1] == entries->short_name)
-            return entries;
+    return option->usual != NULL ? g_strdup_printf(_(option->help), option->usual)
+                                 : g_strdup(_(option->help));
+}
+
+const TnOption *tn_options_find(const TnOption *options, const char *word)
+{
+    for (; word[0] == '-' && word[1] != '\0' && options->name != NULL; options++)
+        if (word[1] == '-' ? g_str_equal(word + 2, options->name) : word[1] == options->letter)
+            return options;
     return NULL;
 }
 
-static bool refuse_option(const TnCommand *command, const GOptionEntry *entries, const char *word,
+static bool refuse_option(const TnCommand *command, const TnOption *options, const char *word,
                           GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    for (; entries->long_name != NULL; entries++)
-        g_ptr_array_add(names, (char *)entries->long_name);
+    for (; options->name != NULL; options++)
+        g_ptr_array_add(names, (char *)options->name);
     g_ptr_array_add(names, NULL);
 
     const char *nearest =
@@ -81,178 +83,191 @@ static bool refuse_option(const TnCommand *command, const GOptionEntry *entries,
         && tn_error_hint(error, "Another program's options go after `--`.");
 }
 
-/* VALUE as GLib reads it, which then has nothing to object to in its own words. */
-static char *check_value(const GOptionEntry *entry, const char *value, GError **error)
+static bool parse_int(const char *text, int least, int most, int *value)
 {
-    const char *wanted = NULL;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE], *end = NULL;
-    double number = g_ascii_strtod(value, &end);
+    gint64 number = 0;
+    bool valid = g_ascii_string_to_signed(text, 10, least, most, &number, NULL);
 
-    if (entry->arg != G_OPTION_ARG_INT && entry->arg != G_OPTION_ARG_DOUBLE)
-        return g_strdup(value);
-    if (entry->arg == G_OPTION_ARG_INT)
-        wanted = g_ascii_string_to_signed(value, 10, G_MININT, G_MAXINT, NULL, NULL)
-            ? NULL
-            : "a whole number";
-    else if (g_str_equal(entry->arg_description, "DURATION"))
-        wanted = tn_parse_duration(value, 1, &number) ? NULL : TN_DURATION_FORMS;
-    else if (end == value || *end != '\0' || !(isnormal(number) || number == 0))
-        wanted = "a number such as 0.5";
-    if (wanted == NULL)
-        return g_strdup(g_ascii_dtostr(digits, sizeof digits, number));
-    tn_fail_as(error, TN_ERROR_USAGE, "--%s must be %s, not '%s'", entry->long_name, wanted, value);
-    return NULL;
+    *value = (int)number;
+    return valid;
 }
 
-/* Adds the option at **NEXT to WORDS as --NAME or --NAME=VALUE, and moves past its value. ATTACHED
- * is a value in the same word, or NULL. */
-static bool take_option(const GOptionEntry *entry, const char *attached, char ***next,
-                        GPtrArray *words, GError **error)
+static bool parse_double(const char *text, double *value)
 {
-    if (attached == NULL && tn_option_needs_value(entry) && (attached = *++*next) == NULL)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--%s needs its %s", entry->long_name,
-                          entry->arg_description);
-    if (attached != NULL && entry->arg == G_OPTION_ARG_NONE)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--%s takes no value", entry->long_name);
+    char *end = NULL;
 
-    g_autofree char *value = attached != NULL ? check_value(entry, attached, error) : NULL;
-    g_ptr_array_add(words,
-                    g_strconcat("--", entry->long_name, value != NULL ? "=" : NULL, value, NULL));
-    return attached == NULL || value != NULL;
+    *value = g_ascii_strtod(text, &end);
+    return end != text && *end == '\0' && (isnormal(*value) || *value == 0);
 }
 
-static bool take_word(const TnCommand *command, const GOptionEntry *entries, char ***next,
-                      GPtrArray *words, GError **error)
+static void append_text(char ***list, const char *text)
 {
-    static const char *const help[] = {"--help", "-h", "-?", NULL};
-    const char *word = **next;
-    g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    const GOptionEntry *entry = tn_options_find(entries, name);
+    guint length = *list != NULL ? g_strv_length(*list) : 0;
 
-    if (word[0] != '-' || word[1] == '\0' || (entry == NULL && g_strv_contains(help, word))) {
-        g_ptr_array_add(words, g_strdup(word));
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = g_strdup(text);
+    (*list)[length + 1] = NULL;
+}
+
+static bool set_value(const TnOption *option, const char *value, GError **error)
+{
+    const char *name = option->name;
+
+    switch (option->type) {
+    case TN_VALUE_TEXT:
+        g_free(*(char **)option->variable);
+        *(char **)option->variable = g_strdup(value);
         return true;
+    case TN_VALUE_REPEATED:
+    case TN_VALUE_WORDS:
+        append_text(option->variable, value);
+        return true;
+    case TN_VALUE_BOOLEAN:
+        return tn_fail_as(error, TN_ERROR_USAGE, "--%s takes no value", name);
+    case TN_VALUE_COUNT:
+        return parse_int(value, G_MININT, G_MAXINT, option->variable)
+            || tn_fail_as(error, TN_ERROR_USAGE, "--%s must be a whole number, not '%s'", name,
+                          value);
+    case TN_VALUE_LIMIT:
+        return parse_int(value, 1, HIGHEST_LIMIT, option->variable)
+            || tn_fail_as(error, TN_ERROR_USAGE, "--%s takes a number from 1, not \"%s\"", name,
+                          value);
+    case TN_VALUE_NUMBER:
+        return parse_double(value, option->variable)
+            || tn_fail_as(error, TN_ERROR_USAGE, "--%s must be a number such as 0.5, not '%s'",
+                          name, value);
+    case TN_VALUE_DURATION:
+        return tn_parse_duration(value, 1, option->variable)
+            || tn_fail_as(error, TN_ERROR_USAGE,
+                          "--%s must be a duration such as 90, 90s, 3m or 1h30m, not '%s'", name,
+                          value);
     }
+    g_assert_not_reached();
+}
+
+/* As for make, the word after a bare -j is its value only if it is a number. */
+static bool is_followed_by_limit(char **words)
+{
+    return words[1] != NULL
+        && (words[0][1] == '-' ? words[1][0] != '-' : g_ascii_isdigit(words[1][0]));
+}
+
+/* Sets the option at **NEXT, and moves on to its value. ATTACHED is one in the same word, or NULL.
+ */
+static bool take_option(const TnOption *option, const char *attached, char ***next, GError **error)
+{
+    if (attached != NULL)
+        return set_value(option, attached, error);
+    if (option->type == TN_VALUE_BOOLEAN)
+        *(gboolean *)option->variable = true;
+    else if (option->type == TN_VALUE_LIMIT && !is_followed_by_limit(*next))
+        *(int *)option->variable = -1;
+    else if ((*next)[1] == NULL)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--%s needs its %s", option->name,
+                          option->placeholder);
+    else
+        return set_value(option, *++*next, error);
+    return true;
+}
+
+static bool take_word(const TnCommand *command, const TnOption *options, char ***next,
+                      GError **error)
+{
+    const char *word = g_str_equal(**next, "-?") ? "--help" : **next;
+    const char *equals = strchr(word, '=');
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    const TnOption *option = tn_options_find(options, name);
+
     if (word[1] == '-')
-        return entry != NULL ? take_option(
-                   entry, word[strlen(name)] ? word + strlen(name) + 1 : NULL, next, words, error)
-                             : refuse_option(command, entries, name, error);
+        return option != NULL ? take_option(option, equals != NULL ? equals + 1 : NULL, next, error)
+                              : refuse_option(command, options, name, error);
     /* -vj8 is -v, and -j with 8. */
     for (const char *letter = word + 1; *letter != '\0'; letter++) {
-        entry = tn_options_find(entries, (char[]){'-', *letter, '\0'});
-        if (entry == NULL)
-            return refuse_option(command, entries, name, error);
-        if (letter[1] == '\0' && (entry->flags & G_OPTION_FLAG_OPTIONAL_ARG)) {
-            g_ptr_array_add(words, g_strdup_printf("-%c", *letter));
-            return true;
-        }
-        if (entry->arg != G_OPTION_ARG_NONE)
-            return take_option(entry, letter[1] != '\0' ? letter + 1 : NULL, next, words, error);
-        take_option(entry, NULL, next, words, NULL);
+        option = tn_options_find(options, (char[]){'-', *letter, '\0'});
+        if (option == NULL)
+            return refuse_option(command, options, name, error);
+        if (option->type != TN_VALUE_BOOLEAN)
+            return take_option(option, letter[1] != '\0' ? letter + 1 : NULL, next, error);
+        take_option(option, NULL, next, NULL);
     }
     return true;
 }
 
-/* Returns the words before `--`. */
-static char **option_words(const TnCommand *command, char **argv, const GOptionEntry *entries,
-                           char ***rest, GError **error)
+static bool take_words(const TnCommand *command, char **words, TnContext *context, GError **error)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autofree TnOption *options = tn_options_of(command);
+    g_autoptr(TnWords) arguments = tn_words_new(NULL);
 
-    for (; *argv != NULL && !g_str_equal(*argv, "--"); argv++)
-        if (!take_word(command, entries, &argv, words, error))
-            return NULL;
-    *rest = *argv != NULL ? argv + 1 : NULL;
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(g_steal_pointer(&words), false);
+    for (; *words != NULL && !g_str_equal(*words, "--"); words++)
+        if ((*words)[0] != '-' || (*words)[1] == '\0')
+            tn_words_add(arguments, *words, NULL);
+        else if (!take_word(command, options, &words, error))
+            return false;
+    if (*words != NULL && (command->flags & TN_COMMAND_DASHES))
+        context->after_dashes = g_strdupv(words + 1);
+    else if (*words != NULL)
+        tn_words_extend(arguments, TN_STRV(words + 1));
+    context->arguments = tn_words_steal(g_steal_pointer(&arguments));
+    return true;
 }
 
-static bool take_arguments(const TnCommand *command, char **words, char **rest, TnContext *context,
-                           GError **error)
+static void fill_from_project(const TnOption *option, const TnProject *project, const char *section)
 {
-    GPtrArray *arguments = g_ptr_array_new();
-
-    for (; *words != NULL; words++)
-        g_ptr_array_add(arguments, g_strdup(*words));
-    if (command->flags & TN_COMMAND_DASHES)
-        context->after_dashes = g_strdupv(rest);
-    else
-        for (; rest != NULL && *rest != NULL; rest++)
-            g_ptr_array_add(arguments, g_strdup(*rest));
-    g_ptr_array_add(arguments, NULL);
-    context->arguments = (char **)g_ptr_array_free(arguments, false);
-
-    return context->arguments[0] == NULL || (command->flags & TN_COMMAND_ARGUMENTS)
-        || tn_fail_as(error, TN_ERROR_USAGE, "unexpected argument \"%s\"", context->arguments[0]);
-}
-
-static bool parse_command_line(const TnCommand *command, char **argv, TnContext *context,
-                               GError **error)
-{
-    g_autofree char *program = g_strconcat("tunan ", command->name, NULL);
-    g_autoptr(GOptionContext) parser = g_option_context_new(command->usage);
-    g_autofree GOptionEntry *entries = tn_options_of(command);
-    g_autoptr(GError) cause = NULL;
-    char **rest = NULL;
-    g_auto(GStrv) words = option_words(command, argv, entries, &rest, error);
-
-    if (words == NULL)
-        return false;
-    g_set_prgname(program);
-    g_option_context_set_summary(parser, command->summary);
-    g_option_context_set_description(parser, command->description);
-    g_option_context_add_main_entries(parser, entries, NULL);
-    if (!g_option_context_parse_strv(parser, &words, &cause))
-        return tn_fail_as(error, TN_ERROR_USAGE, "%s", cause->message);
-    if (json && events)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--json and --events exclude each other");
-    return take_arguments(command, words + 1, rest, context, error);
-}
-
-static void fill_from_project(const GOptionEntry *entry, const TnProject *project,
-                              const char *section)
-{
-    const char *key = entry->long_name;
-    void *value = entry->arg_data;
+    const char *key = option->name;
+    void *value = option->variable;
     g_auto(GStrv) values = tn_project_values(project, section, key);
 
     if (values[0] == NULL)
         return;
-    if (entry->arg == G_OPTION_ARG_NONE && !*(gboolean *)value)
-        *(gboolean *)value = tn_project_boolean(project, section, key, false);
-    else if (entry->arg == G_OPTION_ARG_INT && *(int *)value == 0)
-        *(int *)value = (int)tn_project_number(project, section, key, 0);
-    else if (entry->arg == G_OPTION_ARG_DOUBLE && *(double *)value == 0)
-        *(double *)value = tn_project_number(project, section, key, 0);
-    else if ((entry->arg == G_OPTION_ARG_STRING || entry->arg == G_OPTION_ARG_FILENAME)
-             && *(char **)value == NULL)
-        *(char **)value = g_strdup(tn_project_text(project, section, key));
-    else if ((entry->arg == G_OPTION_ARG_STRING_ARRAY || entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
-             && *(char ***)value == NULL)
-        *(char ***)value = g_steal_pointer(&values);
+    switch (option->type) {
+    case TN_VALUE_TEXT:
+        *(char **)value = *(char **)value ?: g_strdup(tn_project_text(project, section, key));
+        break;
+    case TN_VALUE_REPEATED:
+    case TN_VALUE_WORDS:
+        *(char ***)value = *(char ***)value ?: g_steal_pointer(&values);
+        break;
+    case TN_VALUE_BOOLEAN:
+        *(gboolean *)value = *(gboolean *)value || tn_project_boolean(project, section, key, false);
+        break;
+    case TN_VALUE_COUNT:
+    case TN_VALUE_LIMIT:
+        *(int *)value = *(int *)value ?: (int)tn_project_number(project, section, key, 0);
+        break;
+    case TN_VALUE_NUMBER:
+    case TN_VALUE_DURATION:
+        *(double *)value = *(double *)value ?: tn_project_number(project, section, key, 0);
+        break;
+    }
 }
 
-void tn_options_fill(const GOptionEntry *entries, const TnProject *project, const char *section)
+void tn_options_fill(const TnOption *options, const TnProject *project, const char *section)
 {
-    for (; entries != NULL && entries->long_name != NULL; entries++)
-        fill_from_project(entries, project, section);
+    for (; options->name != NULL; options++)
+        if (options->in_project)
+            fill_from_project(options, project, section);
 }
 
-bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context, bool *verbose,
-                      GError **error)
+bool tn_options_parse(const TnCommand *command, char **words, TnContext *context, GError **error)
 {
-    g_autofree char *section = g_strndup(command->name, strcspn(command->name, " "));
-
-    if (!parse_command_line(command, argv, context, error))
+    if (!take_words(command, words, context, error))
         return false;
-    *verbose = verbose_flag;
+    context->wants_help = help;
+    if (help)
+        return true;
+    if (json && events)
+        return tn_fail_as(error, TN_ERROR_USAGE, "--json and --events exclude each other");
+    if (context->arguments[0] != NULL && !(command->flags & TN_COMMAND_ARGUMENTS))
+        return tn_fail_as(error, TN_ERROR_USAGE, "unexpected argument \"%s\"",
+                          context->arguments[0]);
+    context->verbose = verbose;
     context->mode = json ? TN_RENDER_JSON : events ? TN_RENDER_EVENTS : TN_RENDER_TEXT;
     if (!(command->flags & TN_COMMAND_PROJECT))
         return true;
-
     context->project = tn_project_load(folder, error);
     if (context->project == NULL)
         return false;
-    tn_options_fill(command->project_options, context->project, section);
+    if (command->section != NULL && !(command->flags & TN_COMMAND_READS_SECTION))
+        tn_options_fill(command->options, context->project, command->section);
     return true;
 }

@@ -3,19 +3,21 @@
 
 #include "cli/command.h"
 
-/* Sets the command's option variables, CONTEXT's arguments, mode and project, and
- * *VERBOSE. --help prints the command's help and exits. */
-bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context, bool *verbose,
-                      GError **error);
+/* Sets the command's option variables from WORDS, which follow its name, and CONTEXT's arguments,
+ * mode and project. After --help, it sets `wants_help` and loads no project. */
+bool tn_options_parse(const TnCommand *command, char **words, TnContext *context, GError **error);
 
 /* All of them, with those that every command takes, and then a zeroed row. Free with g_free(). */
-GOptionEntry *tn_options_of(const TnCommand *command);
+TnOption *tn_options_of(const TnCommand *command);
 
 /* The option that WORD names, as --name or -n, or NULL. */
-const GOptionEntry *tn_options_find(const GOptionEntry *entries, const char *word);
+const TnOption *tn_options_find(const TnOption *options, const char *word);
 
-/* Whether it takes the next word as its value. */
-bool tn_option_needs_value(const GOptionEntry *entry);
+/* Whether it takes the next word as its value, whatever that is. */
+bool tn_option_needs_value(const TnOption *option);
 
-/* Gives those of ENTRIES that are not set their values from that section of tunan.ini. */
-void tn_options_fill(const GOptionEntry *entries, const TnProject *project, const char *section);
+/* Its help, in the user's language. */
+char *tn_option_help(const TnOption *option);
+
+/* Sets those of OPTIONS that tunan.ini may hold, and that are not set, from that section. */
+void tn_options_fill(const TnOption *options, const TnProject *project, const char *section);

@@ -29,6 +29,15 @@ static json_t *order_to_json(const TnOrder *order)
                      tn_json_text(failed ? order->error->message : NULL));
 }
 
+static const char *name_problem(const json_t *problem)
+{
+    static const char *const known[] = {N_("added"), N_("changed"), N_("missing"), N_("unreadable"),
+                                        NULL};
+    const char *name = json_string_value(json_object_get(problem, "problem"));
+
+    return g_strv_contains(known, name) ? _(name) : name;
+}
+
 static void describe_problems(GString *text, const json_t *problems)
 {
     size_t count = json_array_size(problems);
@@ -36,23 +45,22 @@ static void describe_problems(GString *text, const json_t *problems)
     for (size_t i = 0; i < MIN(count, MOST_PROBLEMS_SHOWN); i++) {
         const json_t *problem = json_array_get(problems, i);
 
-        g_string_append_printf(text, "  %-10s  %s\n",
-                               json_string_value(json_object_get(problem, "problem")),
-                               json_string_value(json_object_get(problem, "path")));
+        tn_append_row(text, (int[]){0, -10}, "", name_problem(problem),
+                      json_string_value(json_object_get(problem, "path")), NULL);
     }
     if (count > MOST_PROBLEMS_SHOWN)
-        g_string_append_printf(text, "  and %zu more, which --json lists\n",
+        g_string_append_printf(text, _("  and %zu more, which --json lists\n"),
                                count - MOST_PROBLEMS_SHOWN);
 }
 
 static void describe_trust(GString *text, const TnRelease *release)
 {
     if (release->sha256 != NULL)
-        g_string_append_printf(text, "  SHA-256 %s, from %s\n", release->sha256,
-                               release->digest_source);
+        g_string_append_printf(text, _("  SHA-256 %s, from %s\n"), release->sha256,
+                               _(release->digest_source));
     else
-        g_string_append_printf(text, "  %u packages, checked by conda against digests from %s\n",
-                               g_strv_length(release->exact), release->digest_source);
+        g_string_append_printf(text, _("  %u packages, checked by conda against digests from %s\n"),
+                               g_strv_length(release->exact), _(release->digest_source));
 }
 
 static void describe_carrying(GString *text, const TnOrder *order)
@@ -62,17 +70,25 @@ static void describe_carrying(GString *text, const TnOrder *order)
     g_autofree char *command = tn_shell_join((const char *[]){
         "tunan", "install", spec, "--from", file, "--sha256", order->release->sha256, NULL});
 
-    g_string_append_printf(text, "  On the %s machine: %s\n", order->release->architecture,
+    g_string_append_printf(text, _("  On the %s machine: %s\n"), order->release->architecture,
                            command);
 }
 
 static void describe(GString *text, const TnOrder *order, const char *label)
 {
+    static const char *const outcomes[][2] = {
+        {"installed", N_("%s: installed in %s\n")},
+        {"present", N_("%s: already installed in %s\n")},
+        {"repaired", N_("%s: repaired in %s\n")},
+        {"downloaded", N_("%s: downloaded to %s\n")},
+        {"intact", N_("%s: intact in %s\n")},
+        {"damaged", N_("%s: damaged in %s\n")},
+    };
     const char *status = order->status;
 
-    g_string_append_printf(text, "%s: %s %s %s\n", label,
-                           g_str_equal(status, "present") ? "already installed" : status,
-                           g_str_equal(status, "downloaded") ? "to" : "in", order->path);
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
+        if (g_str_equal(status, outcomes[i][0]))
+            g_string_append_printf(text, _(outcomes[i][1]), label, order->path);
     describe_problems(text, order->problems);
     if (g_str_equal(status, "installed") || g_str_equal(status, "downloaded"))
         describe_trust(text, order->release);
@@ -96,7 +112,7 @@ void tn_orders_report(TnContext *context, const GPtrArray *orders)
             tn_fail(&error, "%s: %s", label, order->error->message);
             first_error = first_error ?: order->error->message;
             if (orders->len > 1)
-                g_string_append_printf(text, "%s: failed\n", label);
+                g_string_append_printf(text, _("%s: failed\n"), label);
         } else {
             describe(text, order, label);
             if (g_str_equal(order->status, "damaged"))

@@ -14,18 +14,20 @@ static char *output;
 static int gcc_version;
 static gboolean control;
 
-static const GOptionEntry options[] = {
-    {"binary", 'b', 0, G_OPTION_ARG_FILENAME_ARRAY, &binaries,
-     "A program or library that was sampled; may repeat for gcc and llvm", "ELF"},
-    {"format", 'f', 0, G_OPTION_ARG_STRING, &format_name,
-     "gcc, llvm, bolt or perf (what --toolchain reads)", "FORMAT"},
-    {"toolchain", 0, 0, G_OPTION_ARG_FILENAME, &toolchain_name,
-     "The compiler that will read the profile", "T"},
-    {"gcc-version", 0, 0, G_OPTION_ARG_INT, &gcc_version,
-     "With --format gcc: write for this major version, and ask no compiler", "N"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where to write it", "FILE"},
-    {"control", 0, 0, G_OPTION_ARG_NONE, &control,
-     "Write an almost empty profile, as a benchmark's control", NULL},
+static const TnOption options[] = {
+    {"binary", TN_VALUE_REPEATED, &binaries,
+     N_("A program or library that was sampled; may repeat for gcc and llvm"), "ELF", .letter = 'b',
+     .complete = TN_COMPLETE_FILES},
+    {"format", TN_VALUE_TEXT, &format_name, N_("gcc, llvm, bolt or perf (what --toolchain reads)"),
+     "FORMAT", .letter = 'f', .offers = "gcc llvm bolt perf"},
+    {"toolchain", TN_VALUE_TEXT, &toolchain_name, N_("The compiler that will read the profile"),
+     "T", .complete = TN_COMPLETE_TOOLCHAINS},
+    {"gcc-version", TN_VALUE_COUNT, &gcc_version,
+     N_("With --format gcc: write for this major version, and ask no compiler"), "N"},
+    {"output", TN_VALUE_TEXT, &output, N_("Where to write it"), "FILE", .letter = 'o',
+     .complete = TN_COMPLETE_FILES},
+    {"control", TN_VALUE_BOOLEAN, &control,
+     N_("Write an almost empty profile, as a benchmark's control")},
     {NULL},
 };
 
@@ -154,7 +156,7 @@ static bool check_binaries(const TnSamples *samples, TnEvents *events, GError **
 
 static void report(TnContext *context, const char *format, json_t *result, const char *details)
 {
-    g_autofree char *text = g_strdup_printf("Wrote %s: %s\n", output, details);
+    g_autofree char *text = g_strdup_printf(_("Wrote %s: %s\n"), output, details);
 
     json_object_set_new(result, "output", tn_json_text(output));
     json_object_set_new(result, "format", json_string(format));
@@ -171,28 +173,30 @@ static void add_flags(const TnCompiler *compiler, json_t *result, GString *detai
     for (char **flag = flags; *flag != NULL; flag++)
         json_array_append_new(list, tn_json_text(*flag));
     json_object_set_new(result, "flags", list);
-    g_string_append_printf(details, "\nCompile with: %s", line);
+    g_string_append_printf(details, _("\nCompile with: %s"), line);
 }
 
 static void report_profile(TnContext *context, const TnProfile *profile,
                            const TnProfileFormat *format, const TnCompiler *compiler,
                            const TnSamples *samples)
 {
-    g_autoptr(GString) details = g_string_new("LLVM's format");
+    g_autoptr(GString) details = g_string_new(_("LLVM's format"));
     size_t functions = tn_profile_function_count(profile);
     json_t *result = json_pack("{sI sI}", "functions", (json_int_t)functions, "samples",
                                (json_int_t)tn_profile_samples(profile));
 
     if (format->family == TN_COMPILER_GCC) {
-        g_string_printf(details, "GCC's format %u", format->gcov_version);
+        g_string_printf(details, _("GCC's format %u"), format->gcov_version);
         json_object_set_new(result, "gcov_version", json_integer(format->gcov_version));
         json_object_set_new(result, "discriminators", json_boolean(format->discriminators));
     }
     if (control)
-        g_string_append(details, ", almost empty");
+        g_string_append(details, _(", almost empty"));
     else
-        g_string_append_printf(details, ", %zu function%s from %" G_GUINT64_FORMAT " %s samples",
-                               functions, functions == 1 ? "" : "s", tn_profile_samples(profile),
+        g_string_append_printf(details,
+                               ngettext(", %zu function from %ju %s samples",
+                                        ", %zu functions from %ju %s samples", functions),
+                               functions, (uintmax_t)tn_profile_samples(profile),
                                tn_sample_kind_name(samples->kind));
     if (compiler != NULL)
         add_flags(compiler, result, details);
@@ -224,7 +228,7 @@ static bool convert_for_tool(TnContext *context, const TnSamples *samples, GErro
                                : tn_perf_export(sampled, binaries[0], output, error)))
         return false;
     report(context, format_name, json_pack("{sI}", "samples", (json_int_t)sampled->ips.total),
-           is_format("bolt") ? "for llvm-bolt -pa -p" : "perf.data");
+           is_format("bolt") ? _("for llvm-bolt -pa -p") : "perf.data");
     return true;
 }
 
@@ -245,12 +249,12 @@ static bool run_convert(TnContext *context, GError **error)
 const TnCommand tn_command_profile_convert = {
     .name = "profile convert",
     .usage = "FILE... --binary ELF --format gcc|llvm|bolt|perf -o FILE",
-    .summary = "Turn recordings or perf.data into a profile for a compiler, BOLT or perf",
-    .description = "Examples:\n"
-                   "  tunan profile convert app.rec --binary ./app --format gcc -o app.afdo\n"
-                   "  tunan profile convert perf.data -b ./app -b ./libcore.so \\\n"
-                   "      --toolchain clang-19 -o app.prof",
+    .summary = N_("Turn recordings or perf.data into a profile for a compiler, BOLT or perf"),
+    .examples = "  tunan profile convert app.rec --binary ./app --format gcc -o app.afdo\n"
+                "  tunan profile convert perf.data -b ./app -b ./libcore.so \\\n      --toolchain "
+                "clang-19 -o app.prof\n",
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
     .run = run_convert,
 };

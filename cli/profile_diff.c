@@ -14,10 +14,11 @@ static const double imperceptible = 0.0005;
 static char **files;
 static double most_drift = 100;
 
-static const GOptionEntry options[] = {
-    {"binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
-     "A binary that is no longer where it was recorded; may repeat", "ELF"},
-    {"max-drift", 0, 0, G_OPTION_ARG_DOUBLE, &most_drift, "Exit with 1 if the drift is above this",
+static const TnOption options[] = {
+    {"binary", TN_VALUE_REPEATED, &files,
+     N_("A binary that is no longer where it was recorded; may repeat"), "ELF",
+     .complete = TN_COMPLETE_FILES},
+    {"max-drift", TN_VALUE_NUMBER, &most_drift, N_("Exit with 1 if the drift is above this"),
      "PERCENT"},
     {NULL},
 };
@@ -72,7 +73,9 @@ static void describe_share(GString *text, int width, double share)
 
 static void describe_binaries(GString *text, const GArray *pairs)
 {
-    g_string_append(text, "\n   OLD     NEW  BY FUNCTION  BY ADDRESS  BINARY\n");
+    g_string_append_c(text, '\n');
+    tn_append_row(text, (int[]){6, 6, 11, 10}, _("OLD"), _("NEW"), _("BY FUNCTION"),
+                  _("BY ADDRESS"), _("BINARY"), NULL);
     for (guint i = 0; i < MIN(pairs->len, ROWS); i++) {
         const TnBinaryDrift *pair = &g_array_index(pairs, TnBinaryDrift, i);
         bool rebuilt = pair->old != NULL && pair->new != NULL && !pair->same_build;
@@ -81,7 +84,7 @@ static void describe_binaries(GString *text, const GArray *pairs)
         describe_share(text, 6, pair->new_share);
         describe_share(text, 11, pair->by_function);
         describe_share(text, 10, pair->by_address);
-        g_string_append_printf(text, "%s%s\n", path_of(pair), rebuilt ? " (two builds)" : "");
+        g_string_append_printf(text, "%s%s\n", path_of(pair), rebuilt ? _(" (two builds)") : "");
     }
 }
 
@@ -95,7 +98,8 @@ static void describe_shifts(GString *text, const GArray *shifts)
         if (fabs(change) < imperceptible)
             return;
         if (i == 0)
-            g_string_append(text, "\n   OLD     NEW  CHANGE  FUNCTION\n");
+            tn_append_row(g_string_append_c(text, '\n'), (int[]){6, 6, 6}, _("OLD"), _("NEW"),
+                          _("CHANGE"), _("FUNCTION"), NULL);
         describe_share(text, 6, shift->old_share);
         describe_share(text, 6, shift->new_share);
         g_string_append_printf(text, "%+6.1f  %s (%s)\n", 100 * change, shift->function, binary);
@@ -107,8 +111,8 @@ static void warn_of_noise(const TnSamples *old, const TnSamples *new, TnEvents *
     uint64_t fewest = MIN(old->records, new->records);
 
     if (fewest < FEW_SAMPLES)
-        tn_emit_warning(
-            events, "with only %" G_GUINT64_FORMAT " samples, much of a drift is chance", fewest);
+        tn_emit_warning(events, "with only %ju samples, much of a drift is chance",
+                        (uintmax_t)fewest);
     if (old->kind != new->kind)
         tn_emit_warning(events, "the samplers differ (%s and %s), which alone causes some drift",
                         tn_sample_kind_name(old->kind), tn_sample_kind_name(new->kind));
@@ -135,10 +139,12 @@ static bool run_diff(TnContext *context, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     warn_of_noise(old, new, context->events);
     context->exit_status = 100 * drift->total >= most_drift + 100 * imperceptible;
-    g_string_append_printf(text, "Drift: %.1f%% of the weight has moved", 100 * drift->total);
     if (context->exit_status != 0)
-        g_string_append_printf(text, ", which is above the limit of %g%%", most_drift);
-    g_string_append(text, ".\n");
+        g_string_printf(
+            text, _("Drift: %.1f%% of the weight has moved, which is above the limit of %g%%.\n"),
+            100 * drift->total, most_drift);
+    else
+        g_string_printf(text, _("Drift: %.1f%% of the weight has moved.\n"), 100 * drift->total);
     describe_binaries(text, drift->binaries);
     describe_shifts(text, drift->shifts);
     tn_emit_result(context->events, to_json(drift), text->str);
@@ -148,12 +154,14 @@ static bool run_diff(TnContext *context, GError **error)
 const TnCommand tn_command_profile_diff = {
     .name = "profile diff",
     .usage = "OLD NEW",
-    .summary = "Say how far two recordings have drifted apart",
+    .summary = N_("Say how far two recordings have drifted apart"),
     .description =
-        "0% is the same profile, and 100% is nothing in common. Recordings of one build\n"
-        "are compared address by address, and those of two builds function by function:\n"
-        "  tunan profile diff old.rec new.rec --binary v1/app --binary v2/app\n",
+        /* xgettext:no-c-format */
+    N_("0% is the same profile, and 100% is nothing in common. Recordings of one build\n"
+       "are compared address by address, and those of two builds function by function."),
+    .examples = "  tunan profile diff old.rec new.rec --binary v1/app --binary v2/app\n",
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
     .run = run_diff,
 };

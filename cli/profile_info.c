@@ -7,8 +7,9 @@ enum {
 
 static gboolean all;
 
-static const GOptionEntry options[] = {
-    {"all", 'a', 0, G_OPTION_ARG_NONE, &all, "List every binary, not only the 20 most sampled"},
+static const TnOption options[] = {
+    {"all", TN_VALUE_BOOLEAN, &all, N_("List every binary, not only the 20 most sampled"),
+     .letter = 'a'},
     {NULL},
 };
 
@@ -44,27 +45,29 @@ static json_t *to_json(const TnSamples *samples, const GPtrArray *binaries)
 static void describe_field(GString *text, const char *label, const char *value)
 {
     if (value != NULL && *value != '\0')
-        g_string_append_printf(text, "%-9s %s\n", label, value);
+        tn_append_row(text, (int[]){-8}, label, value, NULL);
 }
 
 static void describe_summary(GString *text, const TnSamples *samples, const GPtrArray *binaries)
 {
     const TnSampledBinary *hottest = binaries->len > 0 ? binaries->pdata[0] : NULL;
+    g_autoptr(GString) count = g_string_new(NULL);
+    g_autoptr(GString) sampler = g_string_new(tn_sample_kind_name(samples->kind));
 
-    g_string_append_printf(text, "Samples:  %" G_GUINT64_FORMAT, samples->records);
+    g_string_printf(count, "%ju", (uintmax_t)samples->records);
     if (samples->unmapped > 0)
-        g_string_append_printf(text, ", of which %" G_GUINT64_FORMAT " in the kernel or in no file",
-                               samples->unmapped);
+        g_string_append_printf(count, _(", of which %ju in the kernel or in no file"),
+                               (uintmax_t)samples->unmapped);
     if (samples->lost > 0)
-        g_string_append_printf(text, "; %" G_GUINT64_FORMAT " more were lost", samples->lost);
-    g_string_append_printf(text, "\nSampler:  %s", tn_sample_kind_name(samples->kind));
+        g_string_append_printf(count, _("; %ju more were lost"), (uintmax_t)samples->lost);
     if (samples->reason != NULL && *samples->reason != '\0')
-        g_string_append_printf(text, " (%s)", samples->reason);
-    g_string_append_c(text, '\n');
-    describe_field(text, "Event:", samples->event);
-    describe_field(text, "Command:", samples->command);
-    describe_field(text, "Host:", samples->host);
-    describe_field(text, "Machine:", hottest != NULL ? tn_machine_name(hottest->machine) : NULL);
+        g_string_append_printf(sampler, " (%s)", samples->reason);
+    describe_field(text, _("Samples:"), count->str);
+    describe_field(text, _("Sampler:"), sampler->str);
+    describe_field(text, _("Event:"), samples->event);
+    describe_field(text, _("Command:"), samples->command);
+    describe_field(text, _("Host:"), samples->host);
+    describe_field(text, _("Machine:"), hottest != NULL ? tn_machine_name(hottest->machine) : NULL);
 }
 
 static void describe_binaries(GString *text, const GPtrArray *binaries)
@@ -72,8 +75,8 @@ static void describe_binaries(GString *text, const GPtrArray *binaries)
     guint shown = all ? binaries->len : MIN(binaries->len, BINARIES_ON_A_SCREEN);
 
     if (shown > 0)
-        g_string_append_printf(text, "\n%10s  %12s  %-16s  %s\n", "SAMPLES", "BRANCHES", "BUILD ID",
-                               "BINARY");
+        tn_append_row(g_string_append_c(text, '\n'), (int[]){10, 12, -16}, _("SAMPLES"),
+                      _("BRANCHES"), _("BUILD ID"), _("BINARY"), NULL);
     for (guint i = 0; i < shown; i++) {
         const TnSampledBinary *binary = binaries->pdata[i];
 
@@ -83,7 +86,8 @@ static void describe_binaries(GString *text, const GPtrArray *binaries)
                                binary->build_id != NULL ? binary->build_id : "-", binary->path);
     }
     if (shown < binaries->len)
-        g_string_append_printf(text, "... and %u more, which --all lists\n", binaries->len - shown);
+        g_string_append_printf(text, _("... and %u more, which --all lists\n"),
+                               binaries->len - shown);
 }
 
 static bool run_info(TnContext *context, GError **error)
@@ -106,10 +110,11 @@ static bool run_info(TnContext *context, GError **error)
 const TnCommand tn_command_profile_info = {
     .name = "profile info",
     .usage = "FILE",
-    .summary = "Say what a recording or a perf.data file holds",
-    .description = "FILE may be - for standard input:\n"
-                   "  perf record -o - ./app | tunan profile info -\n",
+    .summary = N_("Say what a recording or a perf.data file holds"),
+    .description = N_("FILE may be - for standard input."),
+    .examples = "  perf record -o - ./app | tunan profile info -\n",
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
     .run = run_info,
 };

@@ -9,13 +9,13 @@ static char *output;
 static char *weight_list;
 static gboolean normalize;
 
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the merged recording to FILE",
-     "FILE"},
-    {"weights", 'w', 0, G_OPTION_ARG_STRING, &weight_list,
-     "Multiply the counts of each file by these, in order", "N,N..."},
-    {"normalize", 0, 0, G_OPTION_ARG_NONE, &normalize,
-     "First scale every file to the size of the largest"},
+static const TnOption options[] = {
+    {"output", TN_VALUE_TEXT, &output, N_("Write the merged recording to FILE"), "FILE",
+     .letter = 'o', .complete = TN_COMPLETE_FILES},
+    {"weights", TN_VALUE_TEXT, &weight_list,
+     N_("Multiply the counts of each file by these, in order"), "N,N...", .letter = 'w'},
+    {"normalize", TN_VALUE_BOOLEAN, &normalize,
+     N_("First scale every file to the size of the largest")},
     {NULL},
 };
 
@@ -131,8 +131,9 @@ static bool run_merge(TnContext *context, GError **error)
         return false;
 
     g_autofree char *text =
-        g_strdup_printf("Merged %u file%s with %" G_GUINT64_FORMAT " samples into %s\n", count,
-                        count == 1 ? "" : "s", samples->records, output);
+        g_strdup_printf(ngettext("Merged %u file with %ju samples into %s\n",
+                                 "Merged %u files with %ju samples into %s\n", count),
+                        count, (uintmax_t)samples->records, output);
     tn_emit_result(context->events,
                    json_pack("{so si sI}", "output", tn_json_text(output), "files", (int)count,
                              "samples", (json_int_t)MIN(samples->records, G_MAXINT64)),
@@ -143,11 +144,13 @@ static bool run_merge(TnContext *context, GError **error)
 const TnCommand tn_command_profile_merge = {
     .name = "profile merge",
     .usage = "FILE... -o FILE",
-    .summary = "Add recordings and perf.data files up, each with a weight",
-    .description = "Binaries are matched by build id, so the files may come from many machines.\n"
-                   "The output may be one of the inputs. To let older samples fade:\n"
-                   "  tunan profile merge all.rec today.rec --weights 0.9,1 -o all.rec\n",
+    .summary = N_("Add recordings and perf.data files up, each with a weight"),
+    .description =
+        N_("Binaries are matched by build id, so the files may come from many machines.\n"
+           "The output may be one of the inputs. A weight below 1 lets older samples fade."),
+    .examples = "  tunan profile merge all.rec today.rec --weights 0.9,1 -o all.rec\n",
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
     .run = run_merge,
 };

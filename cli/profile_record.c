@@ -16,21 +16,23 @@ static char *mpi;
 static int pid;
 static double duration;
 
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-     "Write the recording to FILE (" DEFAULT_OUTPUT ")", "FILE"},
-    {"sampler", 0, 0, G_OPTION_ARG_STRING, &sampler, "auto (the default), hardware, software or ip",
-     "S"},
-    {"event", 0, 0, G_OPTION_ARG_STRING, &event, "Sample on this perf event, as libpfm4 names it",
-     "E"},
-    {"setting", 0, 0, G_OPTION_ARG_STRING, &setting,
-     "training (a command's default), production (--pid's), or profile for call stacks", "NAME"},
-    {"wall", 0, 0, G_OPTION_ARG_NONE, &wall, "Take call stacks, of threads that wait too", NULL},
-    {"mpi", 0, 0, G_OPTION_ARG_FILENAME, &mpi,
-     "Likewise for every rank, started by this command, such as 'mpirun -n 4'", "LAUNCHER"},
-    {"pid", 'p', 0, G_OPTION_ARG_INT, &pid, "Sample a running process and its children", "PID"},
-    {"duration", 'd', 0, G_OPTION_ARG_DOUBLE, &duration, "How long to sample --pid for",
-     "DURATION"},
+static const TnOption options[] = {
+    {"output", TN_VALUE_TEXT, &output, N_("Write the recording to FILE (%s)"), "FILE",
+     .letter = 'o', .usual = DEFAULT_OUTPUT, .complete = TN_COMPLETE_FILES},
+    {"sampler", TN_VALUE_TEXT, &sampler, N_("auto (the default), hardware, software or ip"), "S",
+     .offers = "auto hardware software ip"},
+    {"event", TN_VALUE_TEXT, &event, N_("Sample on this perf event, as libpfm4 names it"), "E"},
+    {"setting", TN_VALUE_TEXT, &setting,
+     N_("training (a command's default), production (--pid's), or profile for call stacks"), "NAME",
+     .offers = "training production profile"},
+    {"wall", TN_VALUE_BOOLEAN, &wall, N_("Take call stacks, of threads that wait too")},
+    {"mpi", TN_VALUE_TEXT, &mpi,
+     N_("Likewise for every rank, started by this command, such as 'mpirun -n 4'"), "LAUNCHER",
+     .complete = TN_COMPLETE_PROGRAMS},
+    {"pid", TN_VALUE_COUNT, &pid, N_("Sample a running process and its children"), "PID",
+     .letter = 'p'},
+    {"duration", TN_VALUE_DURATION, &duration, N_("How long to sample --pid for"), "DURATION",
+     .letter = 'd'},
     {NULL},
 };
 
@@ -109,7 +111,7 @@ static void report(TnContext *context, const TnRecordRequest *request, const TnR
     const char *name = tn_sampler_name(result->sampler);
 
     tn_emit_note(context->events, "Sampler: %s (%s)", name, result->reason);
-    tn_emit_note(context->events, "Wrote %" G_GUINT64_FORMAT " samples to %s", result->samples,
+    tn_emit_note(context->events, "Wrote %ju samples to %s", (uintmax_t)result->samples,
                  request->output);
     if (result->missing != NULL)
         tn_emit_warning(context->events,
@@ -117,13 +119,12 @@ static void report(TnContext *context, const TnRecordRequest *request, const TnR
                         "They were killed, or their nodes do not share the folder of %s.",
                         result->ranks, result->missing, request->output);
     if (result->lost > 0)
-        tn_emit_warning(context->events, "the kernel dropped %" G_GUINT64_FORMAT " samples",
-                        result->lost);
+        tn_emit_warning(context->events, "the kernel dropped %ju samples", (uintmax_t)result->lost);
     if (result->samples == 0)
         tn_emit_warning(context->events, "the recording is empty: %s",
                         request->command != NULL
-                            ? "the command hardly used the CPU; give it more work"
-                            : "the process was idle; sample it under load, or for longer");
+                            ? _("the command hardly used the CPU; give it more work")
+                            : _("the process was idle; sample it under load, or for longer"));
     else if (result->samples < TN_FEWEST_SAMPLES)
         tn_emit_warning(
             context->events,
@@ -169,14 +170,14 @@ static bool run_record(TnContext *context, GError **error)
 const TnCommand tn_command_profile_record = {
     .name = "profile record",
     .usage = "(-- COMMAND... | --pid PID --duration DURATION)",
-    .summary = "Sample a command, or a running process",
-    .description = "To see where the time goes, use --setting profile, --wall or --mpi. The other\n"
-                   "settings are for compilers: training may halve the program's speed.\n"
-                   "\n"
-                   "  tunan profile record -- ./app input.txt\n"
-                   "  tunan profile record --wall -- ./app input.txt\n"
-                   "  tunan profile record --mpi 'mpirun -n 64' -- ./solver\n"
-                   "  tunan profile record --pid 1234 --duration 600 -o monday.rec\n",
+    .summary = N_("Sample a command, or a running process"),
+    .description =
+        N_("To see where the time goes, use --setting profile, --wall or --mpi. The other\n"
+           "settings are for compilers: training may halve the program's speed."),
+    .examples = "  tunan profile record -- ./app input.txt\n"
+                "  tunan profile record --wall -- ./app input.txt\n"
+                "  tunan profile record --mpi 'mpirun -n 64' -- ./solver\n"
+                "  tunan profile record --pid 1234 --duration 600 -o monday.rec\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_DASHES,
     .options = options,
     .run = run_record,

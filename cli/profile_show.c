@@ -27,20 +27,23 @@ static gboolean folded;
 static char *html;
 static char *pprof;
 
-static const GOptionEntry options[] = {
-    {"binary", 'b', 0, G_OPTION_ARG_FILENAME_ARRAY, &binaries,
-     "A sampled binary that is not where it ran; may repeat", "ELF"},
-    {"by", 0, 0, G_OPTION_ARG_STRING, &by, "function, line, library, thread, rank or all", "WHAT"},
-    {"top", 'n', 0, G_OPTION_ARG_INT, &top, "Show N rows (20; with --source, 3; 0 for all)", "N"},
-    {"callers", 0, 0, G_OPTION_ARG_NONE, &callers, "Show the lines that call each function", NULL},
-    {"inlined", 0, 0, G_OPTION_ARG_NONE, &inlined, "Count inlined calls as functions", NULL},
-    {"source", 0, 0, G_OPTION_ARG_NONE, &source, "Show their source, with figures by line", NULL},
-    {"function", 0, 0, G_OPTION_ARG_FILENAME, &wanted, "Show the source of this function", "NAME"},
-    {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Print folded stacks, for a flame graph", NULL},
-    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html,
-     "Also write a flame graph, source and a timeline to FILE", "FILE"},
-    {"pprof", 0, 0, G_OPTION_ARG_FILENAME, &pprof, "Also write the stacks to FILE for pprof",
-     "FILE"},
+static const TnOption options[] = {
+    {"binary", TN_VALUE_REPEATED, &binaries,
+     N_("A sampled binary that is not where it ran; may repeat"), "ELF", .letter = 'b',
+     .complete = TN_COMPLETE_FILES},
+    {"by", TN_VALUE_TEXT, &by, N_("function, line, library, thread, rank or all"), "WHAT",
+     .offers = "function line library thread rank all"},
+    {"top", TN_VALUE_COUNT, &top, N_("Show N rows (20; with --source, 3; 0 for all)"), "N",
+     .letter = 'n'},
+    {"callers", TN_VALUE_BOOLEAN, &callers, N_("Show the lines that call each function")},
+    {"inlined", TN_VALUE_BOOLEAN, &inlined, N_("Count inlined calls as functions")},
+    {"source", TN_VALUE_BOOLEAN, &source, N_("Show their source, with figures by line")},
+    {"function", TN_VALUE_TEXT, &wanted, N_("Show the source of this function"), "NAME"},
+    {"folded", TN_VALUE_BOOLEAN, &folded, N_("Print folded stacks, for a flame graph")},
+    {"html", TN_VALUE_TEXT, &html, N_("Also write a flame graph, source and a timeline to FILE"),
+     "FILE", .complete = TN_COMPLETE_FILES},
+    {"pprof", TN_VALUE_TEXT, &pprof, N_("Also write the stacks to FILE for pprof"), "FILE",
+     .complete = TN_COMPLETE_FILES},
     {NULL},
 };
 
@@ -84,7 +87,7 @@ static bool write_html(const TnCallTree *tree, TnEvents *events, GError **error)
     tn_view_all(&view, events);
 
     g_autofree char *page = tn_document_html(
-        view.json, json_string_value(json_object_get(view.json, "command")) ?: "Profile", error);
+        view.json, json_string_value(json_object_get(view.json, "command")) ?: _("Profile"), error);
     if (page == NULL || !tn_write_file(html, page, strlen(page), error))
         return false;
     tn_emit_note(events, "Wrote %s", html);
@@ -174,13 +177,13 @@ static bool run_show(TnContext *context, GError **error)
 const TnCommand tn_command_profile_show = {
     .name = "profile show",
     .usage = "FILE...",
-    .summary = "Show where the time went: by function, line, library, thread or rank",
-    .description = "Examples:\n"
-                   "  tunan profile show app.rec --callers\n"
-                   "  tunan profile show app.rec --function parse_line\n"
-                   "  tunan profile show job.rec --html job.html\n"
-                   "  tunan profile show perf.data --folded | flamegraph.pl > app.svg",
+    .summary = N_("Show where the time went: by function, line, library, thread or rank"),
+    .examples = "  tunan profile show app.rec --callers\n"
+                "  tunan profile show app.rec --function parse_line\n"
+                "  tunan profile show job.rec --html job.html\n"
+                "  tunan profile show perf.data --folded | flamegraph.pl > app.svg\n",
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
     .run = run_show,
 };

@@ -50,12 +50,9 @@ void tn_progress_erase(TnProgress *progress)
     progress->drawn = 0;
 }
 
-static void append_amount(GString *line, const char *before, uint64_t amount, TnUnit unit)
+static char *format_amount(uint64_t amount, TnUnit unit)
 {
-    g_autofree char *text =
-        unit == TN_UNIT_BYTES ? g_format_size(amount) : g_strdup_printf("%" PRIu64, amount);
-
-    g_string_append_printf(line, "%s%s", before, text);
+    return unit == TN_UNIT_BYTES ? g_format_size(amount) : g_strdup_printf("%" PRIu64, amount);
 }
 
 static char *describe(const Bar *bar, const TnEvent *event)
@@ -64,21 +61,24 @@ static char *describe(const Bar *bar, const TnEvent *event)
     uint64_t total = event->progress.total;
     double elapsed = event->time - bar->first_time;
     double rate = elapsed > 0 ? ((double)done - (double)bar->first_done) / elapsed : 0;
-    GString *line = g_string_new(total > 0 ? "[" : "");
+    g_autofree char *so_far = format_amount(done, event->progress.unit);
+    g_autofree char *in_all = format_amount(total, event->progress.unit);
+    GString *line = g_string_new(total > 0 ? "[" : so_far);
 
     for (uint64_t i = 0; total > 0 && i < BAR_WIDTH; i++)
         g_string_append_c(line, (i + 1) * total <= done * BAR_WIDTH ? '#' : '.');
-    append_amount(line, total > 0 ? "] " : "", done, event->progress.unit);
     if (total > 0)
-        append_amount(line, " of ", total, event->progress.unit);
+        /* Translators: this closes a progress bar. */
+        g_string_append_printf(line, _("] %s of %s"), so_far, in_all);
     if (rate > 0 && event->progress.unit == TN_UNIT_BYTES) {
-        append_amount(line, ", ", (uint64_t)rate, TN_UNIT_BYTES);
-        g_string_append(line, "/s");
+        g_autofree char *speed = g_format_size((uint64_t)rate);
+
+        g_string_append_printf(line, ", %s/s", speed);
     }
     if (rate > 0 && done < total) {
         g_autofree char *left = tn_format_duration((double)(total - done) / rate);
 
-        g_string_append_printf(line, ", %s left", left);
+        g_string_append_printf(line, _(", %s left"), left);
     }
     g_string_append_printf(line, "  %s", event->text);
     return g_strdelimit(g_string_free(line, false), "\n", ' ');
@@ -109,8 +109,12 @@ void tn_progress_draw(TnProgress *progress, const TnEvent *event)
     update(progress->bars, event);
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
 
-    /* A line that wrapped would not be erased. Bytes are never fewer than columns. */
+    /* A line that wrapped would not be erased. */
     int width = size.ws_col > 0 ? size.ws_col - 1 : 79;
-    for (; progress->drawn < MIN(progress->bars->len, MOST_BARS); progress->drawn++)
-        fprintf(stderr, "%.*s\n", width, g_array_index(progress->bars, Bar, progress->drawn).line);
+    for (; progress->drawn < MIN(progress->bars->len, MOST_BARS); progress->drawn++) {
+        const char *line = g_array_index(progress->bars, Bar, progress->drawn).line;
+        g_autofree char *cut = g_strdup_printf("%.*s\n", (int)tn_text_fit(line, width), line);
+
+        tn_print(stderr, cut);
+    }
 }

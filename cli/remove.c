@@ -6,8 +6,9 @@
 
 static char *host_name;
 
-static const GOptionEntry options[] = {
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host_name, "Remove them from this host, not here", "H"},
+static const TnOption options[] = {
+    {"host", TN_VALUE_TEXT, &host_name, N_("Remove them from this host, not here"), "H",
+     .complete = TN_COMPLETE_HOSTS},
     {NULL},
 };
 
@@ -71,7 +72,7 @@ static bool remove_all(TnContext *context, const TnHost *host, const GPtrArray *
             return tn_error_prefix(error, "%s %s", release->name, release->version);
         if (host != NULL)
             g_string_append_printf(text, "%s: ", host_name);
-        g_string_append_printf(text, "Removed %s %s\n", release->name, release->version);
+        g_string_append_printf(text, _("Removed %s %s\n"), release->name, release->version);
         json_array_append_new(removed,
                               json_pack("{ss ss so}", "name", release->name, "version",
                                         release->version, "path", tn_json_text(chosen->root)));
@@ -98,9 +99,10 @@ static bool run_remove(TnContext *context, GError **error)
 const TnCommand tn_command_remove = {
     .name = "remove",
     .usage = "NAME[@VERSION]...",
-    .summary = "Remove installed toolchains",
-    .description = "Their downloads stay in the cache until `tunan gc`.",
+    .summary = N_("Remove installed toolchains"),
+    .description = N_("Their downloads stay in the cache until `tunan gc`."),
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_INSTALLED,
     .options = options,
     .run = run_remove,
 };

@@ -27,11 +27,12 @@ static void print_message(const char *label, const char *colour, const char *tex
     const char *no_colour = g_getenv("NO_COLOR");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autofree char *indented = g_strjoinv("\n  ", lines);
+    bool coloured = *label != '\0' && on_terminal() && (no_colour == NULL || *no_colour == '\0');
+    g_autofree char *message = coloured
+        ? g_strdup_printf("\033[%sm%s\033[0m%s\n", colour, label, indented)
+        : g_strdup_printf("%s%s\n", label, indented);
 
-    if (*label != '\0' && on_terminal() && (no_colour == NULL || *no_colour == '\0'))
-        fprintf(stderr, "\033[%sm%s\033[0m%s\n", colour, label, indented);
-    else
-        fprintf(stderr, "%s%s\n", label, indented);
+    tn_print(stderr, message);
 }
 
 void tn_render_error(const char *message)
@@ -43,6 +44,15 @@ static void print_json(const json_t *value, size_t layout)
 {
     json_dumpf(value, stdout, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
     putchar('\n');
+}
+
+/* A program that reads it, as a shell reads `tunan env`, needs each path's own bytes. */
+static void print_result(const char *text)
+{
+    if (isatty(STDOUT_FILENO))
+        tn_print(stdout, text);
+    else
+        fputs(text, stdout);
 }
 
 static void draw(const TnRenderer *renderer, const TnEvent *event)
@@ -61,14 +71,14 @@ static void draw(const TnRenderer *renderer, const TnEvent *event)
         print_message("", "", event->text);
         break;
     case TN_EVENT_WARNING:
-        print_message("tunan: warning: ", "1;33", event->text);
+        print_message(_("tunan: warning: "), "1;33", event->text);
         break;
     case TN_EVENT_ERROR:
         tn_render_error(event->text);
         break;
     case TN_EVENT_RESULT:
         if (owns_stdout && event->text != NULL)
-            fputs(event->text, stdout);
+            print_result(event->text);
         break;
     default:
         break;

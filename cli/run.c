@@ -7,15 +7,8 @@
 
 static char *host_name, *toolchain;
 
-static const GOptionEntry project_options[] = {
-    {"host", 0, 0, G_OPTION_ARG_STRING, &host_name,
-     "Run it on this host, in the project's copy there", "H"},
-    {NULL},
-};
-
-static const GOptionEntry options[] = {
-    {"toolchain", 0, 0, G_OPTION_ARG_STRING, &toolchain,
-     "Run it with this toolchain's PATH and libraries, such as a JDK's", "T"},
+static const TnOption options[] = {
+#include "base/options/run.h"
     {NULL},
 };
 
@@ -73,16 +66,16 @@ static bool run_program(TnContext *context, GError **error)
 const TnCommand tn_command_run = {
     .name = "run",
     .usage = "[ARG... | -- PROGRAM ARG...]",
-    .summary = "Run the program that was built last, here or on another host",
-    .description = "A word after `--` that begins with `-` is an option for that program.\n\n"
-                   "Examples:\n"
-                   "  tunan run\n"
-                   "  tunan run input.txt\n"
-                   "  tunan run -- --size 10\n"
-                   "  tunan run --host board -- ./app --size 10\n",
+    .summary = N_("Run the program that was built last, here or on another host"),
+    .description = N_("A word after `--` that begins with `-` is an option for that program."),
+    .examples = "  tunan run\n"
+                "  tunan run input.txt\n"
+                "  tunan run -- --size 10\n"
+                "  tunan run --host board -- ./app --size 10\n",
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_PROJECT | TN_COMMAND_SHOWS_OUTPUT
         | TN_COMMAND_ARGUMENTS | TN_COMMAND_DASHES,
+    .complete = TN_COMPLETE_FILES,
     .options = options,
-    .project_options = project_options,
+    .section = "run",
     .run = run_program,
 };

@@ -25,6 +25,15 @@ static const char *subject_of(const json_t *run, const json_t *command)
                           text_of(command, only_compiles ? "source" : "output") ?: "");
 }
 
+static const char *kind_of(const json_t *command)
+{
+    static const char *const known[] = {N_("compile"), N_("compile+link"), N_("link"),
+                                        N_("archive"), NULL};
+    const char *kind = text_of(command, "kind");
+
+    return g_strv_contains(known, kind) ? _(kind) : kind;
+}
+
 static int slowest_first(const void *left, const void *right)
 {
     double a = number_of(*(json_t *const *)left, "seconds"),
@@ -43,31 +52,33 @@ static void describe_slowest(GString *text, const json_t *run, const json_t *com
         g_ptr_array_add(sorted, command);
     g_ptr_array_sort(sorted, slowest_first);
     if (sorted->len > 0)
-        g_string_append_printf(text, "\nSlowest of %u compiles and links:\n", sorted->len);
+        g_string_append_printf(text, _("\nSlowest of %u compiles and links:\n"), sorted->len);
     for (i = 0; i < MIN(sorted->len, SLOWEST_SHOWN); i++) {
         g_autofree char *took = tn_format_duration(number_of(sorted->pdata[i], "seconds"));
+        g_autofree char *subject = g_strdup_printf(
+            json_is_true(json_object_get(sorted->pdata[i], "ok")) ? "%s" : _("%s (failed)"),
+            subject_of(run, sorted->pdata[i]));
 
-        g_string_append_printf(text, "  %11s  %-12s  %s%s\n", took,
-                               text_of(sorted->pdata[i], "kind"), subject_of(run, sorted->pdata[i]),
-                               json_is_true(json_object_get(sorted->pdata[i], "ok")) ? ""
-                                                                                     : " (failed)");
+        tn_append_row(text, (int[]){0, 11, -12}, "", took, kind_of(sorted->pdata[i]), subject,
+                      NULL);
     }
 }
 
 void tn_describe_build(GString *text, const json_t *run)
 {
     static const char *const rows[][2] = {
-        {"system", "System:"},   {"host", "Built on:"}, {"toolchain", "Toolchain:"},
-        {"variant", "Variant:"}, {"flags", "Flags:"},
+        {"system", N_("System:")},   {"host", N_("Built on:")}, {"toolchain", N_("Toolchain:")},
+        {"variant", N_("Variant:")}, {"flags", N_("Flags:")},
     };
     const json_t *build = json_object_get(run, "build");
 
     if (!json_is_object(build))
         return;
-    g_string_append(text, "\nBuild:\n");
+    g_string_append(text, _("\nBuild:\n"));
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         if (*(text_of(build, rows[i][0]) ?: "") != '\0')
-            g_string_append_printf(text, "  %-10s  %s\n", rows[i][1], text_of(build, rows[i][0]));
+            tn_append_row(text, (int[]){0, -10}, "", _(rows[i][1]), text_of(build, rows[i][0]),
+                          NULL);
     describe_slowest(text, run, json_object_get(build, "commands"));
 }
 

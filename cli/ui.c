@@ -12,12 +12,11 @@ enum {
 static int port = NOT_GIVEN;
 static char *socket_path;
 
-static const GOptionEntry options[] = {
-    {"port", 'p', 0, G_OPTION_ARG_INT, &port,
-     "The port on 127.0.0.1; 0 for any (" G_STRINGIFY(TN_UI_USUAL_PORT) " while it is free)",
-     "PORT"},
-    {"socket", 0, 0, G_OPTION_ARG_FILENAME, &socket_path, "Listen on a Unix socket instead",
-     "PATH"},
+static const TnOption options[] = {
+    {"port", TN_VALUE_COUNT, &port, N_("The port on 127.0.0.1; 0 for any (%s while it is free)"),
+     "PORT", .letter = 'p', .usual = G_STRINGIFY(TN_UI_USUAL_PORT)},
+    {"socket", TN_VALUE_TEXT, &socket_path, N_("Listen on a Unix socket instead"), "PATH",
+     .complete = TN_COMPLETE_FILES},
     {NULL},
 };
 
@@ -74,8 +73,8 @@ static bool run_ui(TnContext *context, GError **error)
 const TnCommand tn_command_ui = {
     .name = "ui",
     .usage = "",
-    .summary = "Install, build, optimise and debug in a browser",
-    .description = "It prints the page's address, and how to reach it through ssh -L.",
+    .summary = N_("Install, build, optimise and debug in a browser"),
+    .description = N_("It prints the page's address, and how to reach it through ssh -L."),
     .flags = TN_COMMAND_PROJECT | TN_COMMAND_GIVES_SECRET,
     .options = options,
     .run = run_ui,

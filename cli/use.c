@@ -4,8 +4,8 @@
 
 static gboolean none;
 
-static const GOptionEntry options[] = {
-    {"none", 0, 0, G_OPTION_ARG_NONE, &none, "Forget the defaults", NULL},
+static const TnOption options[] = {
+    {"none", TN_VALUE_BOOLEAN, &none, N_("Forget the defaults")},
     {NULL},
 };
 
@@ -34,12 +34,12 @@ static bool add_default(char ***defaults, const char *spec, GError **error)
 
 static void report(TnContext *context, char **defaults)
 {
-    g_autoptr(GString) text =
-        g_string_new(defaults[0] == NULL ? "No default: each project's own compiler serves\n" : "");
+    g_autoptr(GString) text = g_string_new(
+        defaults[0] == NULL ? _("No default: each project's own compiler serves\n") : "");
     json_t *specs = json_array();
 
     for (char **spec = defaults; *spec != NULL; spec++) {
-        g_string_append_printf(text, "Using %s\n", *spec);
+        g_string_append_printf(text, _("Using %s\n"), *spec);
         json_array_append_new(specs, tn_json_text(*spec));
     }
     tn_emit_result(context->events, json_pack("{so}", "defaults", specs), text->str);
@@ -66,11 +66,12 @@ static bool run_use(TnContext *context, GError **error)
 const TnCommand tn_command_use = {
     .name = "use",
     .usage = "[NAME[@VERSION]...]",
-    .summary = "Choose the default toolchain, or show it",
+    .summary = N_("Choose the default toolchain, or show it"),
     .description =
-        "There is one default compiler and one default JDK. A project's pins win over them.\n"
-        "The name or path of a compiler on this machine will do too.",
+        N_("There is one default compiler and one default JDK. A project's pins win over them.\n"
+           "The name or path of a compiler on this machine will do too."),
     .flags = TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_TOOLCHAINS,
     .options = options,
     .run = run_use,
 };

@@ -4,10 +4,9 @@
 
 static gboolean repair, offline;
 
-static const GOptionEntry options[] = {
-    {"repair", 0, 0, G_OPTION_ARG_NONE, &repair, "Restore what is damaged", NULL},
-    {"offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Repair only from what was downloaded before",
-     NULL},
+static const TnOption options[] = {
+    {"repair", TN_VALUE_BOOLEAN, &repair, N_("Restore what is damaged")},
+    {"offline", TN_VALUE_BOOLEAN, &offline, N_("Repair only from what was downloaded before")},
     {NULL},
 };
 
@@ -64,9 +63,11 @@ static bool run_verify(TnContext *context, GError **error)
 const TnCommand tn_command_verify = {
     .name = "verify",
     .usage = "[NAME[@VERSION]...]",
-    .summary = "Check every file of installed toolchains against its manifest",
-    .description = "With no NAME, checks them all. The exit status is 1 if one is left damaged.",
+    .summary = N_("Check every file of installed toolchains against its manifest"),
+    .description =
+        N_("With no NAME, checks them all. The exit status is 1 if one is left damaged."),
     .flags = TN_COMMAND_RECORDED | TN_COMMAND_ARGUMENTS,
+    .complete = TN_COMPLETE_INSTALLED,
     .options = options,
     .run = run_verify,
 };

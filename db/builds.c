@@ -43,12 +43,15 @@ char *tn_builds_last_program(TnDatabase *database, const char *folder, const cha
                            " AND program IS NOT NULL ORDER BY run DESC LIMIT 1",
                            "ss", folder, host))
         return NULL;
-    if (program == NULL) {
-        tn_fail_as(error, TN_ERROR_NOT_FOUND, "tunan has linked no program in %s%s%s", folder,
-                   host != NULL ? " on " : "", host != NULL ? host : "");
-        tn_error_hint(error, "Run `tunan build` first, or name the program after `--`.");
-    }
-    return program;
+    if (program != NULL)
+        return program;
+    if (host != NULL)
+        tn_fail_as(error, TN_ERROR_NOT_FOUND, "tunan has linked no program in %s on %s", folder,
+                   host);
+    else
+        tn_fail_as(error, TN_ERROR_NOT_FOUND, "tunan has linked no program in %s", folder);
+    tn_error_hint(error, "Run `tunan build` first, or name the program after `--`.");
+    return NULL;
 }
 
 static json_t *text_column(sqlite3_stmt *row, int column)

@@ -1,7 +1,6 @@
 #include "db/database.h"
 
 #include "base/file.h"
-#include "db/migrations.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +10,7 @@ enum {
     BUSY_SECONDS = 60,
 };
 
-static const char damaged[] = "It is damaged. Restore it, or move it aside to start anew.";
+static const char damaged[] = N_("It is damaged. Restore it, or move it aside to start anew.");
 
 struct TnDatabase {
     sqlite3 *handle;
@@ -30,7 +29,7 @@ static bool fail(TnDatabase *database, GError **error)
     switch (sqlite3_errcode(database->handle)) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return tn_error_hint(error, "%s", damaged);
+        return tn_error_hint(error, "%s", _(damaged));
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
         return tn_error_hint(error, "Set TUNAN_HOME to a folder that you can write, with room.");
@@ -75,7 +74,7 @@ static bool prepare_file(const char *path, GError **error)
     return true;
 }
 
-TnDatabase *tn_database_open(const char *path, GError **error)
+TnDatabase *tn_database_connect(const char *path, GError **error)
 {
     g_autoptr(TnDatabase) database = g_new0(TnDatabase, 1);
     g_autofree char *folder = g_path_get_dirname(path);
@@ -92,8 +91,7 @@ TnDatabase *tn_database_open(const char *path, GError **error)
         return NULL;
     }
     sqlite3_busy_handler(database->handle, wait_for_turn, NULL);
-    if (!tn_database_script(database, "PRAGMA foreign_keys = ON", error)
-        || !tn_database_migrate(database, error))
+    if (!tn_database_script(database, "PRAGMA foreign_keys = ON", error))
         return NULL;
     return g_steal_pointer(&database);
 }
@@ -176,7 +174,7 @@ bool tn_database_check(TnDatabase *database, GError **error)
     bool sound = false;
 
     return tn_database_query(database, take_verdict, &sound, error, "PRAGMA quick_check(1)", "")
-        && (sound || tn_fail(error, "%s fails SQLite's check\n%s", database->path, damaged));
+        && (sound || tn_fail(error, "%s fails SQLite's check\n%s", database->path, _(damaged)));
 }
 
 char *tn_row_text(sqlite3_stmt *row, int column)

@@ -10,12 +10,8 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
+/* db/open.h gives one. */
 typedef struct TnDatabase TnDatabase;
-
-/* Opens PATH, creating it and its folder if need be, and brings its schema up to
- * date. One that is damaged or from a newer tunan (TN_ERROR_NEWER) is refused and left untouched.
- * One that is up to date opens even where it can't be written. */
-TnDatabase *tn_database_open(const char *path, GError **error);
 
 void tn_database_close(TnDatabase *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnDatabase, tn_database_close)
@@ -37,6 +33,12 @@ bool tn_database_execute(TnDatabase *database, GError **error, const char *sql, 
 typedef void (*TnRowFunc)(sqlite3_stmt *row, void *data);
 bool tn_database_query(TnDatabase *database, TnRowFunc on_row, void *data, GError **error,
                        const char *sql, const char *types, ...);
+
+/* Runs several statements that take no parameters. */
+bool tn_database_script(TnDatabase *database, const char *sql, GError **error);
+
+/* Opens or creates the file, whatever its schema. */
+TnDatabase *tn_database_connect(const char *path, GError **error);
 
 sqlite3 *tn_database_handle(TnDatabase *database);
 

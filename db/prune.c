@@ -24,7 +24,7 @@ typedef struct {
     int runs_seen;
     guint64 bytes_seen;
     GArray *victims; /* newest first */
-} Survey;
+} PruneSurvey;
 
 static const char survey_query[] =
     "SELECT id, status = 'running', started, folder, host,"
@@ -43,7 +43,7 @@ static bool names_last_program(sqlite3_stmt *row)
 
 static void judge_run(sqlite3_stmt *row, void *data)
 {
-    Survey *survey = data;
+    PruneSurvey *survey = data;
     const TnHistoryBounds *bounds = survey->bounds;
     Victim victim = {sqlite3_column_int64(row, 0), (guint64)sqlite3_column_int64(row, 5)};
 
@@ -131,8 +131,9 @@ bool tn_history_prune(TnDatabase *database, const TnHistoryBounds *bounds, TnPru
     g_autoptr(GArray) victims = g_array_new(false, false, sizeof(Victim));
 
     if (!tn_database_check(database, error)
-        || !tn_database_query(database, judge_run, &(Survey){database, bounds, .victims = victims},
-                              error, survey_query, ""))
+        || !tn_database_query(database, judge_run,
+                              &(PruneSurvey){database, bounds, .victims = victims}, error,
+                              survey_query, ""))
         return false;
     for (gint64 began = g_get_monotonic_time(); victims->len > 0;) {
         if (g_get_monotonic_time() - began > TURN_MICROSECONDS) {

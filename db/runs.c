@@ -207,12 +207,12 @@ static json_t *gain_of(const char *result_text)
 typedef struct {
     TnDatabase *database;
     json_t *runs;
-} Listing;
+} RunListing;
 
 /* Liveness is tested while the query holds the database, or a run could finish in between. */
 static void append_run(sqlite3_stmt *row, void *data)
 {
-    const Listing *listing = data;
+    const RunListing *listing = data;
 
     append_row(row, listing->runs);
 
@@ -231,7 +231,7 @@ static json_t *select_runs(TnDatabase *database, int64_t first, int64_t last, in
 {
     g_autoptr(json_t) runs = json_array();
 
-    if (!tn_database_query(database, append_run, &(Listing){database, runs}, error,
+    if (!tn_database_query(database, append_run, &(RunListing){database, runs}, error,
                            "SELECT * FROM (SELECT id AS run, command, status, " STARTED
                            ", finished - started AS seconds, command_line, folder, host, "
                            "exit_status, error, CASE command WHEN 'fdo' THEN result END AS gain "
@@ -312,8 +312,8 @@ json_t *tn_runs_get(TnDatabase *database, int64_t run, GError **error)
                               "SELECT result FROM runs WHERE id = ?", "I", run))
         return NULL;
     if (json_array_size(found) == 0) {
-        tn_fail_as(error, TN_ERROR_NOT_FOUND,
-                   "there is no run %" PRId64 "\n`tunan history` lists them.", run);
+        tn_fail_as(error, TN_ERROR_NOT_FOUND, "there is no run %jd\n`tunan history` lists them.",
+                   (intmax_t)run);
         return NULL;
     }
 

@@ -56,11 +56,11 @@ typedef struct {
     Scrubber scrub;
     char *line; /* a run's rows come together */
     TnSecrets *secrets;
-} Function;
+} ScrubFunction;
 
 static void call_function(sqlite3_context *call, int count, sqlite3_value **arguments)
 {
-    Function *function = sqlite3_user_data(call);
+    ScrubFunction *function = sqlite3_user_data(call);
     const char *text = (const char *)sqlite3_value_text(arguments[0]);
     const char *line = (const char *)sqlite3_value_text(arguments[1]);
 
@@ -79,7 +79,7 @@ static void call_function(sqlite3_context *call, int count, sqlite3_value **argu
 
 static void free_function(void *data)
 {
-    Function *function = data;
+    ScrubFunction *function = data;
 
     g_clear_pointer(&function->secrets, tn_secrets_free);
     g_free(function->line);
@@ -88,7 +88,7 @@ static void free_function(void *data)
 
 static void define_function(TnDatabase *database, const char *name, Scrubber scrub)
 {
-    Function *function = g_new0(Function, 1);
+    ScrubFunction *function = g_new0(ScrubFunction, 1);
 
     function->scrub = scrub;
     sqlite3_create_function_v2(tn_database_handle(database), name, 2, SQLITE_UTF8, function,
@@ -165,6 +165,7 @@ bool tn_scrub(TnDatabase *database, GError **error)
     g_autofree char *projects = g_build_filename(home, "projects", NULL);
     g_autoptr(TnSecrets) latest = tn_secrets_new();
 
+    g_assert(!sqlite3_get_autocommit(tn_database_handle(database)));
     if (!tn_database_query(database, learn_row, latest, error,
                            "SELECT command_line FROM runs ORDER BY id DESC LIMIT ?", "i",
                            RUNS_BEHIND_FILES)

@@ -5,7 +5,7 @@
     name = substr($0, 4)
     file = name == "tunan" ? name : "tunan " name
     gsub(/ /, "-", file)
-    if (FNR == NR) {
+    if (FNR == NR && name != "tunan") {
         names[++commands] = name
         files[commands] = file
     }
@@ -22,10 +22,12 @@ FNR != NR {
 }
 
 { row++ }
+/^  -/ && file == page { options[++option_count] = substr($0, 3); sections[option_count] = section }
+/^  -/ { next }
 row == 2 { summaries[file] = $0 }
 file != page || row == 2 { next }
 row == 1 { usage = substr($0, 8); next }
-/^  -/ { options[++option_count] = substr($0, 3); next }
+/^section:/ { section = $2; next }
 /^  / { examples[++example_count] = substr($0, 3); next }
 { description = description " " $0 }
 
@@ -60,15 +62,19 @@ function print_commands(    i) {
     print ".El"
 }
 
+# Those that tunan.ini may hold come first, in a list of their own.
 function print_options(    i) {
-    print ".Sh OPTIONS"
-    if (option_count > 0) {
-        print ".Bl -tag -width Ds"
-        for (i = 1; i <= option_count; i++)
-            print_option(options[i])
-        print ".El\n.Pp"
+    for (i = 1; i <= option_count; i++) {
+        if (i == 1 && sections[i] != "")
+            print "These can also be set in\n.Xr tunan.ini 5 ,\nunder " sections[i] ":"
+        if (i > 1 && sections[i] != sections[i - 1])
+            print ".El\n.Pp\nThese are only for the command line:"
+        if (i == 1 || sections[i] != sections[i - 1])
+            print ".Bl -tag -width Ds"
+        print_option(options[i])
     }
-    print ".Xr tunan 1\nhas the options that every command takes."
+    if (option_count > 0)
+        print ".El"
 }
 
 function print_examples(    i) {
@@ -94,10 +100,11 @@ function print_command(    i, words, count, j) {
         print notes[i]
     if (description != "") {
         print ".Pp"
-        sub(/:$/, ": see EXAMPLES.", description)
         prose(description)
     }
+    print ".Sh OPTIONS"
     print_options()
+    print (option_count > 0 ? ".Pp\n" : "") ".Xr tunan 1\nhas the options that every command takes."
     if (example_count > 0)
         print_examples()
     for (; i <= note_lines; i++)
@@ -117,6 +124,8 @@ END {
     for (n = 1; n <= note_lines; n++)
         if (notes[n] == ".\\\" The commands")
             print_commands()
+        else if (notes[n] == ".\\\" The options")
+            print_options()
         else
             print notes[n]
 }

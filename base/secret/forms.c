@@ -22,7 +22,7 @@ typedef enum {
     ASSIGNMENT,
     OPTION,
     FORMS,
-} Form;
+} SecretForm;
 
 static const struct {
     const char *clue, *pattern;
@@ -81,7 +81,7 @@ static bool is_plain_word(const char *text)
     return text[strspn(text, G_CSET_a_2_z)] == '\0';
 }
 
-static bool is_secret_as(Form form, const char *name, const char *value, bool is_command)
+static bool is_secret_as(SecretForm form, const char *name, const char *value, bool is_command)
 {
     switch (form) {
     case USER_PART:
@@ -108,7 +108,7 @@ static bool is_ssh_user(const char *text, int separator, const char *user)
 }
 
 /* Returns where the search goes on: a value that is no secret may hold one, as CFLAGS does. */
-static int take_match(const char *text, Form form, const GMatchInfo *match, bool is_command,
+static int take_match(const char *text, SecretForm form, const GMatchInfo *match, bool is_command,
                       TnSecretFormFunc found, void *data)
 {
     g_autofree char *name = g_match_info_fetch_named(match, "name");
@@ -132,7 +132,7 @@ void tn_each_secret_form(const char *text, bool is_command, TnSecretFormFunc fou
 {
     gssize length = (gssize)strlen(text);
 
-    for (Form form = 0; form < FORMS; form++)
+    for (SecretForm form = 0; form < FORMS; form++)
         for (int from = strstr(text, forms[form].clue) != NULL ? 0 : -1; from >= 0;) {
             g_autoptr(GMatchInfo) match = NULL;
 

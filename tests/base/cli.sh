@@ -27,6 +27,40 @@ test_bad_usage_exits_2_and_says_where_to_look() {
     expect 2 tunan
 }
 
+test_options_take_their_values_in_every_usual_form() {
+    local form
+    for form in '-n 1' -n1 -vn1 '--limit 1' --limit=1 '-n 5 -n 1'; do
+        tunan run -- true
+        # shellcheck disable=SC2086 # it is several words
+        expect 0 tunan history $form --json
+        assert_json 'length == 1'
+    done
+    expect 2 tunan history --limit
+    expect 2 tunan history --json=yes
+    expect 0 tunan history 7 '-?'
+    assert_contains "$out" Usage:
+}
+
+# keys_listed COMMAND FIRST_HEADING: the options from there to the next blank line.
+keys_listed() {
+    tunan "$1" --help | sed -nE "/^$2/,/^\$/s/^  (-., )?--([a-z0-9-]+).*/\2/p"
+}
+
+test_tunan_ini_takes_just_the_options_that_the_help_says() {
+    local name key
+    for name in install build run fdo debug; do
+        keys_listed "$name" "Options that .*\[$name\]" | sed "s/$/ = 1/; 1i[$name]" >tunan.ini
+        [[ $(wc -l <tunan.ini) -gt 1 ]] || fail "$name lists no key"
+        expect 0 tunan fdo --status
+        # [build] has a `directory` of its own, which is not -C.
+        for key in $(keys_listed "$name" 'Other options' | grep -vx directory); do
+            printf '[%s]\n%s = 1\n' "$name" "$key" >tunan.ini
+            expect 1 tunan fdo --status
+            assert_contains "$err" "has no key \"$key\""
+        done
+    done
+}
+
 test_a_failure_under_json_is_one_document() {
     expect 1 tunan history 7 --json
     assert_json '.error | startswith("there is no run 7")'

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "db/open.h"
 #include "db/runs.h"
 
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "db/migrations.h"
+#include "db/open.h"
 
 #include "db/scrub.h"
 
@@ -35,7 +35,7 @@ static bool check_empty(TnDatabase *database, GError **error)
                        tn_database_path(database)));
 }
 
-bool tn_database_migrate(TnDatabase *database, GError **error)
+static bool migrate(TnDatabase *database, GError **error)
 {
     int version = 0;
 
@@ -65,4 +65,11 @@ bool tn_database_migrate(TnDatabase *database, GError **error)
     if (may_hold_secrets)
         tn_database_script(database, "VACUUM", NULL);
     return true;
+}
+
+TnDatabase *tn_database_open(const char *path, GError **error)
+{
+    g_autoptr(TnDatabase) database = tn_database_connect(path, error);
+
+    return database != NULL && migrate(database, error) ? g_steal_pointer(&database) : NULL;
 }

@@ -1,0 +1,17 @@
+/* The options of `tunan build`: rows of TnOption (base/option.h). */
+// clang-format off
+{"jobs", TN_VALUE_LIMIT, TN_INTO(jobs), N_("Run N commands at once; with no N, any number"), "N",
+ .letter = 'j', .in_project = true},
+{"keep-going", TN_VALUE_BOOLEAN, TN_INTO(keep_going),
+ N_("Make all that can be made after an error"), .letter = 'k', .in_project = true},
+{"dry-run", TN_VALUE_BOOLEAN, TN_INTO(dry_run), N_("Print the commands without running them"),
+ .letter = 'n'},
+{"toolchain", TN_VALUE_TEXT, TN_INTO(toolchain),
+ N_("An installed toolchain, or a compiler's name or path"), "T", .in_project = true,
+ .complete = TN_COMPLETE_TOOLCHAINS},
+{"preset", TN_VALUE_TEXT, TN_INTO(preset),
+ N_("debug, release, profile, asan, ubsan, tsan, or one from tunan.ini"), "P", .in_project = true,
+ .complete = TN_COMPLETE_PRESETS, .offers = "debug release profile asan ubsan tsan"},
+{"host", TN_VALUE_TEXT, TN_INTO(host_name), N_("Build on this host, and bring the products home"),
+ "H", .in_project = true, .complete = TN_COMPLETE_HOSTS},
+{"explain", TN_VALUE_BOOLEAN, TN_INTO(explain), N_("Say why each output is remade")},
