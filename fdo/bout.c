@@ -73,7 +73,7 @@ static bool is_slower_on_a_part(const TnBout *bout, const Challenger *entrant, b
             tn_workload_part_name(tn_reference_workload(bout->setup->reference), i);
         if (!entrant->contender->is_passed_over)
             tn_row_add_remark(entrant->contender->row,
-                              g_strdup_printf("it is slower than the baseline, at %.3fx, on: %s",
+                              g_strdup_printf(_("it is slower than the baseline, at %.3fx, on: %s"),
                                               estimate.speedup, name));
         return entrant->contender->is_passed_over = true;
     }
@@ -185,7 +185,7 @@ bool tn_bout_heats(TnBout *bout, GError **error)
     if (bout->entrants->len <= (bout->rules.screens ? 1 : 2))
         return true;
 
-    g_autoptr(TnStep) step = begin_step(bout, "heats", "Timing the candidates");
+    g_autoptr(TnStep) step = begin_step(bout, "heats", _("Timing the candidates"));
     return tn_race_heats(bout->race, error) && tn_step_done(step);
 }
 
@@ -279,8 +279,8 @@ static bool race_final(TnBout *bout, unsigned finalist, unsigned earlier, bool *
 bool tn_bout_final(TnBout *bout, TnContender *finalist, unsigned earlier, bool *won, GError **error)
 {
     const TnContender *holder = bout->rules.holder;
-    g_autofree char *text = g_strdup_printf("Timing %s against %s", finalist->row->name,
-                                            holder != NULL ? holder->row->name : "the baseline");
+    g_autofree char *text = g_strdup_printf(_("Timing %s against %s"), finalist->row->name,
+                                            holder != NULL ? holder->row->name : _("the baseline"));
     g_autoptr(TnStep) step = begin_step(bout, "final", text);
     unsigned number = number_of(bout, finalist);
     bool contradicted = false;
@@ -290,7 +290,8 @@ bool tn_bout_final(TnBout *bout, TnContender *finalist, unsigned earlier, bool *
             && !is_contradicted(bout, number, &contradicted, error)))
         return false;
     if (contradicted) {
-        tn_stopwatch_stop_sharing(bout->rules.watch, "whole runs contradict the other way");
+        tn_stopwatch_stop_sharing(bout->rules.watch,
+                                  N_("whole runs contradict the result of timing them together"));
         if (!race_final(bout, number, earlier, won, error))
             return false;
     }

@@ -78,7 +78,7 @@ static bool reject_for(const TnContestSetup *setup, TnContender *contender, cons
 static bool skip_for_time(const TnContestSetup *setup, TnContender *contender, GError **error)
 {
     contender->lacked_time = true;
-    tn_fail(error, "the budget leaves no time for it");
+    tn_fail(error, "the budget leaves no time for it, so raise --budget");
     return tn_contender_reject(setup, contender, NULL, error);
 }
 
@@ -230,8 +230,11 @@ static char *describe_retries(const TnBuildResult *build)
         g_autofree char *name = g_path_get_basename(step->source ?: step->output);
 
         if (step->fallback != NULL)
-            return g_strdup_printf("the compiler crashed on %s%s, and got through with %s", name,
-                                   build->retried > 1 ? " and others" : "", step->fallback);
+            return g_strdup_printf(
+                build->retried > 1
+                    ? _("the compiler crashed on %s and others, and got through with %s")
+                    : _("the compiler crashed on %s, and got through with %s"),
+                name, step->fallback);
     }
     return NULL;
 }

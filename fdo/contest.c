@@ -137,7 +137,7 @@ static bool skip_unchanged(const Contest *contest, TnContender *contender)
         || contender->candidate->role != TN_ROLE_STEP
         || !tn_builds_have_same_code(leader->trial.build, contender->trial.build))
         return false;
-    tn_row_add_remark(contender->row, g_strdup("it changes no code"));
+    tn_row_add_remark(contender->row, g_strdup(_("it changes no code")));
     return contender->row->skipped = true;
 }
 

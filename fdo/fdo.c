@@ -43,8 +43,10 @@ static bool recall_winner(FdoRequest *request, TnFdoOptions *options, GError **e
     if (kept == NULL)
         return false;
     if (g_strcmp0(kept->host, options->host != NULL ? options->host->name : NULL) != 0)
-        return tn_fail(error, "the winner was made on %s\nRefresh it there, by --host.",
-                       kept->host ?: "this machine");
+        return tn_fail(error,
+                       "the winner was made on %s\n"
+                       "Refresh it on that machine, which --host chooses.",
+                       kept->host ?: _("this machine"));
     tn_permissions_parse(kept->allowed, &allowed, NULL);
     if (options->toolchain == NULL && !(allowed & TN_ALLOW_COMPILER))
         options->toolchain = g_steal_pointer(&kept->toolchain);
@@ -68,9 +70,9 @@ static bool recall_last_run(FdoRequest *request, TnFdoOptions *options, GError *
 
     g_autofree char *names = g_strjoinv(", ", (char **)tn_words_argv(passed));
     if (options->keep != NULL && !g_strv_contains(tn_words_argv(passed), options->keep))
-        return tn_fail(
-            error, "no candidate named %s passed in the last run here\n%s%s.", options->keep,
-            passed->len > 0 ? "These did: " : "Run `tunan fdo --train CMD` first", names);
+        return tn_fail(error, "no candidate named %s passed in the last run here", options->keep)
+            || (passed->len > 0 ? tn_error_hint(error, "These did: %s.", names)
+                                : tn_error_hint(error, "Run `tunan fdo --train CMD` first."));
     request->remade = request->remade ?: g_strdup(options->keep);
     options->methods = NULL;
     return !has_recording || !g_regex_match_simple("(^|\\+)pgo(\\+|$)", request->remade, 0, 0)
@@ -94,9 +96,11 @@ static bool check_options(FdoRequest *request, GError **error)
                           "there is nothing to time\nA build is kept only if it proves faster, so "
                           "--profile needs a --bench command too.");
     if (options->host != NULL && options->machines != NULL)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--host and --build-on exclude each other");
+        return tn_fail_as(error, TN_ERROR_USAGE, "--host and --build-on can't be used together");
     if (options->binaries != NULL && options->profiles == NULL)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--binary names the file that a --profile is of");
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--binary needs --profile\n"
+                          "It names the program that was running when that recording was made.");
 
     g_autoptr(TnWorkload) workload = tn_workload_new(options, NULL, error);
     return workload != NULL && tn_methods_parse(options->methods, &request->methods, error)
@@ -130,8 +134,8 @@ static void report_baseline(TnFdoReport *report, const TnFdoOptions *options,
         : g_strdup_printf("%s %s", tn_compiler_family_name(subject->compilers[0]->family),
                           subject->compilers[0]->version);
     report->baseline_code_size = tn_build_code_size(subject->baseline);
-    report->timed =
-        g_strdup_printf(options->metric != NULL ? "the figure that `%s` prints" : "`%s`", commands);
+    report->timed = g_strdup_printf(
+        options->metric != NULL ? _("the figure that `%s` prints") : "`%s`", commands);
     report->compared = tn_reference_describe(setup->reference, report->not_compared);
 }
 
@@ -311,7 +315,8 @@ static void *optimise_in(TnLab *lab, const void *data, GError **error)
     g_autoptr(TnSubject) subject =
         workload != NULL ? tn_subject_new(workload, request->events, error) : NULL;
     g_autoptr(TnReference) reference = subject != NULL
-        ? tn_reference_observe(workload, subject->baseline, "the baseline", request->events, error)
+        ? tn_reference_observe(workload, subject->baseline, _("the baseline"), request->events,
+                               error)
         : NULL;
 
     return reference != NULL

@@ -89,17 +89,17 @@ void tn_append_table(GString *text, const TnWords *cells, unsigned columns)
     g_autofree int *widths = g_new0(int, columns);
 
     for (guint i = 0; i < cells->len; i++)
-        if (i % columns > 0 || (int)strlen(cell[i]) <= widest_name)
-            widths[i % columns] = MAX(widths[i % columns], (int)strlen(cell[i]));
+        if (i % columns > 0 || tn_text_width(cell[i]) <= widest_name)
+            widths[i % columns] = MAX(widths[i % columns], tn_text_width(cell[i]));
     for (guint row = 0; row < cells->len; row += columns) {
-        bool fits = (int)strlen(cell[row]) <= widest_name;
-        g_autoptr(GString) line = g_string_new(NULL);
+        bool fits = tn_text_width(cell[row]) <= widest_name;
+        g_autoptr(GString) line = g_string_new("  ");
 
         if (!fits)
             g_string_append_printf(text, "  %s\n", cell[row]);
-        g_string_printf(line, "  %-*s", widths[0], fits ? cell[row] : "");
+        tn_append_padded(line, fits ? cell[row] : "", -widths[0]);
         for (unsigned i = 1; i < columns; i++)
-            g_string_append_printf(line, "  %*s", widths[i], cell[row + i]);
+            tn_append_padded(line, cell[row + i], 2 + widths[i]);
         g_string_append_printf(text, "%s\n", g_strchomp(line->str));
     }
 }

@@ -73,7 +73,7 @@ bool tn_offer_tolerance(const TnContestSetup *setup, const TnStandings *standing
 
     g_autoptr(TnFdoReport) aside = tn_fdo_report_new();
     g_autoptr(TnContender) free = tn_contender_new(
-        setup, held->candidate, tn_fdo_report_add(aside, "what --tolerance would allow"));
+        setup, held->candidate, tn_fdo_report_add(aside, _("what --tolerance would allow")));
     bool failed_check = false;
     free->trial.build = tn_lab_build(lab, held->candidate->build, error);
     free->trial.may_differ = true;

@@ -22,8 +22,8 @@ static bool make_next(const TnContestSetup *setup, TnProposer *proposer, GPtrArr
     return tn_contenders_qualify(setup, batch, (TnReserve){0}, error)
         && (!contender->is_out
             || tn_fail(error,
-                       "%s can't be made again, so nothing was changed: %s\nRun `tunan fdo` for a "
-                       "new contest.",
+                       "%s can't be made again, so nothing was changed: %s\n"
+                       "Run `tunan fdo` to search again.",
                        candidate->name, contender->row->reason));
 }
 

@@ -115,19 +115,26 @@ bool tn_row_was_timed(const TnReportRow *candidate)
     return candidate->rejected == NULL && candidate->estimate.rounds >= 2;
 }
 
+static const char *describe_rejection(const char *stage)
+{
+    if (g_str_equal(stage, "build"))
+        return _("rejected (build)");
+    return g_str_equal(stage, "check") ? _("rejected (check)") : _("rejected (output)");
+}
+
 char *tn_row_outcome(const TnFdoReport *report, const TnReportRow *candidate)
 {
     if (candidate->rejected != NULL)
-        return g_strdup_printf("rejected (%s)", candidate->rejected);
+        return g_strdup(describe_rejection(candidate->rejected));
     if (candidate == report->winner)
-        return g_strdup("kept");
+        return g_strdup(_("kept"));
     if (!tn_row_was_timed(candidate))
-        return g_strdup(candidate->skipped ? "skipped" : "not timed");
+        return g_strdup(candidate->skipped ? _("skipped") : _("not timed"));
     if (candidate->estimate.high < 1)
-        return g_strdup("slower");
+        return g_strdup(_("slower"));
     if (candidate->estimate.low <= 1)
-        return g_strdup("no clear gain");
-    return g_strdup(report->winner != NULL ? "faster" : "not proved");
+        return g_strdup(_("no clear gain"));
+    return g_strdup(report->winner != NULL ? _("faster") : _("not proved"));
 }
 
 static const char *why_none_won(const TnFdoReport *report)
@@ -135,10 +142,10 @@ static const char *why_none_won(const TnFdoReport *report)
     bool any_ran = false;
 
     if (report->out_of_time)
-        return "the budget ran out before any candidate proved faster, so raise --budget";
+        return _("the budget ran out before any candidate proved faster, so raise --budget");
     for (guint i = 0; i < report->candidates->len; i++)
         any_ran |= tn_row_was_timed(report->candidates->pdata[i]);
-    return any_ran ? "no candidate proved faster" : "no candidate got as far as being timed";
+    return any_ran ? _("no candidate proved faster") : _("no candidate got as far as being timed");
 }
 
 char *tn_fdo_report_verdict(const TnFdoReport *report)
@@ -147,24 +154,30 @@ char *tn_fdo_report_verdict(const TnFdoReport *report)
     GString *text = g_string_new(NULL);
 
     if (winner != NULL && report->is_remade)
-        g_string_printf(text, "Kept %s%s: it is the same program, and was not timed again.",
-                        report->moved != NULL ? "the recipe of " : "", winner->name);
+        g_string_printf(
+            text,
+            report->moved != NULL
+                ? _("Kept the recipe of %s: it is the same program, and was not timed again.")
+                : _("Kept %s: it is the same program, and was not timed again."),
+            winner->name);
     else if (winner != NULL)
         g_string_printf(text,
-                        "Kept %s%s: %.3fx faster than the baseline (95%% interval %.3f to %.3f, "
-                        "%zu rounds).",
-                        report->moved != NULL ? "the recipe of " : "", winner->name,
-                        winner->estimate.speedup, winner->estimate.low, winner->estimate.high,
-                        winner->estimate.rounds);
+                        report->moved != NULL
+                            ? _("Kept the recipe of %s: %.3fx faster than the baseline (95%% "
+                                "interval %.3f to %.3f, %zu rounds).")
+                            : _("Kept %s: %.3fx faster than the baseline (95%% interval %.3f to "
+                                "%.3f, %zu rounds)."),
+                        winner->name, winner->estimate.speedup, winner->estimate.low,
+                        winner->estimate.high, winner->estimate.rounds);
     else if (report->standing != NULL)
-        g_string_printf(text, "Left the earlier winner, %s, as it is: %s.", report->standing,
+        g_string_printf(text, _("Left the earlier winner, %s, as it is: %s."), report->standing,
                         why_none_won(report));
     else
-        g_string_printf(text, "Kept the baseline: %s.", why_none_won(report));
+        g_string_printf(text, _("Kept the baseline: %s."), why_none_won(report));
     if (winner != NULL && report->moved != NULL)
         g_string_append_printf(text,
-                               " %s has changed since the run began, so no binary was replaced: "
-                               "`tunan build` applies the recipe to the new sources.",
+                               _(" %s has changed since the run began, so no binary was replaced: "
+                                 "`tunan build` applies the recipe to the new sources."),
                                report->moved);
     return g_string_free(text, false);
 }
@@ -173,10 +186,15 @@ static void add_offer(TnWords *notes, const TnOffer *offer)
 {
     const TnEstimate *estimate = &offer->estimate;
 
-    tn_words_printf(notes, "--%s%s would give %.3fx more (95%% interval %.3f to %.3f), %s %s.",
-                    offer->by != NULL ? "allow " : "", offer->allow, estimate->speedup,
-                    estimate->low, estimate->high, offer->by != NULL ? "with" : "by",
-                    offer->by ?: "letting floating-point rounding move");
+    if (offer->by != NULL)
+        tn_words_printf(
+            notes, _("--allow %s would give %.3fx more (95%% interval %.3f to %.3f), with %s."),
+            offer->allow, estimate->speedup, estimate->low, estimate->high, offer->by);
+    else
+        tn_words_printf(notes,
+                        _("--%s would give %.3fx more (95%% interval %.3f to %.3f), by letting "
+                          "floating-point rounding move."),
+                        offer->allow, estimate->speedup, estimate->low, estimate->high);
 }
 
 /* Takes the figures. */
@@ -207,17 +225,19 @@ TnWords *tn_fdo_report_figures(const TnFdoReport *report)
 
     for (guint i = 0; report->workloads != NULL && i < report->workloads->len; i++) {
         const TnWorkloadFigure *figure = &g_array_index(report->workloads, TnWorkloadFigure, i);
-        g_autofree char *change = g_strdup_printf("%.3fx (%.3f to %.3f)", figure->estimate.speedup,
-                                                  figure->estimate.low, figure->estimate.high);
+        g_autofree char *change =
+            g_strdup_printf(_("%.3fx (%.3f to %.3f)"), figure->estimate.speedup,
+                            figure->estimate.low, figure->estimate.high);
 
         add_figure_row(cells, report, figure->command,
                        tn_format_figure(figure->before, figure->unit),
                        tn_format_figure(figure->after, figure->unit), change);
     }
-    add_amount_row(cells, report, "Processor time", "s", report->before.cpu_seconds,
+    add_amount_row(cells, report, _("Processor time"), "s", report->before.cpu_seconds,
                    report->after.cpu_seconds);
-    add_amount_row(cells, report, "Peak memory", NULL, report->before.memory, report->after.memory);
-    add_amount_row(cells, report, "File size", NULL, (double)report->before.file_size,
+    add_amount_row(cells, report, _("Peak memory"), NULL, report->before.memory,
+                   report->after.memory);
+    add_amount_row(cells, report, _("File size"), NULL, (double)report->before.file_size,
                    (double)report->after.file_size);
     return cells;
 }
@@ -236,7 +256,7 @@ static void add_memory_note(TnWords *notes, const TnFdoReport *report)
     g_autofree char *more = tn_format_bytes(after - before);
 
     if (costs_memory(report))
-        tn_words_printf(notes, "The gain costs memory: %s more at the peak, or %.0f%%.", more,
+        tn_words_printf(notes, _("The gain costs memory: %s more at the peak, or %.0f%%."), more,
                         100 * (after / before - 1));
 }
 
@@ -247,23 +267,26 @@ TnWords *tn_fdo_report_notes(const TnFdoReport *report)
 
     add_memory_note(notes, report);
     if (report->carried > 0)
-        tn_words_printf(notes, "%d%% of the older release's samples were carried over.",
+        tn_words_printf(notes, _("%d%% of the older release's samples were carried over."),
                         (int)(100 * report->carried));
     for (guint i = 0; i < report->gains->len; i++) {
         const TnGain *gain = &g_array_index(report->gains, TnGain, i);
 
-        tn_words_printf(notes, "%s gives %.3fx (%.3f to %.3f).", gain->name, gain->estimate.speedup,
-                        gain->estimate.low, gain->estimate.high);
+        tn_words_printf(notes, _("%s gives %.3fx (%.3f to %.3f)."), gain->name,
+                        gain->estimate.speedup, gain->estimate.low, gain->estimate.high);
     }
     tn_words_extend(notes, tn_words_argv(report->caveats));
     if (*settings != '\0')
-        tn_words_printf(notes, "For that gain, start it with `tunan run`, or after: export %s",
+        tn_words_printf(notes, _("For that gain, start it with `tunan run`, or after: export %s"),
                         settings);
     for (guint i = 0; i < report->offers->len; i++)
         add_offer(notes, &g_array_index(report->offers, TnOffer, i));
     if (report->untried > 0)
-        tn_words_printf(notes, "With a larger --budget, it would try %u more change%s.",
-                        report->untried, report->untried == 1 ? "" : "s");
+        tn_words_printf(notes,
+                        ngettext("With a larger --budget, it would try %u more change.",
+                                 "With a larger --budget, it would try %u more changes.",
+                                 report->untried),
+                        report->untried);
     return notes;
 }
 
@@ -375,7 +398,8 @@ static void append_hottest(GString *text, const TnFdoReport *report)
 {
     if (report->hottest->len == 0)
         return;
-    g_string_append_printf(text, "\nHottest functions, of %" PRIu64 " samples:\n", report->samples);
+    g_string_append_printf(text, _("\nHottest functions, of %ju samples:\n"),
+                           (uintmax_t)report->samples);
     for (guint i = 0; i < MIN(report->hottest->len, HOT_SPOTS_ON_A_TERMINAL); i++) {
         const TnHotSpot *spot = &g_array_index(report->hottest, TnHotSpot, i);
 
@@ -386,13 +410,17 @@ static void append_hottest(GString *text, const TnFdoReport *report)
 static void append_row(GString *text, const char *name, const char *speedup, const char *interval,
                        const char *size, const char *outcome)
 {
-    bool fits = strlen(name) <= NAME_WIDTH;
-    g_autofree char *row = g_strdup_printf("  %-*s %8s  %-14s  %9s  %s", NAME_WIDTH,
-                                           fits ? name : "", speedup, interval, size, outcome);
+    bool fits = tn_text_width(name) <= NAME_WIDTH;
+    g_autoptr(GString) row = g_string_new("  ");
 
+    tn_append_padded(row, fits ? name : "", -NAME_WIDTH);
+    tn_append_padded(g_string_append(row, " "), speedup, 8);
+    tn_append_padded(g_string_append(row, "  "), interval, -14);
+    tn_append_padded(g_string_append(row, "  "), size, 9);
+    g_string_append_printf(row, "  %s", outcome);
     if (!fits)
         g_string_append_printf(text, "  %s\n", name);
-    g_string_append_printf(text, "%s\n", g_strchomp(row));
+    g_string_append_printf(text, "%s\n", g_strchomp(row->str));
 }
 
 static char *kibibytes(uint64_t size)
@@ -403,7 +431,7 @@ static char *kibibytes(uint64_t size)
 static void append_figures(GString *text, const TnFdoReport *report)
 {
     g_autoptr(TnWords) cells =
-        tn_words_new("", "Baseline", report->winner != NULL ? "Winner" : "", "", NULL);
+        tn_words_new("", _("Baseline"), report->winner != NULL ? _("Winner") : "", "", NULL);
     g_autoptr(TnWords) figures = tn_fdo_report_figures(report);
 
     tn_words_extend(cells, tn_words_argv(figures));
@@ -415,7 +443,7 @@ static void append_candidate(GString *text, const TnFdoReport *report, const TnR
 {
     const TnEstimate *estimate = &candidate->estimate;
     g_autofree char *speedup = g_strdup_printf("%.3fx", estimate->speedup);
-    g_autofree char *interval = g_strdup_printf("%.3f to %.3f", estimate->low, estimate->high);
+    g_autofree char *interval = g_strdup_printf(_("%.3f to %.3f"), estimate->low, estimate->high);
     g_autofree char *size = kibibytes(candidate->code_size);
     g_autofree char *outcome = tn_row_outcome(report, candidate);
     bool timed = tn_row_was_timed(candidate);
@@ -424,6 +452,12 @@ static void append_candidate(GString *text, const TnFdoReport *report, const TnR
     if (candidate->reason != NULL)
         g_string_append_printf(text, "      %.*s\n", (int)strcspn(candidate->reason, "\n"),
                                candidate->reason);
+}
+
+static void append_field(GString *text, const char *label, const char *value)
+{
+    tn_append_padded(text, label, -10);
+    g_string_append_printf(text, "%s\n", value);
 }
 
 char *tn_fdo_report_text(const TnFdoReport *report)
@@ -435,21 +469,26 @@ char *tn_fdo_report_text(const TnFdoReport *report)
 
     if (report->explanation == NULL)
         append_hottest(text, report);
-    tn_explanation_append_text(text, report->explanation, "the baseline", "the winner");
+    tn_explanation_append_text(text, report->explanation, _("the baseline"), _("the winner"));
     g_string_append_c(text, '\n');
-    append_row(text, "Build", "Speed-up", "95% interval", "Code", "");
-    append_row(text, "baseline", "1.000x", "", size,
-               report->winner == NULL && report->standing == NULL ? "kept" : "");
+    append_row(text, _("Build"), _("Speed-up"), /* xgettext:no-c-format */ _("95% interval"),
+               _("Code"), "");
+    append_row(text, _("baseline"), "1.000x", "", size,
+               report->winner == NULL && report->standing == NULL ? _("kept") : "");
     for (guint i = 0; i < report->candidates->len; i++)
         append_candidate(text, report, report->candidates->pdata[i]);
     append_figures(text, report);
-    g_string_append_printf(text, "\nTimed:    %s\nCompared: %s\n", report->timed, report->compared);
-    for (guint i = 0; i < MIN(report->not_compared->len, FILES_ON_A_TERMINAL); i++)
-        g_string_append_printf(text, "          not %s, which varies\n",
-                               tn_words_argv(report->not_compared)[i]);
-    g_string_append_printf(text, "Report:   %s\n", report->html);
+    append_field(g_string_append_c(text, '\n'), _("Timed:"), report->timed);
+    append_field(text, _("Compared:"), report->compared);
+    for (guint i = 0; i < MIN(report->not_compared->len, FILES_ON_A_TERMINAL); i++) {
+        g_autofree char *line =
+            g_strdup_printf(_("not %s, which varies"), tn_words_argv(report->not_compared)[i]);
+
+        append_field(text, "", line);
+    }
+    append_field(text, _("Report:"), report->html);
     if (report->profile != NULL)
-        g_string_append_printf(text, "Profile:  %s\n", report->profile);
+        append_field(text, _("Profile:"), report->profile);
     g_string_append_printf(text, "%s\n", verdict);
     for (const char *const *note = tn_words_argv(notes); *note != NULL; note++)
         g_string_append_printf(text, "%s\n", *note);

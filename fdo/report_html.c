@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 static const char head[] =
-    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<!doctype html>\n<html lang=%s>\n<meta charset=utf-8>\n"
     "<meta name=viewport content=\"width=device-width\">\n"
     "<meta http-equiv=Content-Security-Policy content=\"%s\">\n"
     "<style>\n"
@@ -62,8 +62,8 @@ static void append_estimate(GString *page, const TnEstimate *estimate, SpeedupAx
 {
     double one = percent_along(axis, 1);
 
-    append(page, "<td class=number>%.3f&times;<td class=number>%.3f to %.3f", estimate->speedup,
-           estimate->low, estimate->high);
+    append(page, "<td class=number>%.3f&times;<td class=number>", estimate->speedup);
+    append(page, _("%.3f to %.3f"), estimate->low, estimate->high);
     append(page,
            "<td><svg aria-hidden=true>"
            "<line x1='%.1f%%' x2='%.1f%%' y1='-30%%' y2='130%%' stroke='#888'/>"
@@ -85,19 +85,22 @@ static void append_candidates(GString *page, const TnFdoReport *report)
     SpeedupAxis axis = fit_axis(report);
 
     append(page,
-           "<h2>Candidates</h2>\n<table>\n<tr><th>Build<th class=number>Speed-up"
-           "<th class=number>95%% interval<th><th class=number>Code<th>Outcome\n"
-           "<tr><td>baseline<td class=number>1.000&times;<td><td><svg aria-hidden=true>"
+           "<h2>%s</h2>\n<table>\n<tr><th>%s<th class=number>%s<th class=number>%s<th><th "
+           "class=number>%s<th>%s\n",
+           _("Candidates"), _("Build"), _("Speed-up"), /* xgettext:no-c-format */ _("95% interval"),
+           _("Code"), _("Outcome"));
+    append(page,
+           "<tr><td>%s<td class=number>1.000&times;<td><td><svg aria-hidden=true>"
            "<text x='%.1f%%' y='80%%' text-anchor='middle' fill='#888'>1&times;</text></svg>",
-           percent_along(axis, 1));
+           _("baseline"), percent_along(axis, 1));
     append_size(page, report->baseline_code_size);
-    append(page, "<td>%s\n", report->winner == NULL && report->standing == NULL ? "kept" : "");
+    append(page, "<td>%s\n", report->winner == NULL && report->standing == NULL ? _("kept") : "");
     for (guint i = 0; i < report->candidates->len; i++) {
         const TnReportRow *candidate = report->candidates->pdata[i];
         g_autofree char *outcome = tn_row_outcome(report, candidate);
         g_autofree char *reason = tn_redact(candidate->reason);
 
-        append(page, "<tr class='%s'><td>%s", g_str_equal(outcome, "kept") ? "kept" : "",
+        append(page, "<tr class='%s'><td>%s", candidate == report->winner ? "kept" : "",
                candidate->name);
         if (tn_row_was_timed(candidate))
             append_estimate(page, &candidate->estimate, axis);
@@ -117,8 +120,8 @@ static void append_figures(GString *page, const TnFdoReport *report)
 
     if (cells->len == 0)
         return;
-    append(page, "<table>\n<tr><th><th class=number>Baseline<th class=number>%s<th>\n",
-           report->winner != NULL ? "Winner" : "");
+    append(page, "<table>\n<tr><th><th class=number>%s<th class=number>%s<th>\n", _("Baseline"),
+           report->winner != NULL ? _("Winner") : "");
     for (const char *const *row = tn_words_argv(cells); *row != NULL; row += 4) {
         g_autofree char *name = tn_redact(row[0]);
 
@@ -134,9 +137,10 @@ static void append_hottest(GString *page, const TnFdoReport *report)
         return;
 
     double most = g_array_index(report->hottest, TnHotSpot, 0).share;
-    append(page, "<h2>Hottest functions</h2>\n<p>Of %" PRIu64 " samples, from the %s sampler.\n",
-           report->samples, report->sampler);
-    append(page, "<table>\n");
+    append(page, "<h2>%s</h2>\n<p>", _("Hottest functions"));
+    append(page, _("Of %ju samples, from the %s sampler."), (uintmax_t)report->samples,
+           report->sampler);
+    append(page, "\n<table>\n");
     for (guint i = 0; i < report->hottest->len; i++) {
         const TnHotSpot *spot = &g_array_index(report->hottest, TnHotSpot, i);
 
@@ -148,6 +152,20 @@ static void append_hottest(GString *page, const TnFdoReport *report)
     append(page, "</table>\n");
 }
 
+static void append_facts(GString *page, const TnFdoReport *report)
+{
+    g_autofree char *timed = tn_redact(report->timed), *compared = tn_redact(report->compared);
+
+    append(page, "<dl><dt>%s<dd>%s<dt>%s<dd>%s", _("Project"), report->project, _("Compiler"),
+           report->compiler);
+    append(page, "<dt>%s<dd>%s<dt>%s<dd>%s", _("Timed"), timed, _("Compared"), compared);
+    for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++) {
+        append(page, "<dt>%s<dd>", _("Not compared"));
+        append(page, _("%s, which varies\n"), *name);
+    }
+    append(page, "<dt>%s<dd>%s</dl>\n", _("Profile"), report->profile ?: _("none"));
+}
+
 char *tn_fdo_report_html(const TnFdoReport *report)
 {
     g_autofree char *policy = NULL;
@@ -155,16 +173,12 @@ char *tn_fdo_report_html(const TnFdoReport *report)
         report->explanation != NULL ? tn_document_embed(report->explanation, &policy, NULL) : NULL;
     g_autoptr(GString) page = g_string_new(NULL);
     g_autofree char *verdict = tn_fdo_report_verdict(report);
-    g_autofree char *timed = tn_redact(report->timed), *compared = tn_redact(report->compared);
     g_autoptr(TnWords) notes = tn_fdo_report_notes(report);
 
-    g_string_printf(page, head, policy ?: "default-src 'none'; style-src 'unsafe-inline'");
+    g_string_printf(page, head, tn_document_language(),
+                    policy ?: "default-src 'none'; style-src 'unsafe-inline'");
     append(page, "<title>tunan fdo: %s</title>\n<h1>%s</h1>\n", report->project, verdict);
-    append(page, "<dl><dt>Project<dd>%s<dt>Compiler<dd>%s<dt>Timed<dd>%s<dt>Compared<dd>%s",
-           report->project, report->compiler, timed, compared);
-    for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++)
-        append(page, "<dt>Not compared<dd>%s, which varies\n", *name);
-    append(page, "<dt>Profile<dd>%s</dl>\n", report->profile != NULL ? report->profile : "none");
+    append_facts(page, report);
     for (const char *const *note = tn_words_argv(notes); *note != NULL; note++) {
         g_autofree char *shown = tn_redact(*note);
 

@@ -123,7 +123,7 @@ static bool check_other_input(const TnStandings *standings, TnContender *challen
     *holds = other.rounds < 2 || other.high >= 1 || other.speedup * challenger->gain.speedup > 1;
     if (!*holds)
         tn_row_add_remark(challenger->row,
-                          g_strdup("it loses more on the training than it gains here"));
+                          g_strdup(_("it loses more on the training than it gains here")));
     return true;
 }
 
@@ -141,7 +141,7 @@ static bool check_placement(const TnStandings *standings, TnContender *challenge
     *holds = moved.rounds < 2 || moved.speedup >= least_gain_of_a_control;
     if (!*holds)
         tn_row_add_remark(challenger->row,
-                          g_strdup("its gain goes when the code is placed otherwise"));
+                          g_strdup(_("its gain was luck, and disappears when the code is moved")));
     return true;
 }
 

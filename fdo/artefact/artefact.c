@@ -5,7 +5,6 @@
 
 enum {
     KEY_LENGTH = 24,
-    LONGEST_REMARK = 1 << 16,
 };
 
 static void free_artefact(void *data)
@@ -223,7 +222,5 @@ bool tn_artefacts_make(const TnArtefacts *set, const GPtrArray *plan, GError **e
 
 char *tn_artefact_remark(const TnArtefact *artefact)
 {
-    g_autofree char *path = g_build_filename(artefact->folder, TN_ARTEFACT_REMARK, NULL);
-
-    return tn_read_file(path, LONGEST_REMARK, NULL, NULL);
+    return artefact->kind->remark != NULL ? artefact->kind->remark(artefact->path) : NULL;
 }

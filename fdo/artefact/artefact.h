@@ -24,6 +24,8 @@ typedef struct {
     bool (*make)(TnArtefact *artefact, const TnBuild *build, const char *folder, GError **error);
     /* Follows that, and finding it made too; so its build is always needed. It may be NULL. */
     bool (*load)(TnArtefact *artefact, const TnBuild *build, GError **error);
+    /* A new line for the report, or NULL, from what is at its `path`. It may be NULL. */
+    char *(*remark)(const char *path);
 } TnArtefactKind;
 
 struct TnArtefact {
@@ -76,7 +78,5 @@ bool tn_artefacts_make(const TnArtefacts *set, const GPtrArray *plan, GError **e
 /* The one, among NEEDS and what those need, whose failure keeps them from being made; or NULL. */
 const TnArtefact *tn_artefacts_find_failed(const GPtrArray *needs);
 
-/* A kind may leave a line for the report in this file of its folder. The second returns it, or
- * NULL. */
-#define TN_ARTEFACT_REMARK "remark"
+/* Its kind's line for the report, or NULL. */
 char *tn_artefact_remark(const TnArtefact *artefact);

@@ -131,7 +131,7 @@ static TnArtefact *want(TnArtefacts *set, const TnArtefactKind *kind, const TnVa
     const TnFamily *family = tn_family_of(compiler);
     TnArtefact *flush =
         tn_artefacts_want(set, &(TnArtefactRequest){&flush_kind, "flush.o", .key = ""});
-    g_autoptr(TnVariant) variant = tn_variant_copy(base, "with instrumentation");
+    g_autoptr(TnVariant) variant = tn_variant_copy(base, N_("with instrumentation"));
     g_autofree char *there = tn_lab_exchange_path_there(set->subject->lab, kind->name);
     g_autofree char *generate = g_strconcat(option, there, NULL);
     g_autoptr(GPtrArray) needs = g_ptr_array_new();

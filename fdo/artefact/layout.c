@@ -112,7 +112,9 @@ static char *describe_skips(const char *profiles)
         for (char *rest = list, *line; (line = strsep(&rest, "\n")) != NULL && *line != '\0';)
             g_string_append_printf(functions, ", %.*s", (int)strcspn(line, "("), line);
     }
-    return functions->len > 0 ? g_strconcat("BOLT could not move", functions->str + 1, NULL) : NULL;
+    return functions->len > 0
+        ? g_strdup_printf(_("BOLT could not move %s"), functions->str + strlen(", "))
+        : NULL;
 }
 
 static bool make_profiles(TnArtefact *artefact, const TnBuild *build, const char *folder,
@@ -126,14 +128,9 @@ static bool make_profiles(TnArtefact *artefact, const TnBuild *build, const char
     g_autoptr(TnSamples) samples = tn_training_sample(artefact->set->training, build, NULL, error);
 
     bolt.script = g_build_filename(bolt.profiles, "rewrite", NULL);
-    if (samples == NULL || !tn_lab_exchange_empty(lab, "bolt", error)
-        || !tn_make_folders(bolt.profiles, error) || !tn_copy_file(original, bolt.script, error)
-        || !profile_binaries(&bolt, samples, build, error))
-        return false;
-
-    g_autofree char *remark = describe_skips(bolt.profiles);
-    g_autofree char *path = g_build_filename(folder, TN_ARTEFACT_REMARK, NULL);
-    return remark == NULL || tn_write_file(path, remark, strlen(remark), error);
+    return samples != NULL && tn_lab_exchange_empty(lab, "bolt", error)
+        && tn_make_folders(bolt.profiles, error) && tn_copy_file(original, bolt.script, error)
+        && profile_binaries(&bolt, samples, build, error);
 }
 
 /* BOLT works on any compiler's output, and Debian names it after its own version alone. */
@@ -189,7 +186,8 @@ static char *post_link_line(const char *profiles, const char *tool)
 TnArtefact *tn_want_layout(TnArtefacts *set, TnVariant *variant, const GPtrArray *needs,
                            GError **error)
 {
-    static const TnArtefactKind kind = {"layout", 4, false, make_profiles};
+    static const TnArtefactKind kind = {"layout", 4, false, make_profiles,
+                                        .remark = describe_skips};
     const TnSubject *subject = set->subject;
     g_autofree char *tool = tn_compiler_find_tool(subject->compilers[0], "llvm-bolt")
         ?: tn_bolt_find(tn_lab_toolchain(subject->lab));
@@ -201,7 +199,7 @@ TnArtefact *tn_want_layout(TnArtefacts *set, TnVariant *variant, const GPtrArray
         return NULL;
     add_link_flags(variant, subject, note);
 
-    g_autoptr(TnVariant) to_sample = tn_variant_copy(variant, "the program for BOLT");
+    g_autoptr(TnVariant) to_sample = tn_variant_copy(variant, N_("the program for BOLT"));
     to_sample->keep_symbols = true;
 
     TnArtefact *artefact =

@@ -170,21 +170,19 @@ static bool check_coverage(const TnArtefact *artefact, GError **error)
     bool is_elsewhere = all >= 2 * TN_FEWEST_SAMPLES;
 
     if (hits == 0 && is_elsewhere && !is_recorded && !training->was_traced)
-        return tn_workload_fail_unused(training->workload, "training",
+        return tn_workload_fail_unused(training->workload, TN_TRAINING_COMMAND,
                                        artefact->set->subject->baseline, error);
     /* A search has other things to try, for time that is outside the project. */
     if (hits >= TN_FEWEST_SAMPLES || !own->is_made_from
         || (is_elsewhere && !is_recorded && hits > 0 && options_of(artefact->set)->methods == NULL))
         return true;
-    tn_fail(error,
-            "too few samples: %" PRIu64 " of %" PRIu64 " fell in the project's code, and a profile "
-            "needs %d",
-            hits, all, TN_FEWEST_SAMPLES);
+    tn_fail(error, "too few samples: %ju of %ju fell in the project's code, and a profile needs %d",
+            (uintmax_t)hits, (uintmax_t)all, TN_FEWEST_SAMPLES);
     if (is_recorded)
         return tn_error_hint(error, "Record this project's program, for longer.");
     return tn_error_hint(error, "%s: give it a larger input, for a second or more of real work.",
-                         is_elsewhere ? "The training spends its time in other code"
-                                      : "The training ends too soon, or mostly waits");
+                         is_elsewhere ? _("The training spends its time in other code")
+                                      : _("The training ends too soon, or mostly waits"));
 }
 
 static bool load_samples(TnArtefact *artefact, const TnBuild *build, GError **error)
@@ -212,7 +210,7 @@ static const TnArtefactKind samples_kind = {"samples", 2, false, take_samples, l
  */
 static TnVariant *variant_to_sample(const TnSubject *subject)
 {
-    g_autoptr(TnVariant) variant = tn_subject_variant(subject, "the program to sample");
+    g_autoptr(TnVariant) variant = tn_subject_variant(subject, N_("the program to sample"));
     bool baseline_serves = subject->has_debug_info && !subject->lacks_level;
 
     for (const TnCompiler *const *compiler = subject->compilers; *compiler != NULL; compiler++) {
@@ -228,6 +226,8 @@ static TnVariant *variant_to_sample(const TnSubject *subject)
 
 TnArtefact *tn_want_samples(TnArtefacts *set, bool made_from, const TnVariant *previous)
 {
+    g_assert(set->all->len == 0);
+
     const TnFdoOptions *options = options_of(set);
     g_autoptr(TnVariant) variant = variant_to_sample(set->subject);
     g_autoptr(GString) key = g_string_new(options->sampler ?: "auto");
@@ -305,7 +305,7 @@ TnArtefact *tn_want_fitted_counts(TnArtefacts *set, const TnVariant *base)
 {
     static const TnArtefactKind kind = {"fitted", 0, true, fit_counts};
     const char *project = tn_lab_project(set->subject->lab);
-    g_autoptr(TnVariant) variant = tn_variant_copy(base, "the flow graphs");
+    g_autoptr(TnVariant) variant = tn_variant_copy(base, N_("the flow graphs"));
     g_autofree char *key = tn_variant_text(variant, project);
     g_autofree char *named = tn_lab_exchange_path(set->subject->lab, notes_exchange);
 

@@ -18,6 +18,7 @@ enum {
 typedef struct {
     const char *name, *toolchain, *preset, *revision;
     char *command[2]; /* as a list */
+    const char *label;
 } Plan;
 
 typedef struct {
@@ -53,6 +54,7 @@ static void clear_side(void *data)
     g_array_unref(side->ratios);
     json_decref(side->explanation);
     g_free(side->name);
+    g_free(side->label);
 }
 
 void tn_comparison_free(TnComparison *comparison)
@@ -102,14 +104,14 @@ static bool plan_sides(ComparisonRequest *request, GError **error)
         return tn_fail_as(error, TN_ERROR_USAGE,
                           "at most %d sides can be compared\nPut each command in quotes.",
                           MOST_SIDES);
-    for (unsigned i = 0; i < request->count; i++)
-        request->plans[i] = (Plan){varied != NULL ? varied[i]
-                                       : i == 0   ? options->base
-                                                  : "working tree",
-                                   item_for(options->toolchains, i),
-                                   item_for(options->presets, i),
-                                   i == 0 ? options->base : NULL,
-                                   {item_for(options->commands, i)}};
+    for (unsigned i = 0; i < request->count; i++) {
+        const char *given = varied != NULL ? varied[i] : i == 0 ? options->base : NULL;
+
+        request->plans[i] =
+            (Plan){given ?: "working tree",          item_for(options->toolchains, i),
+                   item_for(options->presets, i),    i == 0 ? options->base : NULL,
+                   {item_for(options->commands, i)}, given ?: _("working tree")};
+    }
     return true;
 }
 
@@ -131,11 +133,12 @@ static bool check_options(ComparisonRequest *request, const char *folder, GError
     if (!plan_sides(request, error))
         return false;
     if ((options->commands != NULL) == (options->workload->benches != NULL))
-        return tn_fail_as(error, TN_ERROR_USAGE, "%s",
-                          options->commands != NULL
-                              ? "commands are their own benchmarks, so --bench can't go with them"
-                              : "there is nothing to time\nGive a command that runs the program, "
-                                "as in --bench './app input'.");
+        return tn_fail_as(
+            error, TN_ERROR_USAGE, "%s",
+            options->commands != NULL
+                ? _("commands are their own benchmarks, so --bench can't go with them")
+                : _("there is nothing to time\nGive a command that runs the program, "
+                    "as in --bench './app input'."));
     if (!(options->fail_below >= 0 && isfinite(options->fail_below)))
         return tn_fail_as(error, TN_ERROR_USAGE, "--fail-below takes a speed-up, such as 0.98");
 
@@ -166,7 +169,7 @@ static const TnBuild *build_side(TnLab *lab, const ComparisonRequest *request, u
 
     bool ran = tn_lab_build_all(lab, &job, 1, NULL, NULL, error);
     if (job.failure != NULL)
-        g_propagate_prefixed_error(ran ? error : NULL, job.failure, "%s: ", plan->name);
+        g_propagate_prefixed_error(ran ? error : NULL, job.failure, "%s: ", plan->label);
     return ran ? job.build : NULL;
 }
 
@@ -181,10 +184,10 @@ static bool enter_side(TnLab *lab, const ComparisonRequest *request, unsigned in
     entry->run = (TnRunSpec){tn_words_new(NULL), request->plans[index].command[0]};
     entry->trial = (TnTrial){build, &entry->run, build->image, request->options->may_differ};
     entry->workload = tn_workload_new(&entry->options, lab, error);
-    entry->reference = tn_reference_observe(entry->workload, build, request->plans[index].name,
+    entry->reference = tn_reference_observe(entry->workload, build, request->plans[index].label,
                                             request->events, error);
     return entry->reference != NULL
-        || (!tn_lab_is_broken(lab) && tn_error_prefix(error, "%s", request->plans[index].name));
+        || (!tn_lab_is_broken(lab) && tn_error_prefix(error, "%s", request->plans[index].label));
 }
 
 /* Two commands may well be meant to print different things, but two builds are not. */
@@ -199,8 +202,8 @@ static bool check_agreement(const ComparisonRequest *request, TnReference *refer
         tn_reference_judge(reference, &tn_reference_behaviour(entry->reference)->plain, error);
     if (side->agrees || tn_lab_is_broken(lab))
         return side->agrees;
-    tn_error_prefix(error, "the results of %s differ from those of %s", side->name,
-                    request->plans[0].name);
+    tn_error_prefix(error, "the results of %s differ from those of %s", side->label,
+                    request->plans[0].label);
     if (entry->run.line == NULL)
         return tn_error_hint(error,
                              "If that is meant, leave those out with --ignore or --ignore-file, or "
@@ -302,9 +305,9 @@ static void *compare_in(TnLab *lab, const void *data, GError **error)
         return NULL;
     }
     for (unsigned i = 0; i < request->count; i++) {
-        const TnComparedSide side = {g_strdup(request->plans[i].name),
-                                     .ratios = g_array_new(false, false, sizeof(double)),
-                                     .agrees = i == 0};
+        const TnComparedSide side = {
+            g_strdup(request->plans[i].name), g_strdup(request->plans[i].label),
+            .ratios = g_array_new(false, false, sizeof(double)), .agrees = i == 0};
 
         g_array_append_val(comparison->sides, side);
         if (!enter_side(lab, request, i, baseline, &g_array_index(entries, SideInLab, i), error))
@@ -334,7 +337,7 @@ TnComparison *tn_compare(const TnComparisonOptions *options, TnEvents *events, G
                                       .lines = tn_words_argv(lines),
                                       .preset = request.plans[0].preset,
                                       .name = options->commands != NULL
-                                          ? "the project"
-                                          : request.plans[options->base != NULL].name};
+                                          ? _("the project")
+                                          : request.plans[options->base != NULL].label};
     return tn_lab_use(&lab_options, events, compare_in, &request, error);
 }

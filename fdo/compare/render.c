@@ -19,18 +19,19 @@ static const TnComparedSide *side_at(const TnComparison *comparison, guint index
 static char *describe_side(const TnComparison *comparison, const TnComparedSide *side)
 {
     const TnEstimate *estimate = &side->estimate;
-    const char *first = side_at(comparison, 0)->name;
+    const char *first = side_at(comparison, 0)->label;
     g_autofree char *interval =
-        g_strdup_printf("speed-up %.3f, 95%% interval %.3f to %.3f, %zu rounds", estimate->speedup,
-                        estimate->low, estimate->high, estimate->rounds);
+        g_strdup_printf(_("speed-up %.3f, 95%% interval %.3f to %.3f, %zu rounds"),
+                        estimate->speedup, estimate->low, estimate->high, estimate->rounds);
 
     if (estimate->low > 1)
-        return g_strdup_printf("%s is %.3fx as fast as %s (%s).", side->name, estimate->speedup,
+        return g_strdup_printf(_("%s is %.3fx as fast as %s (%s)."), side->label, estimate->speedup,
                                first, interval);
     if (estimate->high < 1)
-        return g_strdup_printf("%s is %.1f%% slower than %s (%s).", side->name,
+        return g_strdup_printf(_("%s is %.1f%% slower than %s (%s)."), side->label,
                                100 * (1 / estimate->speedup - 1), first, interval);
-    return g_strdup_printf("%s and %s show no clear difference (%s).", side->name, first, interval);
+    return g_strdup_printf(_("%s and %s show no clear difference (%s)."), side->label, first,
+                           interval);
 }
 
 static TnWords *list_verdicts(const TnComparison *comparison)
@@ -42,13 +43,13 @@ static TnWords *list_verdicts(const TnComparison *comparison)
         g_autofree char *verdict = describe_side(comparison, side);
 
         tn_words_printf(verdicts, "%s%s", verdict,
-                        side->agrees ? "" : " Their results are not known to agree.");
+                        side->agrees ? "" : _(" Their results are not known to agree."));
     }
     if (comparison->fail_below > 0)
         tn_words_printf(verdicts,
                         tn_comparison_fails(comparison)
-                            ? "That fails the gate: a whole interval lies below %g."
-                            : "That passes the gate: no interval lies wholly below %g.",
+                            ? _("That fails the gate: a whole interval lies below %g.")
+                            : _("That passes the gate: no interval lies wholly below %g."),
                         comparison->fail_below);
     return verdicts;
 }
@@ -96,7 +97,7 @@ static void add_row(TnWords *cells, const char *name, double median, const char 
     tn_words_add(cells, name, figure, NULL);
     tn_words_printf(cells, "%.3fx", estimate.speedup);
     if (estimate.rounds > 0)
-        tn_words_printf(cells, "%.3f to %.3f", estimate.low, estimate.high);
+        tn_words_printf(cells, _("%.3f to %.3f"), estimate.low, estimate.high);
     else
         tn_words_add(cells, "", NULL);
 }
@@ -114,13 +115,14 @@ static void add_footprint(TnWords *cells, TnFootprint footprint)
 static TnWords *list_cells(const TnComparison *comparison)
 {
     TnWords *cells =
-        tn_words_new("", "Median", "Speed-up", "95% interval", "Processor", "Memory", "Size", NULL);
+        tn_words_new("", _("Median"), _("Speed-up"), /* xgettext:no-c-format */ _("95% interval"),
+                     _("Processor"), _("Memory"), _("Size"), NULL);
 
     for (guint i = 0; i < comparison->sides->len; i++) {
         const TnComparedSide *side = side_at(comparison, i);
         const GArray *workloads = side_at(comparison, MAX(i, 1))->workloads;
 
-        add_row(cells, side->name, side->median, comparison->unit, side->estimate);
+        add_row(cells, side->label, side->median, comparison->unit, side->estimate);
         add_footprint(cells, side->footprint);
         for (guint j = 0; workloads->len > 1 && j < workloads->len; j++) {
             const TnWorkloadFigure *figure = &g_array_index(workloads, TnWorkloadFigure, j);
@@ -141,7 +143,7 @@ char *tn_comparison_text(const TnComparison *comparison)
 
     for (guint i = 1; i < comparison->sides->len; i++)
         tn_explanation_append_text(text, side_at(comparison, i)->explanation,
-                                   side_at(comparison, 0)->name, side_at(comparison, i)->name);
+                                   side_at(comparison, 0)->label, side_at(comparison, i)->label);
     tn_append_table(g_string_append_c(text, '\n'), cells, COLUMNS);
     for (guint i = 0; i < verdicts->len; i++)
         g_string_append_printf(text, "\n%s", tn_words_argv(verdicts)[i]);
@@ -238,7 +240,7 @@ static void append_side(GString *plot, const TnComparedSide *side, LogAxis axis,
 {
     int low = place_on(axis, log(side->estimate.low)),
         middle = place_on(axis, log(side->estimate.speedup));
-    g_autofree char *label = g_strdup_printf("%s: %.3fx", side->name, side->estimate.speedup);
+    g_autofree char *label = g_strdup_printf("%s: %.3fx", side->label, side->estimate.speedup);
 
     append_label(plot, PLOT_MARGIN, y - 16, "start", label);
     g_string_append_printf(
@@ -258,7 +260,7 @@ char *tn_comparison_plot(const TnComparison *comparison)
     LogAxis axis = fit_axis(comparison);
     int bottom = ROW_HEIGHT * (int)comparison->sides->len - ROW_HEIGHT / 2;
     g_autofree char *title =
-        g_strconcat("Speed-up over ", side_at(comparison, 0)->name, ", by round", NULL);
+        g_strdup_printf(_("Speed-up over %s, by round"), side_at(comparison, 0)->label);
     GString *plot = g_string_new(NULL);
 
     g_string_printf(plot,

@@ -33,7 +33,7 @@ static char *find_commit(const char *folder, const char *revision, GError **erro
         : NULL;
 
     if (revision[0] == '-')
-        tn_fail(error, "it is no revision");
+        tn_fail(error, "a revision can't begin with a dash");
     if (commit != NULL)
         return g_strstrip(commit);
     tn_error_prefix(error, "--base %s", revision);

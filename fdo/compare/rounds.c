@@ -39,7 +39,7 @@ static bool run_round(const Timing *timing, GError **error)
     for (guint i = 0; i < count; i++) {
         if (ran && laps[i].failure != NULL) {
             g_propagate_prefixed_error(error, g_steal_pointer(&laps[i].failure),
-                                       "%s: ", side_at(timing, i)->name);
+                                       "%s: ", side_at(timing, i)->label);
             ran = false;
         }
         g_clear_error(&laps[i].failure);

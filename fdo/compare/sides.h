@@ -5,6 +5,7 @@
 
 typedef struct {
     char *name;
+    char *label;         /* that, in the user's language */
     TnEstimate estimate; /* the first side's cost over its own */
     double median;
     GArray *workloads; /* of TnWorkloadFigure; NULL for the first side */

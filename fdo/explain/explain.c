@@ -73,9 +73,11 @@ static bool rebuild(const TnSubject *subject, const TnVariant *winner, TnSurveye
                     GString *output, GError **error)
 {
     g_autoptr(TnVariant) plain = tn_lab_variant(subject->lab, NULL);
-    g_autoptr(TnVariant) before = with_lines(subject, plain, "the baseline with debug information");
-    g_autoptr(TnVariant) after =
-        winner != NULL ? with_lines(subject, winner, "the winner with debug information") : NULL;
+    g_autoptr(TnVariant) before =
+        with_lines(subject, plain, N_("the baseline with debug information"));
+    g_autoptr(TnVariant) after = winner != NULL
+        ? with_lines(subject, winner, N_("the winner with debug information"))
+        : NULL;
     TnBuildJob jobs[] = {{after ?: before, .output = output}, {before}};
     bool needs_both = winner != NULL && !subject->has_debug_info;
 

@@ -146,7 +146,7 @@ static json_t *list_remarks(const TnCallTree *tree, const Loop *loop, const GArr
 
     json_array_append_new(list,
                           json_pack("{sI so}", "line", (json_int_t)loop->verdict->line, "text",
-                                    tn_json_text(loop->verdict->text ?: "not vectorized")));
+                                    tn_json_text(loop->verdict->text ?: _("not vectorized"))));
     for (guint i = remarks->len; i-- > 0 && json_array_size(list) <= MOST_REMARKS;) {
         const TnRemark *remark = &g_array_index(remarks, TnRemark, i);
 

@@ -71,10 +71,11 @@ static void parse_line(RemarkParser *parser, const char *line, size_t length)
 
 GArray *tn_remarks_parse(const char *output)
 {
-    /* A linker passes Clang's on with no word before them. */
+    /* A linker passes Clang's on with no word before them. GCC translates its warnings, and never
+     * its remarks. */
     g_autoptr(GRegex) place =
-        g_regex_new("^(?:[\\w.]+: )?([^:]+):(\\d+):\\d+: (?!warning|error|note)(?:missed: "
-                    "|optimized: |remark: )?(.*)",
+        g_regex_new("^(?:[\\w.]+: )?([^:]+):(\\d+):\\d+: "
+                    "(?!warning|error|note|[[:^ascii:]])(?:missed: |optimized: |remark: )?(.*)",
                     G_REGEX_RAW, 0, NULL);
     /* Colours, the option's name, and the numbers in GCC's call graph. */
     g_autoptr(GRegex) clutter = g_regex_new(

@@ -23,9 +23,10 @@ static void append_change(GString *text, const json_t *change, bool is_paired)
     g_string_append_printf(text, "  %9s", before);
     if (is_paired)
         g_string_append_printf(text, " %9s", after);
-    g_string_append_printf(
-        text, "  %s%s\n", text_of(change, "name"),
-        is_paired && !json_is_true(json_object_get(change, "clear")) ? " (within the noise)" : "");
+    g_string_append_printf(text, "  %s%s\n", text_of(change, "name"),
+                           is_paired && !json_is_true(json_object_get(change, "clear"))
+                               ? _(" (within the noise)")
+                               : "");
 }
 
 static void append_loop(GString *text, const json_t *loop)
@@ -39,6 +40,20 @@ static void append_loop(GString *text, const json_t *loop)
         g_string_append_printf(text, "%10s%s\n", "", text_of(json_array_get(remarks, i), "text"));
 }
 
+static void append_heading(GString *text, bool across_inlining, const char *before,
+                           const char *after)
+{
+    const char *grouping =
+        across_inlining ? _("by function") : _("by function with what is inlined in it");
+
+    if (after != NULL)
+        g_string_append_printf(text, _("\nProcessor time in one run of %s and of %s, %s:\n"),
+                               before, after, grouping);
+    else
+        g_string_append_printf(text, _("\nProcessor time in one run of %s, %s:\n"), before,
+                               grouping);
+}
+
 void tn_explanation_append_text(GString *text, const json_t *explanation, const char *before,
                                 const char *after)
 {
@@ -48,15 +63,12 @@ void tn_explanation_append_text(GString *text, const json_t *explanation, const 
 
     if (explanation == NULL)
         return;
-    g_string_append_printf(text, "\nProcessor time in one run of %s%s%s, by function%s:\n", before,
-                           is_paired ? " and of " : "", is_paired ? after : "",
-                           json_is_true(json_object_get(explanation, "across_inlining"))
-                               ? ""
-                               : " with what is inlined in it");
+    append_heading(text, json_is_true(json_object_get(explanation, "across_inlining")), before,
+                   is_paired ? after : NULL);
     for (size_t i = 0; i < MIN(json_array_size(changes), MOST_FUNCTIONS); i++)
         append_change(text, json_array_get(changes, i), is_paired);
     if (json_array_size(loops) > 0)
-        g_string_append(text, "\nHottest loops, and what the compiler says of them:\n");
+        g_string_append(text, _("\nHottest loops, and what the compiler says of them:\n"));
     for (size_t i = 0; i < MIN(json_array_size(loops), MOST_LOOPS); i++)
         append_loop(text, json_array_get(loops, i));
 }

@@ -79,7 +79,7 @@ static bool name_stacks(TnSurveyed *side, GError **error)
     side->tree = side->overview != NULL ? tn_call_tree_new(side->overview) : NULL;
     return side->tree != NULL
         && (side->samples->records >= TN_FEWEST_SAMPLES
-            || tn_fail(error, "there are too few samples"));
+            || tn_fail(error, "there are too few samples, so give the benchmark a larger input"));
 }
 
 bool tn_survey_builds(const TnWorkload *workload, TnSurveyed *sides, unsigned count,

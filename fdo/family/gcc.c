@@ -20,7 +20,7 @@ static void use_samples(TnVariant *variant, const TnCompiler *compiler, const ch
 static bool check_counting(const TnCompiler *compiler, TnLab *lab, GError **error)
 {
     return (compiler->major < 9 || tn_gcc_strips_folder(compiler)
-            || tn_lab_require_own_path(lab, "this GCC names its counts after its path", error))
+            || tn_lab_require_own_path(lab, _("this GCC names its counts after its path"), error))
         && tn_check_instrumented_link(compiler, error);
 }
 

@@ -168,8 +168,9 @@ static bool read_units(NotesSearch *search, const TnBuildResult *build, GPtrArra
             return false;
     return units->len > 0
         || tn_fail(error,
-                   "the instrumented build left no notes files (" NOTES_SUFFIX ")\n"
-                   "GCC writes them beside each object that it compiles.");
+                   "the instrumented build left no notes files (%s)\n"
+                   "GCC writes them beside each object that it compiles.",
+                   NOTES_SUFFIX);
 }
 
 GPtrArray *tn_units_collect(const TnBuildResult *build, const char *root, const char *project,

@@ -1,5 +1,6 @@
 #include "fdo/judge/compare.h"
 
+#include "base/language.h"
 #include "fdo/judge/line.h"
 #include "fdo/judge/words.h"
 
@@ -278,12 +279,12 @@ static char *text_difference(const TnExpected *expected, const TnText *got)
             g_autofree char *is = excerpt(line->text, first);
             g_autofree char *was = excerpt(first, line->text);
 
-            return g_strdup_printf("line %u is \"%s\", not \"%s\"", line->number, is, was);
+            return g_strdup_printf(_("line %u is \"%s\", not \"%s\""), line->number, is, was);
         }
     }
     return got->lines->len == wanted
         ? NULL
-        : g_strdup_printf("the number of lines is %u, not %u", got->lines->len, wanted);
+        : g_strdup_printf(_("the number of lines is %u, not %u"), got->lines->len, wanted);
 }
 
 static char *byte_difference(GBytes *got, GBytes *wanted)
@@ -295,8 +296,8 @@ static char *byte_difference(GBytes *got, GBytes *wanted)
 
     for (gsize i = 0; i < MIN(got_size, wanted_size); i++)
         if (a[i] != b[i])
-            return g_strdup_printf("byte %zu differs", i + 1);
-    return g_strdup_printf("the number of bytes is %zu, not %zu", got_size, wanted_size);
+            return g_strdup_printf(_("byte %zu differs"), i + 1);
+    return g_strdup_printf(_("the number of bytes is %zu, not %zu"), got_size, wanted_size);
 }
 
 char *tn_expected_difference(TnExpected *expected, GBytes *output)

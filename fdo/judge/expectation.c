@@ -149,8 +149,8 @@ static char *title_of(const TnExpectation *expectation, const char *key)
 {
     if (!is_stream(key))
         return g_strdup(key);
-    return g_strdup_printf("the %s of `%s`",
-                           g_str_equal(key, TN_PRODUCT_OUTPUT) ? "output" : "standard error",
+    return g_strdup_printf(g_str_equal(key, TN_PRODUCT_OUTPUT) ? _("the output of `%s`")
+                                                               : _("the standard error of `%s`"),
                            expectation->line);
 }
 
@@ -166,12 +166,18 @@ static bool check_product(TnExpectation *expectation, const char *key, GBytes *b
         return tn_fail(error, "no command wrote %s, which the baseline does", key);
 
     g_autofree char *difference = tn_expected_difference(expected, bytes);
-    bool is_digest = !is_stream(key) && !tn_is_text(bytes);
-    return difference == NULL
-        || tn_fail(error,
-                   "%s differs from the baseline's%s%s\nIf that is harmless, allow it with %s.",
-                   title, is_digest ? "" : ": ", is_digest ? "" : difference,
-                   is_digest ? "--ignore-file GLOB" : "--ignore PATTERN or --tolerance");
+
+    if (difference == NULL)
+        return true;
+    if (!is_stream(key) && !tn_is_text(bytes))
+        return tn_fail(error,
+                       "%s differs from the baseline's\n"
+                       "If that is harmless, allow it with --ignore-file GLOB.",
+                       title);
+    return tn_fail(error,
+                   "%s differs from the baseline's: %s\n"
+                   "If that is harmless, allow it with --ignore PATTERN or --tolerance.",
+                   title, difference);
 }
 
 bool tn_expectation_check(TnExpectation *expectation, TnProducts *products, GError **error)

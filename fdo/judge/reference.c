@@ -119,9 +119,9 @@ static bool check_use(const TnReference *reference, const TnPass *pass, GError *
     if (workload->options->may_ignore_build)
         return true;
     if (!uses_build(pass, 0, workload->training_count))
-        return tn_workload_fail_unused(workload, "training", build, error);
+        return tn_workload_fail_unused(workload, TN_TRAINING_COMMAND, build, error);
     return uses_build(pass, workload->training_count, workload->commands->len)
-        || tn_workload_fail_unused(workload, "benchmark", build, error);
+        || tn_workload_fail_unused(workload, TN_BENCHMARK_COMMAND, build, error);
 }
 
 static bool check_named_files(const TnReference *reference, GError **error)
@@ -269,14 +269,13 @@ bool tn_reference_qualify(TnReference *reference, TnTrial *trial, bool *failed_c
 char *tn_reference_describe(const TnReference *reference, TnWords *left_out)
 {
     static const char *const caveats[] = {
-        [TN_REPEATS_ALL] = "",
-        [TN_REPEATS_IN_ANY_ORDER] = ", with lines in any order",
-        [TN_REPEATS_SOME_WORDS] = ", allowing for words that vary between runs",
-        [TN_REPEATS_SOME_LINES] = ", allowing for lines that vary between runs",
+        [TN_REPEATS_IN_ANY_ORDER] = N_(", with lines in any order"),
+        [TN_REPEATS_SOME_WORDS] = N_(", allowing for words that vary between runs"),
+        [TN_REPEATS_SOME_LINES] = N_(", allowing for lines that vary between runs"),
     };
     const TnFdoOptions *options = reference->workload->options;
     g_autoptr(TnWords) files = tn_words_new(NULL);
-    GString *text = g_string_new("exit status");
+    GString *text = g_string_new(_("exit status"));
     TnRepeats least = TN_REPEATS_ALL;
 
     for (guint i = 0; i < reference->expectations->len; i++) {
@@ -286,15 +285,17 @@ char *tn_reference_describe(const TnReference *reference, TnWords *left_out)
         least = MAX(least, repeats);
     }
     for (guint i = 0; i < MIN(files->len, NAMES_IN_A_MESSAGE); i++)
-        g_string_append_printf(text, ", %s", tn_words_argv(files)[i]);
+        g_string_append_printf(text, _(", %s"), tn_words_argv(files)[i]);
     if (files->len > NAMES_IN_A_MESSAGE)
-        g_string_append_printf(text, ", %u more files", files->len - NAMES_IN_A_MESSAGE);
-    g_string_append_printf(text, " and output%s", caveats[least]);
+        g_string_append_printf(text, _(", %u more files"), files->len - NAMES_IN_A_MESSAGE);
+    g_string_append(text, _(" and output"));
+    if (least != TN_REPEATS_ALL)
+        g_string_append(text, _(caveats[least]));
     if (reference->rules.ignored->len > (reference->workload->notice != NULL))
-        g_string_append(text, ", less the ignored lines");
+        g_string_append(text, _(", less the ignored lines"));
     if (options->tolerance > 0)
-        g_string_append_printf(text, ", to a tolerance of %g", options->tolerance);
+        g_string_append_printf(text, _(", to a tolerance of %g"), options->tolerance);
     if (options->check != NULL)
-        g_string_append_printf(text, "; checked by `%s`", options->check);
+        g_string_append_printf(text, _("; checked by `%s`"), options->check);
     return g_string_free(text, false);
 }

@@ -17,8 +17,9 @@ static const double least_work_in_company = 0.7, most_work_in_company = 1.5;
 static const double shortest_run_to_compare = 0.05;
 
 /* These rest on one measurement, which a noisy machine may have spoilt. */
-static const char waits[] = "the commands spend time waiting";
-static const char other_work[] = "the commands do other work in company";
+static const char waits[] = N_("the commands spend time waiting");
+static const char other_work[] =
+    N_("the commands do a different amount of work when several run at once");
 
 typedef struct {
     TnReference *reference;
@@ -35,16 +36,16 @@ static const char *find_obstacle_in_setting(const Observed *seen)
     const TnFdoOptions *options = seen->workload->options;
 
     if (g_strcmp0(options->timing, "whole") == 0)
-        return "--timing says so";
+        return N_("--timing says so");
     if (options->metric != NULL)
-        return "the program times itself";
+        return N_("the program times itself");
     if (options->serve != NULL)
-        return "a server's address is one for all";
+        return N_("two servers can't listen at the same address");
     if (options->prepare != NULL)
-        return "--prepare resets what all runs share";
+        return N_("--prepare resets what all runs share");
     if (tn_lab_places(seen->workload->lab) < 2)
-        return "there is only one workspace";
-    return seen->accesses == NULL ? "what the commands do can't be traced" : NULL;
+        return N_("there is only one workspace");
+    return seen->accesses == NULL ? N_("what the commands do can't be traced") : NULL;
 }
 
 /* On a busy machine, a command that never waits still loses its core, each time for a few of the
@@ -62,9 +63,9 @@ static bool never_waits(const Observed *seen)
 static const char *find_obstacle_in_habits(const Observed *seen)
 {
     if (seen->accesses->has_unseen || tn_accesses_show(seen->accesses, HABIT_ADDRESS))
-        return "the commands use sockets or shared memory";
+        return N_("the commands use sockets or shared memory");
     if (tn_accesses_show(seen->accesses, HABIT_TIMER))
-        return "the commands set timers";
+        return N_("the commands set timers");
     return never_waits(seen) ? NULL : waits;
 }
 
@@ -91,13 +92,13 @@ static TnTimingWay choose_by_habits(const Observed *seen)
     unsigned width = MIN(most, room);
 
     if (why != NULL || width < 2)
-        return (TnTimingWay){.why = why ?: "two runs would not fit in memory"};
+        return (TnTimingWay){.why = why ?: N_("two runs would not fit in memory")};
     if (!tn_accesses_show(seen->accesses, HABIT_THREAD)
         && seen->usage.cpu_seconds <= most_busy_on_one_core * seen->seconds)
         return (TnTimingWay){TN_SHARING_CORE, width, room};
     return can_be_stopped(seen)
         ? (TnTimingWay){TN_SHARING_TURNS, width, width}
-        : (TnTimingWay){.why = "the commands run in parallel, and would notice being stopped"};
+        : (TnTimingWay){.why = N_("the commands run in parallel, and would notice being stopped")};
 }
 
 static bool is_shared_write(const Observed *seen, const TnAccesses *accesses, const char *path)
@@ -133,7 +134,7 @@ static const char *check_files(const Observed *seen, GError **error)
         ? tn_pass_accesses(&pass, seen->commands)
         : NULL;
     return again == NULL || writes_outside(seen, again)
-        ? "the commands write a file outside the project"
+        ? N_("the commands write a file outside the project")
         : NULL;
 }
 
@@ -145,7 +146,7 @@ static const char *check_copies(const Observed *seen, const TnPass *passes, TnTi
 
     for (unsigned i = 0; i < way.width; i++) {
         if (passes[i].failure != NULL || !tn_reference_judge(seen->reference, &passes[i], error))
-            return "the results change in company";
+            return N_("the results change when several run at once");
         tn_pass_usage(&passes[i], seen->commands, &seconds);
         work += seconds / way.width / alone;
     }

@@ -10,7 +10,7 @@ typedef struct {
     TnSharing sharing;
     unsigned width;  /* how many may share a core, or take turns */
     unsigned room;   /* how many may run at once, on all cores */
-    const char *why; /* none may, as a clause */
+    const char *why; /* none may, as an untranslated clause */
 } TnTimingWay;
 
 /* Decides from the baseline's runs, and then tries it on copies of the baseline, up to MOST at

@@ -60,12 +60,15 @@ static void announce(const TnStopwatch *watch)
     if (!times_benchmark(watch))
         return;
     if (watch->way.sharing == TN_SHARING_NONE)
-        tn_emit_note(watch->events, "Timing builds one after the other, since %s.", watch->way.why);
+        tn_emit_note(watch->events, "Timing builds one after the other, since %s.",
+                     _(watch->way.why));
+    else if (watch->way.sharing == TN_SHARING_CORE)
+        tn_emit_note(watch->events,
+                     "Timing builds at once on one core, by their processor time, so that noise "
+                     "affects them alike.");
     else
-        tn_emit_note(watch->events, "Timing builds %s, so that they meet the same noise.",
-                     watch->way.sharing == TN_SHARING_CORE
-                         ? "at once on one core, by their processor time"
-                         : "in turns of 20 ms");
+        tn_emit_note(watch->events,
+                     "Timing builds in turns of 20 ms, so that noise affects them alike.");
 }
 
 void tn_stopwatch_heed(TnStopwatch *watch, TnReference *other)
@@ -77,7 +80,7 @@ static TnTimingWay common_way(TnTimingWay one, TnTimingWay other)
 {
     return one.sharing == other.sharing
         ? (TnTimingWay){one.sharing, MIN(one.width, other.width), MIN(one.room, other.room)}
-        : (TnTimingWay){.why = other.why ?: "only some of them run in parallel"};
+        : (TnTimingWay){.why = other.why ?: N_("only some of them run in parallel")};
 }
 
 bool tn_stopwatch_prepare(TnStopwatch *watch, GError **error)
@@ -272,7 +275,7 @@ static bool run_together(TnStopwatch *watch, TnLap *laps, unsigned count, GError
         return true;
     for (unsigned i = 0; i < count; i++)
         g_clear_error(&laps[i].failure);
-    tn_stopwatch_stop_sharing(watch, "the results change in company");
+    tn_stopwatch_stop_sharing(watch, N_("the results change when several run at once"));
     return run_in_random_order(watch, laps, count, error);
 }
 

@@ -104,6 +104,19 @@ static void relay(const char *line, int stream, void *data)
     tn_builder_relay(line, stream, task->runner.lab->events, task->job->output);
 }
 
+/* A variant's name is stored and goes into digests, so it is translated only here. One word is a
+ * candidate's name, or the user's. */
+static const char *title_of(const RunningBuild *task)
+{
+    const TnLab *lab = task->runner.lab;
+
+    if (baseline_of(lab) == NULL)
+        return lab->options.name ?: _("the baseline");
+
+    const char *name = task->job->variant->name;
+    return strchr(name, ' ') != NULL ? _(name) : name;
+}
+
 static bool start_builder(RunningBuild *task, const TnBuildOptions *options, GError **error)
 {
     const TnLab *lab = task->runner.lab;
@@ -122,8 +135,7 @@ static bool start_builder(RunningBuild *task, const TnBuildOptions *options, GEr
 
     g_auto(GStrv) argv =
         tn_lab_build_command(lab, task->runner.place, task->runner.argv, environment);
-    task->step = tn_step_begin(lab->events, "build", "Building %s",
-                               baseline != NULL ? task->job->variant->name : lab->options.name ?: "the baseline");
+    task->step = tn_step_begin(lab->events, "build", "Building %s", title_of(task));
     task->process = tn_process_start(
         &(TnSpawn){TN_STRV(argv), .environment = TN_STRV(environment), .output = {TN_STREAM_LINES},
                    .errors = {TN_STREAM_LINES}, .on_line = relay, .data = task, .own_group = true},
@@ -306,6 +318,8 @@ static bool retry_alone(const Pool *pool, GError **error)
 bool tn_lab_build_all(TnLab *lab, TnBuildJob *jobs, size_t count,
                       bool (*may_begin)(size_t index, void *data), void *data, GError **error)
 {
+    g_assert(baseline_of(lab) != NULL);
+
     g_auto(Pool) pool = {lab, .doubtful = g_ptr_array_new()};
 
     for (size_t i = 0; i < count; i++)
@@ -438,6 +452,8 @@ static unsigned choose_width(const TnLab *lab, const TnBuild *baseline, double c
 
 const TnBuild *tn_lab_build_baseline(TnLab *lab, GError **error)
 {
+    g_assert(lab->builds->len == 0);
+
     bool is_relocated = lab->way == TN_LAB_COPY && lab->mirror == NULL;
     g_auto(RunningBuild) task = {0};
     TnBuildJob job = {0};

@@ -191,7 +191,7 @@ TnBuildResult *tn_builder_result(const char *file, const char *view, const char 
     if (text_in(record, "seconds") == NULL) {
         tn_fail_as(error,
                    number_in(record, "unreached") != 0 ? TN_ERROR_UNREACHED : TN_ERROR_FAILED, "%s",
-                   text_in(record, "error") ?: "the build ended with no result");
+                   text_in(record, "error") ?: _("the build ended with no result"));
         return NULL;
     }
 

@@ -88,8 +88,8 @@ bool tn_lab_use_machines(TnLab *lab, bool can_overlap, GError **error)
         return true;
     if (!can_overlap || lab->way == TN_LAB_IN_PLACE) {
         tn_emit_warning(lab->events, "building here in spite of --build-on, since %s",
-                        can_overlap ? "the work is in place"
-                                    : "the build writes outside the project");
+                        can_overlap ? _("tunan must work in the project's own folder")
+                                    : _("the build writes outside the project"));
         return true;
     }
     for (guint i = 0; i < count_machines(lab); i++) {

@@ -52,8 +52,8 @@ static bool clear_away_late(const char *lab, TnEvents *events, GError **error)
     if (tn_undo_is_pending(lab))
         tn_emit_note(events,
                      "Putting the folder back as it was before `tunan fdo` was cut off. Copies of "
-                     "what that replaces go in %s/" TN_REPLACED_FOLDER ".",
-                     state);
+                     "what that replaces go in %s/%s.",
+                     state, TN_REPLACED_FOLDER);
     return clear_away(lab, true, error);
 }
 

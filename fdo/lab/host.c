@@ -11,7 +11,7 @@
 static const TnAgents agents = {
     "fdo-agent",
     "agent",
-    "the sampler",
+    N_("the sampler"),
     (const char *const[]){"tunan-clock.so", "tunan-run", "tunan-sample", NULL},
     (const char *const[]){"agent/run/*.[ch]", "agent/sampler/**/*.[ch]", "agent/shim/*.[ch]",
                           "agent/trace/*.[ch]", NULL},

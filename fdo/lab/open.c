@@ -30,7 +30,8 @@ bool tn_lab_move(TnLab *lab, TnLabWay way, GError **error, const char *why_forma
     if (way > lab->needs->way) {
         g_autofree char *earlier = lab->needs->why;
 
-        lab->needs->why = g_strjoin(", and ", earlier ?: why, earlier != NULL ? why : NULL, NULL);
+        lab->needs->why =
+            earlier != NULL ? g_strdup_printf(_("%s, and %s"), earlier, why) : g_strdup(why);
         lab->needs->way = way;
     }
     lab->must_move = true;
@@ -53,7 +54,8 @@ void tn_lab_doubt(TnLab *lab, const GError *failure)
     bool *untraced =
         lab->builds->len == 0 ? &lab->needs->untraced_builds : &lab->needs->untraced_runs;
     bool blames_tracer = g_regex_match_simple("ptrace|LeakSanitizer|not permitted|privileges",
-                                              failure->message, G_REGEX_RAW, 0);
+                                              failure->message, G_REGEX_RAW, 0)
+        || strstr(failure->message, g_strerror(EPERM)) != NULL;
 
     if (tn_lab_is_broken(lab))
         return;
@@ -136,7 +138,7 @@ static bool choose_way(TnLab *lab, GError **error)
         return false;
     if (refusal != NULL && lab->needs->way == TN_LAB_NAMESPACE) {
         lab->needs->way = TN_LAB_COPY;
-        lab->needs->why = g_strdup("this machine refuses mount namespaces");
+        lab->needs->why = g_strdup(_("this machine refuses mount namespaces"));
     }
     lab->way = lab->needs->way;
     return true;

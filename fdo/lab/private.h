@@ -11,7 +11,7 @@ struct TnLab {
     TnEvents *events;
     char *state, *folder, *images_folder; /* the project's state folder, and ours in it */
     TnGuard *guard;
-    bool broken, must_move;
+    bool broken, must_move, is_published;
 
     TnLabWay way;
     bool can_trace;

@@ -174,6 +174,7 @@ bool tn_lab_publish(TnLab *lab, const TnBuild *winner, char **moved, GError **er
                              .suffix =
                                  g_strdup_printf(".%08x%08x", g_random_int(), g_random_int())};
 
+    lab->is_published = true;
     if (!take_folder(lab, error))
         return false;
     *moved = find_moved_input(lab, commit.holders);

@@ -36,7 +36,7 @@ bool tn_relocation_surround(const TnLab *lab, const TnWorkspace *workspace, GErr
             g_autofree char *here = g_strconcat(workspace->prefix, real, NULL);
 
             if (symlink(real, here) != 0 && errno != EEXIST)
-                return tn_fail_errno(error, "cannot make %s", here);
+                return tn_fail_errno(error, "cannot create %s", here);
         }
 
         g_autofree char *copy = g_strconcat(workspace->prefix, folder, NULL);
@@ -110,9 +110,9 @@ bool tn_relocation_check_snapshot(TnLab *lab, GError **error)
     if (lab->scope->roots->len > 1 || !g_str_equal(tn_words_argv(lab->scope->roots)[0], folder))
         return tn_lab_move(lab, TN_LAB_IN_PLACE, error, "the build writes outside the folder");
     if (any_names(lab->options.lines, folder))
-        return move_in_place(lab, error, "a command");
+        return move_in_place(lab, error, _("a command"));
     if (any_names(TN_STRV(lab->environment), folder))
-        return move_in_place(lab, error, "the environment");
+        return move_in_place(lab, error, _("the environment"));
     for (g_hash_table_iter_init(&each, lab->snapshot->files);
          g_hash_table_iter_next(&each, &path, &state);)
         if (may_lead_back(lab, path, state))

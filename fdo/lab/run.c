@@ -205,6 +205,8 @@ static TnWords *sharing_options(TnCompany company, int first_core, unsigned plac
 bool tn_lab_run_together(TnLab *lab, TnCompany company, const TnLabRun *runs, TnOutcome *outcomes,
                          GError **error)
 {
+    g_assert(company.count <= TN_LAB_MOST_PLACES);
+
     g_autoptr(GArray) commands =
         g_array_sized_new(false, false, sizeof(RunningCommand), company.count);
     int core = sched_getcpu(); /* which the kernel found idle for us, and we are about to leave */

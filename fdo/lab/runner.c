@@ -238,7 +238,7 @@ static bool leave_process_tree(const TnRunner *runner, const char *program,
 
     *(runner->is_build ? &lab->needs->untraced_builds : &lab->needs->untraced_runs) = true;
     return tn_lab_move(lab, is_job ? TN_LAB_COPY : TN_LAB_IN_PLACE, error,
-                       "what %s runs can't be given a private copy", name);
+                       "what %s runs would not see tunan's copy of the project", name);
 }
 
 static bool check_stops(const TnRunner *runner, const char *report, const TnAccesses *accesses,
@@ -254,7 +254,7 @@ static bool check_stops(const TnRunner *runner, const char *report, const TnAcce
         return leave_process_tree(runner, program, accesses, error);
     if (reached != NULL)
         return tn_lab_move(lab, TN_LAB_IN_PLACE, error, "%s uses %s by that path",
-                           runner->is_build ? "the build" : "a command", reached);
+                           runner->is_build ? _("the build") : _("a command"), reached);
     lab->needs->copies_all |= written != NULL;
     if (written != NULL)
         return tn_lab_move(lab, lab->way, error, "a command writes in %s", written);

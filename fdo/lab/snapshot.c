@@ -98,7 +98,7 @@ static bool check_room(TnLab *lab, GError **error)
     if (lab->size >= room / 2 && lab->way != TN_LAB_IN_PLACE) {
         lab->way = lab->needs->way = TN_LAB_IN_PLACE;
         g_free(lab->needs->why);
-        lab->needs->why = g_strdup_printf("%s has no room for a second copy of it", lab->state);
+        lab->needs->why = g_strdup_printf(_("%s has no room for a second copy of it"), lab->state);
     }
     return true;
 }
@@ -191,7 +191,7 @@ static bool borrow(const TnLab *lab, const TnWorkspace *workspace, const char *p
     if (!tn_make_folders(folder, error))
         return false;
     if (lab->way == TN_LAB_COPY)
-        return symlink(path, here) == 0 || tn_fail_errno(error, "cannot make %s", here);
+        return symlink(path, here) == 0 || tn_fail_errno(error, "cannot create %s", here);
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? tn_make_folders(here, error)
                                                  : tn_write_file(here, "", 0, error);
 }
@@ -214,6 +214,9 @@ static bool furnish(const TnLab *lab, const TnWorkspace *workspace, GError **err
 
 TnWorkspace *tn_lab_workspace(TnLab *lab, unsigned index, GError **error)
 {
+    g_assert(index <= lab->workspaces->len);
+    g_assert(!lab->is_published);
+
     if (index < lab->workspaces->len)
         return lab->workspaces->pdata[index];
     if (lab->way == TN_LAB_IN_PLACE) {

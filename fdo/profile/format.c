@@ -101,9 +101,9 @@ static char *find_version(Probe *probe, GError **error)
             return dump;
         }
     }
-    g_propagate_prefixed_error(
-        error, first_failure,
-        "%s reads no sample profile that tunan can write: ", probe->compiler->path);
+    g_propagate_prefixed_error(error, first_failure,
+                               _("%s reads no sample profile that tunan can write: "),
+                               probe->compiler->path);
     return NULL;
 }
 

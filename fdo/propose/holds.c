@@ -50,7 +50,7 @@ static bool read_baseline(TnRounding *rounding, GError **error)
 {
     const TnSubject *subject = rounding->subject;
     g_autoptr(TnVariant) variant =
-        tn_lab_variant(subject->lab, "the baseline with debug information");
+        tn_lab_variant(subject->lab, N_("the baseline with debug information"));
 
     if (rounding->baseline != NULL)
         return true;
@@ -337,11 +337,14 @@ char *tn_holds_describe(const TnHolds *holds)
 {
     guint functions = g_hash_table_size(holds->symbols), units = count_held(holds->units);
     g_autofree char *with =
-        g_strdup_printf(", with %u whole file%s,", units, units == 1 ? "" : "s");
+        g_strdup_printf(ngettext(", with %u whole file,", ", with %u whole files,", units), units);
 
     if (functions > 0)
-        return g_strdup_printf("%u function%s%s held back to round as the baseline does", functions,
-                               functions == 1 ? "" : "s", units > 0 ? with : "");
-    return holds->never_fuses ? g_strdup("no fused multiply-add, since the baseline has none")
+        /* Translators: %s is empty, or ", with 2 whole files,". */
+        return g_strdup_printf(ngettext("%u function%s held back to round as the baseline does",
+                                        "%u functions%s held back to round as the baseline does",
+                                        functions),
+                               functions, units > 0 ? with : "");
+    return holds->never_fuses ? g_strdup(_("no fused multiply-add, since the baseline has none"))
                               : NULL;
 }

@@ -145,7 +145,9 @@ void tn_proposer_explain(const TnProposer *proposer, const TnCandidate *winner, 
     for (unsigned i = 0; i < kept.toolset->tunings->count; i++) {
         const TnTuning *tuning = &kept.toolset->tunings->items[i];
 
-        if ((kept.tunings & TN_TUNING_BIT(i)) && tuning->caveat != NULL)
-            tn_words_printf(report->caveats, "%s %s.", tuning->name, tuning->caveat);
+        if ((kept.tunings & TN_TUNING_BIT(i)) && tuning->caveat != NULL && *tuning->caveat != '\0')
+            tn_words_printf(
+                report->caveats, /* Translators: a tuning, and its caveat from recipes/tuning/. */
+                _("%s %s."), tuning->name, _(tuning->caveat));
     }
 }

@@ -141,7 +141,7 @@ static void study(TnSearch *search, const TnSamples *samples, const TnWords *bin
                  "Only %.0f%% of the training's time is in the project's own code, with %s.%s %s",
                  100 * search->use->own, elsewhere,
                  search->use->own < least_own_share
-                     ? " Compiler flags have next to nothing to gain, and are not searched."
+                     ? _(" Compiler flags have next to nothing to gain, and are not searched.")
                      : "",
                  advice);
 }
@@ -303,10 +303,10 @@ bool tn_search_remake(TnSearch *search, GError **error)
     g_autofree char *name = tn_combination_name(whole);
 
     if (!g_str_equal(name, wanted))
-        return tn_fail(
-            error,
-            "%s needs a toolchain or a tuning that is not here\nRun `tunan fdo` for a new contest.",
-            wanted);
+        return tn_fail(error,
+                       "%s needs a toolchain or a tuning that is not here\n"
+                       "Run `tunan fdo` to search again.",
+                       wanted);
     first.methods &= ~TN_METHOD_BOLT;
     if (proposer->proposals->len > 0
         || (first.methods != whole.methods && !tn_search_is_new(search, first))) {

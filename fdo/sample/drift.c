@@ -218,7 +218,7 @@ static int compare_shifts(const void *left_pointer, const void *right_pointer)
 
 static bool sum_up(TnDrift *drift, TnEvents *events, GError **error)
 {
-    static const char advice[] = "Give the files of both builds, with their symbols, by --binary.";
+    const char *advice = _("Give the files of both builds, with their symbols, by --binary.");
     double overlap = 0;
     double unknown = 0;
 
@@ -261,8 +261,10 @@ TnDrift *tn_drift_measure(const TnSamples *old, const TnSamples *new, const char
     drift->shifts = g_array_new(FALSE, FALSE, sizeof(TnShift));
     g_array_set_clear_func(drift->shifts, shift_clear);
     if (!has_samples(old) || !has_samples(new)) {
-        tn_fail(error, "the %s recording has no samples in any binary\nRecord a longer run.",
-                has_samples(old) ? "second" : "first");
+        tn_fail(error, "%s",
+                has_samples(old)
+                    ? _("the second recording has no samples in any binary\nRecord a longer run.")
+                    : _("the first recording has no samples in any binary\nRecord a longer run."));
         return NULL;
     }
     for (; files != NULL && *files != NULL; files++)

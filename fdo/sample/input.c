@@ -34,7 +34,7 @@ TnInput *tn_input_open(const char *path, GError **error)
 
     TnInput *input = g_new0(TnInput, 1);
 
-    input->name = g_strdup(standard ? "standard input" : path);
+    input->name = g_strdup(standard ? _("standard input") : path);
     input->regular = S_ISREG(status.st_mode);
     input->size = input->regular ? (uint64_t)status.st_size : 0;
     input->fd = tn_steal_fd(&fd);
@@ -152,7 +152,7 @@ bool tn_input_damaged(GError **error, uint64_t offset, const char *format, ...)
 
     va_end(arguments);
     return tn_fail(error,
-                   "the file is damaged at byte %" G_GUINT64_FORMAT ": %s\n"
+                   "the file is damaged at byte %ju: %s\n"
                    "Copy it again, in binary mode, or record it again.",
-                   offset, cause);
+                   (uintmax_t)offset, cause);
 }

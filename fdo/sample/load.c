@@ -18,17 +18,17 @@ static bool refuse(TnInput *input, GError **error)
         const char *message;
     } mistakes[] = {
         {"\177ELF",
-         "this is a program, not a recording\n"
-         "Record it with `tunan profile record -- PROGRAM`."},
-        {"\x1f\x8b", "the file is compressed with gzip\nUnpack it first."},
-        {"\xfd\x37zXZ", "the file is compressed with xz\nUnpack it first."},
-        {"\x28\xb5\x2f\xfd", "the file is compressed with zstd\nUnpack it first."},
-        {"BZh", "the file is compressed with bzip2\nUnpack it first."},
-        {"PK\3\4", "this is a zip archive\nUnpack it first."},
+         N_("this is a program, not a recording\n"
+            "Record it with `tunan profile record -- PROGRAM`.")},
+        {"\x1f\x8b", N_("the file is compressed with gzip\nUnpack it first.")},
+        {"\xfd\x37zXZ", N_("the file is compressed with xz\nUnpack it first.")},
+        {"\x28\xb5\x2f\xfd", N_("the file is compressed with zstd\nUnpack it first.")},
+        {"BZh", N_("the file is compressed with bzip2\nUnpack it first.")},
+        {"PK\3\4", N_("this is a zip archive\nUnpack it first.")},
         {"adcg",
-         "this is a profile for GCC, not a recording\n"
-         "Name the recording that it was made from."},
-        {"PERFFILE", "this perf.data is from before Linux 3.4\nRecord it with a newer perf."},
+         N_("this is a profile for GCC, not a recording\n"
+            "Name the recording that it was made from.")},
+        {"PERFFILE", N_("this perf.data is from before Linux 3.4\nRecord it with a newer perf.")},
     };
     TnCursor start = tn_input_peek(input, 1);
 
@@ -36,7 +36,7 @@ static bool refuse(TnInput *input, GError **error)
         return tn_fail(error, "the file is empty\nRecord it again.");
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
         if (starts_with(input, mistakes[i].magic))
-            return tn_fail(error, "%s", mistakes[i].message);
+            return tn_fail(error, "%s", _(mistakes[i].message));
     return tn_fail(error,
                    "this is neither a recording nor a perf.data file\n"
                    "Make one with `tunan profile record` or `perf record`.");
@@ -52,27 +52,35 @@ static bool read_any(TnInput *input, const char *folder, TnSamples *samples, TnE
     return refuse(input, error);
 }
 
+static void warn_of_mixing(bool has_branches, const char *name, TnEvents *events)
+{
+    if (has_branches)
+        tn_emit_warning(events,
+                        "%s has branch records, unlike what came before it\n"
+                        "A binary that has any is profiled from those alone.",
+                        name);
+    else
+        tn_emit_warning(events,
+                        "%s has no branch records, unlike what came before it\n"
+                        "A binary that has any is profiled from those alone.",
+                        name);
+}
+
 static void warn_about(const TnSamples *loaded, const TnSamples *earlier, const char *name,
                        TnEvents *events)
 {
     if (loaded->truncated)
-        tn_emit_warning(events,
-                        "%s: the file is truncated; using the %" G_GUINT64_FORMAT
-                        " samples that it holds",
-                        name, loaded->records);
+        tn_emit_warning(events, "%s: the file is truncated; using the %ju samples that it holds",
+                        name, (uintmax_t)loaded->records);
     /* Losses come in the busiest moments, so many of them skew a profile. */
     if (loaded->lost > loaded->records / 20)
         tn_emit_warning(events,
-                        "%s: %" G_GUINT64_FORMAT
-                        " samples were lost while recording, beside %" G_GUINT64_FORMAT
-                        " that were kept\nSample less often, or use larger buffers.",
-                        name, loaded->lost, loaded->records);
+                        "%s: %ju samples were lost while recording, beside %ju that were "
+                        "kept\nSample less often, or use larger buffers.",
+                        name, (uintmax_t)loaded->lost, (uintmax_t)loaded->records);
     if (earlier->records > 0 && loaded->records > 0
         && tn_samples_have_ranges(earlier) != tn_samples_have_ranges(loaded))
-        tn_emit_warning(events,
-                        "%s has %sbranch records, unlike what came before it\n"
-                        "A binary that has any is profiled from those alone.",
-                        name, tn_samples_have_ranges(loaded) ? "" : "no ");
+        warn_of_mixing(tn_samples_have_ranges(loaded), name, events);
 }
 
 bool tn_samples_load(TnSamples *samples, const char *path, double weight, TnEvents *events,

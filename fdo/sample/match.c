@@ -62,7 +62,7 @@ static void explain_absence(const GPtrArray *binaries, const char *real_path, co
             "it was made with %s, whose build id is %s\n"
             "this file's build id is %s\n"
             "Use the very binary that was recorded, or record this one.",
-            path, other->path, other->build_id, build_id != NULL ? build_id : "missing");
+            path, other->path, other->build_id, build_id != NULL ? build_id : _("missing"));
 }
 
 static const TnSampledBinary *find_by_name(const GPtrArray *binaries, const char *real_path,

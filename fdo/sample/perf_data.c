@@ -240,14 +240,13 @@ static void warn_of_gaps(const PerfDataReader *reader, const char *name, TnEvent
 {
     if (reader->unknown > 0)
         tn_emit_warning(events,
-                        "%s: %" G_GUINT64_FORMAT " samples are of an event that the file does not "
+                        "%s: %ju samples are of an event that the file does not "
                         "describe, and are left out",
-                        name, reader->unknown);
+                        name, (uintmax_t)reader->unknown);
     if (reader->bad_packets > 0)
         tn_emit_warning(events,
-                        "%s: the Arm SPE trace has %" G_GUINT64_FORMAT
-                        " damaged packets, whose samples are left out",
-                        name, reader->bad_packets);
+                        "%s: the Arm SPE trace has %ju damaged packets, whose samples are left out",
+                        name, (uintmax_t)reader->bad_packets);
     if (reader->has_other_trace)
         tn_emit_warning(events,
                         "%s: it holds an instruction trace, which only perf can decode\n"
@@ -258,6 +257,8 @@ static void warn_of_gaps(const PerfDataReader *reader, const char *name, TnEvent
 bool tn_perf_data_read(TnInput *input, const char *folder, TnSamples *samples, TnEvents *events,
                        GError **error)
 {
+    g_assert(samples->binaries->len == 0);
+
     g_autoptr(TnPerfHeader) header = tn_perf_header_read(input, error);
     g_auto(PerfDataReader) reader = {.header = header,
                                      .tally = tn_perf_tally_new(samples->stacks != NULL)};

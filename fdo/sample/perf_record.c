@@ -251,6 +251,8 @@ static void read_trailer(const TnPerfEvent *event, TnCursor body, TnPerfRecord *
 
 TnPerfRecord *tn_perf_record_decode(const TnPerfHeader *header, TnPerfFrame *frame)
 {
+    g_assert(header->events->len > 0);
+
     const TnPerfEvent *event = find_event(header, frame);
     const TnPerfEvent *first = header->events->pdata[0];
     TnPerfRecord trailer = {.pid = TN_PERF_UNKNOWN, .tid = TN_PERF_UNKNOWN, .cpu = TN_PERF_UNKNOWN};

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/secret/secrets.h"
+#include "fdo/agent_text.h"
 
 #include <string.h>
 
@@ -91,9 +92,10 @@ static bool agent_failed(const TnRecordRequest *request, const char *message, GE
 {
     bool unavailable = strstr(message, TN_SAMPLER_CANNOT_WORK) != NULL;
     bool none_works = g_str_has_prefix(message, TN_NO_SAMPLER_WORKS);
+    g_autofree char *line = g_strndup(message, strlen(message) - 1);
+    g_autofree char *cause = tn_agent_text_translate(line);
 
-    tn_fail_as(error, unavailable ? TN_ERROR_NOT_FOUND : TN_ERROR_FAILED, "%.*s",
-               (int)strlen(message) - 1, message);
+    tn_fail_as(error, unavailable ? TN_ERROR_NOT_FOUND : TN_ERROR_FAILED, "%s", cause);
     if (request->event != NULL && (unavailable || none_works))
         tn_error_hint(error, "Leave out --event, and tunan takes one that works.");
     else if (unavailable)
@@ -126,6 +128,6 @@ bool tn_record_read_report(const TnRecordRequest *request, const char *path, con
     result->status = (int)g_ascii_strtoll(value_of(lines, "status"), NULL, 10);
     result->samples = g_ascii_strtoull(value_of(lines, "samples"), NULL, 10);
     result->lost = g_ascii_strtoull(value_of(lines, "lost"), NULL, 10);
-    result->reason = g_strdup(value_of(lines, "reason"));
+    result->reason = tn_agent_text_translate(value_of(lines, "reason"));
     return tn_sampler_parse(value_of(lines, "sampler"), &result->sampler, error);
 }

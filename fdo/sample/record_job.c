@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/ranks.h"
+#include "fdo/agent_text.h"
 #include "fdo/sample/samples.h"
 
 #include <errno.h>
@@ -90,7 +91,7 @@ static bool join(const TnRecordRequest *request, const char *folder, const TnExi
                        how, request->mpi, request->output);
     result->status = exit->status;
     result->sampler = TN_SAMPLER_IP;
-    result->reason = g_strdup(samples->reason);
+    result->reason = tn_agent_text_translate(samples->reason ?: "");
     result->samples = samples->records;
     return tn_samples_save(samples, request->output, error);
 }

@@ -51,7 +51,7 @@ static bool keep_counts(const char *trace, const char *output, TnRecordResult *r
     if (!tn_samples_load(samples, trace, 1, NULL, error))
         return tn_error_prefix(error, "perf recorded nothing that can be read");
     result->sampler = TN_SAMPLER_HARDWARE;
-    result->reason = g_strdup("Arm SPE through perf, since this CPU offers no branch records");
+    result->reason = g_strdup(_("Arm SPE through perf, since this CPU offers no branch records"));
     result->samples = samples->records;
     result->lost = samples->lost;
     return tn_samples_save(samples, output, error);

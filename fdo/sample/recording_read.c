@@ -312,6 +312,8 @@ static void complete(const RecordingReader *reader)
 
 bool tn_recording_read(TnInput *input, TnSamples *samples, GError **error)
 {
+    g_assert(samples->binaries->len == 0);
+
     g_autoptr(GArray) binaries = g_array_new(FALSE, FALSE, sizeof(ListedBinary));
     RecordingReader reader = {.input = input, .samples = samples, .binaries = binaries};
 

@@ -215,8 +215,9 @@ static char *policy_for(const char *script)
 
 char *tn_document_embed(json_t *document, char **policy, GError **error)
 {
-    static const char *const scripts[] = {"parts.js",  "changes.js",  "tables.js", "flame.js",
-                                          "source.js", "timeline.js", "viewer.js", "standalone.js"};
+    static const char *const scripts[] = {"parts.js",  "changes.js", "tables.js",
+                                          "flame.js",  "source.js",  "timeline.js",
+                                          "viewer.js", "words.js",   "standalone.js"};
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GString) markup = g_string_new("<style>\n");
     g_autofree char *data = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(6));
@@ -239,6 +240,12 @@ char *tn_document_embed(json_t *document, char **policy, GError **error)
     return g_string_free(g_steal_pointer(&markup), false);
 }
 
+const char *tn_document_language(void)
+{
+    /* Translators: this language's tag in HTML, such as "zh-CN". */
+    return _("en");
+}
+
 char *tn_document_html(json_t *document, const char *title, GError **error)
 {
     g_autofree char *policy = NULL;
@@ -247,12 +254,12 @@ char *tn_document_html(json_t *document, const char *title, GError **error)
 
     if (viewer == NULL)
         return NULL;
-    return g_strdup_printf("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    return g_strdup_printf("<!doctype html>\n<html lang=%s>\n<meta charset=utf-8>\n"
                            "<meta name=viewport content=\"width=device-width\">\n"
                            "<meta http-equiv=Content-Security-Policy content=\"%s\">\n"
                            "<style>:root { color-scheme: light dark; font: 14px/1.5 system-ui, "
                            "sans-serif } body { max-width: 80rem; margin: 1.5rem auto; padding: 0 "
                            "1rem } h1 { font-size: 1.3rem; overflow-wrap: anywhere }</style>\n"
                            "<title>%s</title>\n<h1>%s</h1>\n%s",
-                           policy, heading, heading, viewer);
+                           tn_document_language(), policy, heading, heading, viewer);
 }

@@ -12,3 +12,6 @@ char *tn_document_embed(json_t *document, char **policy, GError **error);
 
 /* Likewise, a whole HTML file. */
 char *tn_document_html(json_t *document, const char *title, GError **error);
+
+/* The language of the messages, for an HTML file's `lang`. */
+const char *tn_document_language(void);

@@ -31,9 +31,9 @@ static char *abridge(const TnRanks *ranks)
     const char *comma =
         strlen(list) > LONGEST_RANKS ? g_strrstr_len(list, LONGEST_RANKS, ",") : NULL;
 
-    return comma != NULL
-        ? g_strdup_printf("%.*s,... (%d ranks)", (int)(comma - list), list, tn_ranks_count(ranks))
-        : g_steal_pointer(&list);
+    return comma != NULL ? g_strdup_printf(_("%.*s,... (%d ranks)"), (int)(comma - list), list,
+                                           tn_ranks_count(ranks))
+                         : g_steal_pointer(&list);
 }
 
 static void add_ranks(TnTimeView *view, const GArray *ranks, bool as_text)
@@ -100,15 +100,21 @@ static void append_wait(GString *text, const TnCallTree *tree, const TnJobWait *
     g_autofree char *site = wait->site != TN_NO_NODE ? tn_view_place(tree, wait->site) : NULL;
     int late = tn_ranks_count(wait->late);
 
-    g_string_append_printf(text, "%8.1f%%  %s%s%s\n", 100 * wait->share, wait->call,
-                           site != NULL ? " at " : "", site ?: "");
+    g_string_append_printf(text, "%8.1f%%  ", 100 * wait->share);
+    if (site != NULL) /* Translators: a call, and its line. */
+        g_string_append_printf(text, _("%s at %s\n"), wait->call, site);
+    else
+        g_string_append_printf(text, "%s\n", wait->call);
     if (late == 0)
         return;
 
     g_autofree char *ranks = abridge(wait->late);
     g_autofree char *place = tn_view_place(tree, wait->late_node);
-    g_string_append_printf(text, "%11s  waits for %s %s, still at %s\n", "",
-                           late == 1 ? "rank" : "ranks", ranks, place);
+    g_string_append_printf(text, "%13s", "");
+    g_string_append_printf(text,
+                           ngettext("waits for rank %s, still at %s\n",
+                                    "waits for ranks %s, still at %s\n", (unsigned long)late),
+                           ranks, place);
 }
 
 static void add_waits(TnTimeView *view)
@@ -122,8 +128,10 @@ static void add_waits(TnTimeView *view)
         json_array_append_new(list, describe_wait(view->tree, wait));
         if (i >= MOST_WAITS_AS_TEXT || wait->share < LEAST_SHOWN)
             continue;
-        if (i == 0)
-            g_string_append_printf(view->text, "\n%9s  %s\n", "SHARE", "WHERE RANKS WAIT");
+        if (i == 0) {
+            tn_append_padded(g_string_append_c(view->text, '\n'), _("SHARE"), 9);
+            g_string_append_printf(view->text, "  %s\n", _("WHERE RANKS WAIT"));
+        }
         append_wait(view->text, view->tree, wait);
     }
     json_object_set_new(view->json, "waits", list);
@@ -133,18 +141,20 @@ void tn_view_job(TnTimeView *view, bool lists_each)
 {
     g_autoptr(GArray) ranks = tn_split_ranks(view->tree);
     TnTimeSplit mean = tn_split_mean(ranks);
-    g_autofree char *all = g_strdup_printf("all %u", ranks->len);
+    g_autofree char *all = g_strdup_printf(_("all %u"), ranks->len);
 
     tn_view_begin(view);
-    g_string_append_printf(view->text, "%9s %8s %8s %8s %8s  %s\n", "SECONDS", "COMPUTE", "MPI",
-                           "OPENMP", "I/O", "RANKS");
+    tn_append_padded(view->text, _("SECONDS"), 9);
+    tn_append_padded(view->text, _("COMPUTE"), 9);
+    g_string_append_printf(view->text, " %8s %8s %8s  %s\n", "MPI", "OPENMP", "I/O", _("RANKS"));
     append_split(view->text, &mean, all);
     json_object_set_new(view->json, "job",
                         describe_split(&mean, "ranks", json_integer(ranks->len)));
     add_groups(view, ranks, !lists_each);
     add_ranks(view, ranks, lists_each);
     if (mean.asleep >= LEAST_SHOWN)
-        g_string_append_printf(view->text, "COMPUTE includes %.1f%% in sleeps and other waits.\n",
+        g_string_append_printf(view->text,
+                               _("COMPUTE includes %.1f%% in sleeps and other waits.\n"),
                                100 * mean.asleep);
     add_waits(view);
 }

@@ -75,8 +75,10 @@ static void append_file(const SourceLister *lister, const char *binary, const An
     const AnnotatedLine *next = lines;
     uint32_t printed = 0;
 
-    g_string_append_printf(text, "%9s %12s %6s  %s\n", lister->has_counts ? "SAMPLES" : "SELF",
-                           lister->has_counts ? "COUNT" : "TOTAL", "LINE", lines->file);
+    tn_append_padded(text, lister->has_counts ? _("SAMPLES") : _("SELF"), 9);
+    tn_append_padded(text, lister->has_counts ? _("COUNT") : _("TOTAL"), 13);
+    tn_append_padded(text, _("LINE"), 7);
+    g_string_append_printf(text, "  %s\n", lines->file);
     for (const AnnotatedLine *hot = lines; hot < end; hot++) {
         uint32_t first = MAX(printed + 1, hot->line - MIN(hot->line, CONTEXT_LINES));
         uint32_t last = MAX(hot->line, MIN(hot->line + CONTEXT_LINES, code->lines->len));
@@ -106,10 +108,12 @@ static json_t *describe_function(const SourceLister *lister, const TnTimeRow *ro
     json_t *list = json_array();
 
     tn_view_begin(lister->view);
-    g_string_append_printf(text, "%s in %s: %.1f%% of the %s", function->name, file,
-                           100 * row->self / tree->total, tree->is_timed ? "time" : "samples");
+    g_string_append_printf(text,
+                           tree->is_timed ? _("%s in %s: %.1f%% of the time")
+                                          : _("%s in %s: %.1f%% of the samples"),
+                           function->name, file, 100 * row->self / tree->total);
     if (row->total > row->self)
-        g_string_append_printf(text, ", and %.1f%% with what it calls",
+        g_string_append_printf(text, _(", and %.1f%% with what it calls"),
                                100 * row->total / tree->total);
     g_string_append_c(text, '\n');
 

@@ -145,7 +145,7 @@ char *tn_tree_thread_name(const TnTreeThread *thread)
     const TnRecordedThread *id = &thread->sampled->id;
 
     if (id->tid == 0)
-        return g_strdup("[any thread]");
+        return g_strdup(_("[any thread]"));
     return id->rank != TN_NO_RANK
         ? g_strdup_printf("rank %d: %s %u", id->rank, thread->sampled->name, id->tid)
         : g_strdup_printf("%s %u", thread->sampled->name, id->tid);

@@ -50,6 +50,8 @@ static void classify(const TnCallTree *tree, TnTreeNode *node, TnActivity own)
 static uint32_t add_node(CallTreeBuilder *builder, uint32_t caller, const char *library,
                          const TnNamedPlace *place, bool is_inlined)
 {
+    g_assert(caller == TN_NO_NODE || caller < builder->tree->nodes->len);
+
     TnCallTree *tree = builder->tree;
     TnTreeNode node = {caller, add_function(builder, library, place), place->file,
                        place->file != NULL ? place->line : 0, is_inlined};
@@ -138,6 +140,8 @@ static void clear_function(void *function)
 
 TnCallTree *tn_call_tree_new(const TnOverview *overview)
 {
+    g_assert(overview->samples->stacks != NULL);
+
     guint frames = overview->samples->stacks->frames->len;
     g_autoptr(TnNames) names = tn_names_new(overview);
     TnCallTree *tree = g_new(TnCallTree, 1);

@@ -69,15 +69,15 @@ static bool has_callers(const TnCallTree *tree)
     return !tn_stack_set_is_flat(tree->samples->stacks);
 }
 
-static void append_heading(TnTimeView *view, const char *rest)
+/* Of the columns of append_time(). */
+static void append_heading(TnTimeView *view, bool with_total)
 {
     tn_view_begin(view);
-    if (has_callers(view->tree))
-        g_string_append_printf(view->text, "%7s %7s", "SELF", "TOTAL");
-    else
-        g_string_append_printf(view->text, "%7s", "SHARE");
-    g_string_append_printf(view->text, " %9s  %s\n", view->tree->is_timed ? "SECONDS" : "SAMPLES",
-                           rest);
+    tn_append_padded(view->text, with_total ? _("SELF") : _("SHARE"), 7);
+    if (with_total)
+        tn_append_padded(view->text, _("TOTAL"), 8);
+    tn_append_padded(view->text, view->tree->is_timed ? _("SECONDS") : _("SAMPLES"), 10);
+    g_string_append(view->text, "  ");
 }
 
 static void append_time(TnTimeView *view, const TnTimeRow *row, bool with_total)
@@ -107,7 +107,7 @@ static json_t *list_callers(const TnCallTree *tree, uint32_t function, GString *
                                         tn_json_text(node->file), "line", (json_int_t)node->line,
                                         "total", row->total / tree->total));
         if (text != NULL && i < MOST_CALLERS_AS_TEXT)
-            g_string_append_printf(text, "%14.1f%%  from %s\n", 100 * row->total / tree->total,
+            g_string_append_printf(text, _("%14.1f%%  from %s\n"), 100 * row->total / tree->total,
                                    place);
     }
     return list;
@@ -130,14 +130,17 @@ void tn_view_functions(TnTimeView *view, TnGrouping grouping, bool lists_callers
     bool with_total = has_callers(view->tree);
     json_t *list = json_array();
 
-    append_heading(view, "BINARY                FUNCTION");
+    append_heading(view, with_total);
+    tn_append_padded(view->text, _("BINARY"), -20);
+    g_string_append_printf(view->text, "  %s\n", _("FUNCTION"));
     for (guint i = 0; i < MIN(rows->len, view->limit); i++) {
         const TnTimeRow *row = &g_array_index(rows, TnTimeRow, i);
         const TnTreeFunction *function = tn_tree_function_of(view->tree, row->node);
         g_autofree char *file = g_path_get_basename(function->library);
 
         append_time(view, row, with_total);
-        g_string_append_printf(view->text, "%-20s  %s\n", file, function->name);
+        tn_append_padded(view->text, file, -20);
+        g_string_append_printf(view->text, "  %s\n", function->name);
         json_array_append_new(list,
                               tn_view_function(view->tree, row, lists_callers ? view->text : NULL));
     }
@@ -151,7 +154,8 @@ void tn_view_lines(TnTimeView *view)
     bool with_total = has_callers(tree);
     json_t *list = json_array();
 
-    append_heading(view, "LINE");
+    append_heading(view, with_total);
+    g_string_append_printf(view->text, "%s\n", _("LINE"));
     for (guint i = 0; i < MIN(rows->len, view->limit); i++) {
         const TnTimeRow *row = &g_array_index(rows, TnTimeRow, i);
         const TnTreeNode *node = tn_tree_node(tree, row->node);
@@ -165,7 +169,7 @@ void tn_view_lines(TnTimeView *view)
 
         append_time(view, row, with_total);
         g_string_append_printf(view->text, "%s%s\n", place,
-                               node->file != NULL || *place == '[' ? "" : " (no line numbers)");
+                               node->file != NULL || *place == '[' ? "" : _(" (no line numbers)"));
         json_array_append_new(list, tn_view_time(tree, row, object));
     }
     json_object_set_new(view->json, "lines", list);
@@ -177,7 +181,8 @@ void tn_view_libraries(TnTimeView *view)
     bool with_total = has_callers(view->tree);
     json_t *list = json_array();
 
-    append_heading(view, "LIBRARY");
+    append_heading(view, with_total);
+    g_string_append_printf(view->text, "%s\n", _("LIBRARY"));
     for (guint i = 0; i < MIN(rows->len, view->limit); i++) {
         const TnTimeRow *row = &g_array_index(rows, TnTimeRow, i);
         const char *library = tn_tree_function_of(view->tree, row->node)->library;
@@ -218,9 +223,9 @@ void tn_view_threads(TnTimeView *view)
     g_autoptr(GArray) threads = g_array_copy(tree->threads);
     json_t *list = json_array();
 
-    tn_view_begin(view);
-    g_string_append_printf(view->text, "%7s %9s  %7s  %s\n", "SHARE",
-                           tree->is_timed ? "SECONDS" : "SAMPLES", "WAITING", "THREAD");
+    append_heading(view, false);
+    tn_append_padded(view->text, _("WAITING"), 7);
+    g_string_append_printf(view->text, "  %s\n", _("THREAD"));
     g_array_sort(threads, largest_first);
     for (const TnTreeThread *thread = (void *)threads->data;
          json_array_size(list) < MIN(threads->len, view->limit) && thread->total > 0; thread++) {

@@ -251,7 +251,7 @@ bool tn_releases_fail_missing(const TnSamples *samples, GError **error)
                 "the recording is of another build, or another program: %s, with the build id %s\n"
                 "If that is an older release, name its file, which must have debug information, "
                 "with --binary.",
-                binary->path, binary->build_id ?: "missing");
+                binary->path, binary->build_id ?: _("missing"));
     }
     return tn_fail(
         error,

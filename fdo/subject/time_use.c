@@ -163,7 +163,7 @@ static GArray *by_library(const TnTimeUse *use)
         const TimeShare *place = &g_array_index(use->places, TimeShare, i);
         g_autofree char *library = g_strndup(place->name, strcspn(place->name, ":"));
 
-        add_share(libraries, i == 0 ? "the kernel" : library, place->share);
+        add_share(libraries, library, place->share);
     }
     g_array_sort(libraries, larger_first);
     return libraries;
@@ -178,13 +178,13 @@ char *tn_time_use_advise(const TnTimeUse *use)
 
     if (tn_time_use_share(use, allocator) >= largest->share / 2)
         return g_strdup(
-            "Much of that is in malloc, and --allow allocator lets a winner use another.");
-    if (g_regex_match_simple("^(the kernel|ld-|lib(c|m|stdc\\+\\+|[gi]?omp5?)[.-]|libmpi)",
+            _("Much of that is in malloc, and --allow allocator lets a winner use another."));
+    if (g_regex_match_simple("^(kernel$|ld-|lib(c|m|stdc\\+\\+|[gi]?omp5?)[.-]|libmpi)",
                              largest->name, 0, 0))
-        return g_strdup(
-            "`tunan profile record --wall` and `show --callers` find the lines that lead there.");
-    return g_strdup_printf("To optimise %s too, build it from its sources as part of this project.",
-                           largest->name);
+        return g_strdup(_(
+            "`tunan profile record --wall` and `show --callers` find the lines that lead there."));
+    return g_strdup_printf(
+        _("To optimise %s too, build it from its sources as part of this project."), largest->name);
 }
 
 char *tn_time_use_describe(const TnTimeUse *use)
@@ -195,9 +195,13 @@ char *tn_time_use_describe(const TnTimeUse *use)
     for (guint i = 0; i < libraries->len; i++) {
         const TimeShare *library = &g_array_index(libraries, TimeShare, i);
 
-        if (i == 0 || library->share >= least_share_to_name)
-            g_string_append_printf(text, "%s%.0f%% in %s", i > 0 ? ", " : "", 100 * library->share,
-                                   library->name);
+        if (i > 0 && library->share < least_share_to_name)
+            continue;
+        g_string_append(text, i > 0 ? ", " : "");
+        if (g_str_equal(library->name, "kernel"))
+            g_string_append_printf(text, _("%.0f%% in the kernel"), 100 * library->share);
+        else
+            g_string_append_printf(text, _("%.0f%% in %s"), 100 * library->share, library->name);
     }
     return g_string_free(text, false);
 }

@@ -12,10 +12,11 @@ enum {
 
 static const char exchange[] = "samples";
 
-/* These tell one terminal or login from another, and nothing else. */
-static const char login_variables[] = "^(_|SHLVL|(OLD)?PWD|SSH_\\w+|TERM\\w*|TMUX\\w*|STY|"
-                                      "WINDOW\\w*|DISPLAY|XAUTHORITY|XDG_SESSION\\w+"
-                                      "|DBUS_\\w+|GPG_TTY|COLUMNS|LINES|TUNAN_\\w+)=";
+/* These tell one terminal or login from another. A program that follows the locale reads its files,
+ * which count instead. */
+static const char login_variables[] =
+    "^(_|SHLVL|(OLD)?PWD|SSH_\\w+|TERM\\w*|TMUX\\w*|STY|WINDOW\\w*|DISPLAY|XAUTHORITY|XDG_"
+    "SESSION\\w+|DBUS_\\w+|GPG_TTY|COLUMNS|LINES|LANG(UAGE)?|LC_\\w+|LOCPATH|TUNAN_\\w+)=";
 
 char *tn_training_identify(const TnWorkload *workload, const TnAccesses *inputs)
 {
@@ -92,7 +93,7 @@ static bool take_recording(Sampling *sampling, const char *path, const TnRecordR
                            GError **error)
 {
     if (sampling->reason == NULL && result->reason != NULL)
-        sampling->reason = g_strdup_printf("Using the %s sampler: %s.",
+        sampling->reason = g_strdup_printf(_("Using the %s sampler: %s."),
                                            tn_sampler_name(result->sampler), result->reason);
     return tn_samples_load(sampling->samples, path, 1, sampling->training->events, error);
 }
@@ -112,11 +113,10 @@ static bool sample_here(Sampling *sampling, const char *folder, GError **error)
     return tn_record(&request, &result, error) && take_recording(sampling, path, &result, error);
 }
 
-/* Takes a folder, the agent, the sampler and the command. */
+/* Takes a folder, the agent, the sampler, what to say if the folder is missing, and the command. */
 static const char agent_script[] =
-    "file=$1/$(uname -n).$$ agent=$2 sampler=$3; shift 3\n"
-    "true >\"$file.report\" || { echo \"tunan: $(uname -n) does not share tunan's home\" >&2; exit "
-    "1; }\n"
+    "file=$1/$(uname -n).$$ agent=$2 sampler=$3 refusal=$4; shift 4\n"
+    "true >\"$file.report\" || { echo \"tunan: $(uname -n) $refusal\" >&2; exit 1; }\n"
     "exec \"$agent\" --output=\"$file\" --report=\"$file.report\" --sampler=\"$sampler\" -- \"$@\"";
 
 static bool take_agent_files(Sampling *sampling, const char *report, const TnExit *exit,
@@ -140,9 +140,10 @@ static bool sample_elsewhere(Sampling *sampling, const char *folder, GError **er
     TnLab *lab = sampling->training->workload->lab;
     g_autofree char *there = tn_lab_exchange_path_there(lab, exchange);
     g_autofree char *agent = tn_lab_agent(lab, "tunan-sample");
-    const char *const argv[] = {
-        "/bin/sh", "-c", agent_script, "sh", there, agent, tn_sampler_name(sampling->sampler),
-        NULL};
+    const char *const argv[] = {"/bin/sh", "-c", agent_script, "sh", there, agent,
+                                tn_sampler_name(sampling->sampler),
+                                /* Translators: it follows a node's name. */
+                                _("does not share tunan's home"), NULL};
     TnExit exit;
 
     if (!run_behind(&(TnSpawn){argv}, &exit, sampling, error)

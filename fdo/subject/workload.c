@@ -1,6 +1,7 @@
 #include "fdo/subject/workload.h"
 
 #include "base/file.h"
+#include "fdo/agent_text.h"
 
 #include <math.h>
 
@@ -61,7 +62,8 @@ static bool check_options(const TnFdoOptions *options, GError **error)
     if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
         return tn_fail_as(error, TN_ERROR_USAGE, "--tolerance can't be negative");
     if (options->higher_is_better && options->metric == NULL)
-        return tn_fail_as(error, TN_ERROR_USAGE, "--higher-is-better describes a --metric");
+        return tn_fail_as(error, TN_ERROR_USAGE,
+                          "--higher-is-better needs --metric, whose figure it describes");
     if (!g_strv_contains((const char *[]){"auto", "whole", NULL}, options->timing ?: "auto"))
         return tn_fail_as(error, TN_ERROR_USAGE, "--timing takes auto or whole, not \"%s\"",
                           options->timing);
@@ -70,7 +72,7 @@ static bool check_options(const TnFdoOptions *options, GError **error)
                           "--serve and --ready go together\nGive a command that fails until the "
                           "server answers, as in --ready 'redis-cli ping'.");
     return options->serve == NULL || options->mpi == NULL
-        || tn_fail_as(error, TN_ERROR_USAGE, "--serve and --mpi exclude each other");
+        || tn_fail_as(error, TN_ERROR_USAGE, "--serve and --mpi can't be used together");
 }
 
 TnWorkload *tn_workload_new(const TnFdoOptions *options, TnLab *lab, GError **error)
@@ -82,10 +84,10 @@ TnWorkload *tn_workload_new(const TnFdoOptions *options, TnLab *lab, GError **er
                      .ignored = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
                      .created = g_get_real_time() / G_USEC_PER_SEC};
     for (char **line = options->train; line != NULL && *line != NULL; line++)
-        g_array_append_vals(workload->commands, &(TnUserCommand){"training", *line}, 1);
+        g_array_append_vals(workload->commands, &(TnUserCommand){TN_TRAINING_COMMAND, *line}, 1);
     workload->training_count = workload->commands->len;
     for (char **line = options->benches; line != NULL && *line != NULL; line++)
-        g_array_append_vals(workload->commands, &(TnUserCommand){"benchmark", *line}, 1);
+        g_array_append_vals(workload->commands, &(TnUserCommand){TN_BENCHMARK_COMMAND, *line}, 1);
     workload->first_timed = options->benches != NULL ? workload->training_count : 0;
     workload->parts = MAX(workload->commands->len - workload->training_count, 1);
     if (!check_options(options, error) || !read_weights(workload, options->weights, error))
@@ -137,14 +139,17 @@ static bool check_outcome(const TnWorkload *workload, TnUserCommand command,
     if (outcome->exit.status == 0)
         return true;
     if (outcome->prepare_failed)
-        command = (TnUserCommand){"prepare", workload->options->prepare};
+        command = (TnUserCommand){N_("the prepare command"), workload->options->prepare};
 
-    g_autofree char *how = tn_exit_describe(&outcome->exit);
+    g_autofree char *how = outcome->server_failure != NULL
+        ? tn_agent_text_translate(outcome->server_failure)
+        : tn_exit_describe(&outcome->exit);
     g_autofree char *said = tn_outcome_ending(outcome);
     if (outcome->server_failure != NULL)
-        tn_fail(error, "the server %s: %s", outcome->server_failure, workload->options->serve);
+        tn_fail(error, "the server %s: %s", how, workload->options->serve);
     else
-        tn_fail(error, "the %s command %s: %s", command.role, how, command.line);
+        /* Translators: "the training command", "exited with status 1", and its line. */
+        tn_fail(error, "%s %s: %s", _(command.role), how, command.line);
     if (g_str_has_prefix(outcome->server_failure ?: "", "was not started"))
         return tn_error_hint(error,
                              "Another server may be answering, which the load must not reach. Give "
@@ -243,7 +248,7 @@ bool tn_workload_run_together(const TnWorkload *workload, guint index, TnCompany
 
 bool tn_workload_check(const TnWorkload *workload, const TnRunStyle *style, GError **error)
 {
-    const TnUserCommand check = {"check", workload->options->check};
+    const TnUserCommand check = {N_("the check command"), workload->options->check};
     g_auto(Invocation) invocation = invoke(workload->options, check.line, style, true);
     g_auto(TnOutcome) outcome = {0};
 
@@ -329,7 +334,7 @@ bool tn_workload_fail_unused(const TnWorkload *workload, const char *role, const
     const char *relative = tn_path_within(tn_lab_project(workload->lab), path);
 
     return tn_fail(error,
-                   "the %s command never ran the project's code\n"
+                   "%s never ran the project's code\n"
                    "It must use what the build makes, such as %s%s, and not an installed copy.",
-                   role, relative != path ? "./" : "", relative);
+                   _(role), relative != path ? "./" : "", relative);
 }

@@ -4,8 +4,11 @@
 #include "fdo/lab/lab.h"
 #include "fdo/options.h"
 
+#define TN_TRAINING_COMMAND N_("the training command")
+#define TN_BENCHMARK_COMMAND N_("the benchmark command")
+
 typedef struct {
-    const char *role; /* "training", "benchmark", "check" or "prepare" */
+    const char *role; /* such as those; untranslated */
     const char *line;
 } TnUserCommand;
 

@@ -11,7 +11,7 @@
 static const struct {
     const char *name, *use, *fragment;
 } formats[] = {
-    {"make", "Put this at the end of the top Makefile or Makefile.am.",
+    {"make", N_("Put this at the end of the top Makefile or Makefile.am."),
      "tunan_tops := $(if $(TUNAN_SHIM_SESSION),,./ $(addsuffix /,$(top_srcdir)) $(dir "
      "$(MAKEFILE_LIST)))\n"
      "tunan_fdo := $(abspath $(dir $(firstword $(wildcard $(tunan_tops:=tunan-fdo/launch)))))\n"
@@ -23,14 +23,14 @@ static const struct {
      "override EXTRA_DIST += $(if $(tunan_fdo),tunan-fdo)\n"
      "# Sub-makes and libtool find the launcher here, under the compilers' names.\n"
      "export PATH := $(if $(tunan_fdo),$(tunan_fdo)/bin:)$(PATH)\n"},
-    {"cmake", "Put this in the top CMakeLists.txt, or include it there.",
+    {"cmake", N_("Put this in the top CMakeLists.txt, or include it there."),
      "set(tunan_launch \"${CMAKE_CURRENT_SOURCE_DIR}/tunan-fdo/launch\")\n"
      "if(EXISTS \"${tunan_launch}\")\n"
      "  set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE \"\\\"${tunan_launch}\\\"\")\n"
      "  # This covers CMAKE_AR too.\n"
      "  set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK \"\\\"${tunan_launch}\\\"\")\n"
      "endif()\n"},
-    {"meson", "Save this as a file for `meson setup --native-file`.",
+    {"meson", N_("Save this as a file for `meson setup --native-file`."),
      "[constants]\n"
      "# From Meson 1.3, '@GLOBAL_SOURCE_ROOT@' / 'tunan-fdo/launch' serves in any checkout.\n"
      "launch = '@LAUNCH@'\n\n"
@@ -39,12 +39,12 @@ static const struct {
      "cpp = [launch, '@C++@']\n"
      "fortran = [launch, '@FORTRAN@']\n"
      "ar = [launch, 'ar']\n"},
-    {"rpm", "Put this in the spec file's build section, before it configures the sources.",
+    {"rpm", N_("Put this in the spec file's build section, before it configures the sources."),
      "export PATH=\"$PWD/tunan-fdo/bin:$PATH\" AR=\"$PWD/tunan-fdo/bin/ar\"\n"
      "export CC=\"$PWD/tunan-fdo/launch ${CC:-@C@}\"\n"
      "export CXX=\"$PWD/tunan-fdo/launch ${CXX:-@C++@}\"\n"
      "export FC=\"$PWD/tunan-fdo/launch ${FC:-@FORTRAN@}\"\n"},
-    {"debian", "Put this in debian/rules.",
+    {"debian", N_("Put this in debian/rules."),
      "tunan_compiler = $(CURDIR)/tunan-fdo/launch $(if $(filter default,$(origin $1)),$2,$($1))\n"
      "export PATH := $(CURDIR)/tunan-fdo/bin:$(PATH)\n"
      "export CC := $(call tunan_compiler,CC,@C@)\n"
@@ -113,21 +113,21 @@ static void append_advice(GString *text, const TnVariant *variant, const TnFamil
     g_autoptr(TnWords) settings = tn_variant_settings(variant);
     g_autofree char *run_side = tn_shell_join(tn_words_argv(settings));
 
-    append_flags(text, "# Compiles get, some of them for hot sources alone:",
+    append_flags(text, _("# Compiles get, some of them for hot sources alone:"),
                  family->flags[TN_FLAGS_COMPILE], folder);
-    append_flags(text, "# Links get:", family->flags[TN_FLAGS_LINK], folder);
+    append_flags(text, _("# Links get:"), family->flags[TN_FLAGS_LINK], folder);
     if (variant->toolchain != NULL)
-        g_string_append_printf(text, "# The compilers of %s must be first on PATH.\n",
+        g_string_append_printf(text, _("# The compilers of %s must be first on PATH.\n"),
                                variant->toolchain);
     if (variant->post_link != NULL)
         g_string_append(
-            text, "# BOLT lays the linked files out again, so llvm-bolt must be installed.\n");
+            text, _("# BOLT lays the linked files out again, so llvm-bolt must be installed.\n"));
     if (*run_side != '\0')
         g_string_append_printf(
-            text, "# Start the program through tunan-fdo/run, or after: export %s\n", run_side);
+            text, _("# Start the program through tunan-fdo/run, or after: export %s\n"), run_side);
     if (tn_variant_has_flags(variant))
-        g_string_append(text,
-                        "# `tunan fdo --verify FILE` says whether a built file is the winner.\n");
+        g_string_append(
+            text, _("# `tunan fdo --verify FILE` says whether a built file is the winner.\n"));
 }
 
 static void append_fragment(GString *text, const char *fragment, const TnVariant *variant,
@@ -172,7 +172,7 @@ static bool update_scripts(const TnVariant *variant, const json_t *inventory, co
         has_changed = true;
     }
     if (has_changed)
-        tn_emit_note(events, "Wrote the scripts in " TN_KEPT_FOLDER "/ anew: commit them.");
+        tn_emit_note(events, "Wrote the scripts in %s/ anew: commit them.", TN_KEPT_FOLDER);
     return scripts != NULL;
 }
 
@@ -197,8 +197,8 @@ bool tn_fdo_export(const char *folder, const char *format, TnEvents *events, GEr
     TnFamilyFlags *family = is_clang ? &variant->clang : &variant->gcc;
     flatten(variant, family);
     if (tn_variant_has_flags(variant))
-        g_string_printf(text, "# %s, for %s. %s\n", variant->name, is_clang ? "Clang" : "GCC",
-                        formats[i].use);
+        g_string_printf(text, _("# %s, for %s. %s\n"), variant->name, is_clang ? "Clang" : "GCC",
+                        _(formats[i].use));
     append_advice(text, variant, family, folder);
     if (tn_variant_has_flags(variant))
         append_fragment(text, formats[i].fragment, variant, inventory, folder);

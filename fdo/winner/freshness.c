@@ -91,7 +91,7 @@ static double weigh_units(json_t *units, const GPtrArray *inspections, TnFreshne
         lost +=
             lacks_counts || has_unit(freshness->plain_units, name) ? json_number_value(samples) : 0;
         if (lacks_counts)
-            tn_words_printf(freshness->changed, "all of %s", name);
+            tn_words_printf(freshness->changed, _("all of %s"), name);
     }
     return all > 0 ? lost / all : 0;
 }
@@ -147,7 +147,7 @@ char *tn_list_some(const TnWords *names)
     for (guint i = 0; i < MIN(names->len, MOST); i++)
         g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", tn_words_argv(names)[i]);
     if (names->len > MOST)
-        g_string_append_printf(text, " and %u more", names->len - MOST);
+        g_string_append_printf(text, _(" and %u more"), names->len - MOST);
     return g_string_free(text, false);
 }
 
@@ -157,13 +157,16 @@ char *tn_freshness_describe(const TnFreshness *freshness)
     GString *text = g_string_new(NULL);
 
     if (freshness->match < 0)
-        g_string_append(text, "It was not sampled, so how well its profile matches is unknown");
+        g_string_append(text, _("It was not sampled, so how well its profile matches is unknown"));
     else
-        g_string_printf(text, "%.0f%% of the profile %s", floor(100 * freshness->match),
-                        freshness->is_built ? "matches the last build"
-                                            : "still matches the sources");
-    g_string_append_printf(text, "%s%s.", *changed != '\0' ? "; changed: " : "", changed);
+        g_string_printf(text,
+                        freshness->is_built ? _("%.0f%% of the profile matches the last build")
+                                            : _("%.0f%% of the profile still matches the sources"),
+                        floor(100 * freshness->match));
+    if (*changed != '\0')
+        g_string_append_printf(text, _("; changed: %s"), changed);
+    g_string_append(text, _("."));
     if (freshness->match >= 0 && freshness->match < TN_USUAL_LEAST_MATCH && *changed != '\0')
-        g_string_append(text, "\nIt is time to train again: run `tunan fdo --refresh`.");
+        g_string_append(text, _("\nIt is time to train again: run `tunan fdo --refresh`."));
     return g_string_free(text, false);
 }

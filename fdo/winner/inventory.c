@@ -275,8 +275,8 @@ TnInspection *tn_inspect(const json_t *inventory, const char *folder, const char
         return NULL;
     if (!tn_sniff_product(path, &kind) || kind == TN_OUTPUT_OBJECT) {
         tn_fail(error,
-                "%s is no program or library\nName the linked file itself, and not a script that "
-                "starts it.",
+                "%s is not a program or library\n"
+                "Name the linked file itself, and not a script that starts it.",
                 path);
         return NULL;
     }

@@ -104,7 +104,7 @@ bool tn_keep_winner(TnLab *lab, const TnBuild *winner, const TnVariant *variant,
 /* The folder itself goes only if that leaves it empty. */
 bool tn_keep_baseline(TnLab *lab, GError **error)
 {
-    g_autoptr(TnVariant) plain = tn_lab_variant(lab, "the project as it is");
+    g_autoptr(TnVariant) plain = tn_lab_variant(lab, N_("the project as it is"));
     const TnBuild *build = tn_lab_build(lab, plain, error);
     g_autofree char *moved = NULL;
 

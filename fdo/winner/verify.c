@@ -26,8 +26,12 @@ static void add_lack(RecipeCoverage *verdict, const char *part, const char *phra
     if (g_strv_contains(tn_words_argv(verdict->parts), part))
         return;
     tn_words_add(verdict->parts, part, NULL);
-    tn_words_printf(verdict->phrases, "%s%s%s", phrase, sources != NULL ? " in " : "",
-                    sources ?: "");
+    if (sources != NULL)
+        tn_words_printf(
+            verdict->phrases, /* Translators: "the profile", and the names of source files. */
+            _("%s in %s"), phrase, sources);
+    else
+        tn_words_add(verdict->phrases, phrase, NULL);
 }
 
 static bool judge(const TnVariant *kept, const char *folder, const GPtrArray *inspections,
@@ -40,18 +44,18 @@ static bool judge(const TnVariant *kept, const char *folder, const GPtrArray *in
 
     g_autofree char *sources = tn_list_some(verdict->freshness.plain_units);
     if (*sources != '\0' && tn_variant_has_profile(kept))
-        add_lack(verdict, "profile", "the profile", sources);
+        add_lack(verdict, "profile", _("the profile"), sources);
     else if (*sources != '\0')
-        add_lack(verdict, "flags", "the flags", sources);
+        add_lack(verdict, "flags", _("the flags"), sources);
     for (guint i = 0; i < inspections->len; i++) {
         const TnInspection *inspection = inspections->pdata[i];
 
         if (tn_variant_has_lto(kept) && (inspection->lacks_link || *sources != '\0'))
-            add_lack(verdict, "lto", "link-time optimisation", NULL);
+            add_lack(verdict, "lto", _("link-time optimisation"), NULL);
         else if (inspection->lacks_link && !inspection->lacks_bolt)
-            add_lack(verdict, "link", "the link's flags", NULL);
+            add_lack(verdict, "link", _("the link's flags"), NULL);
         if (inspection->lacks_bolt)
-            add_lack(verdict, "bolt", "BOLT's layout", NULL);
+            add_lack(verdict, "bolt", _("BOLT's layout"), NULL);
     }
     return true;
 }
@@ -95,17 +99,16 @@ bool tn_fdo_status(const char *folder, double least_match, bool *passed, TnEvent
         return false;
 
     g_autofree char *fit = tn_freshness_describe(&verdict.freshness), *lacks = list_lacks(&verdict);
-    g_autoptr(GString) text = g_string_new("No winner is kept.\n");
+    g_autoptr(GString) text = g_string_new(_("No winner is kept.\n"));
     if (kept != NULL)
-        g_string_printf(text, "The winner is %s. %s\n", kept->name, fit);
+        g_string_printf(text, _("The winner is %s. %s\n"), kept->name, fit);
     if (*lacks != '\0')
-        g_string_append_printf(text,
-                               "The last build lacks %s.\nMake the winner with `tunan build`, or "
-                               "with " TN_LAUNCHER_FILE ".\n",
-                               lacks);
+        g_string_append_printf(
+            text, _("The last build lacks %s.\nMake the winner with `tunan build`, or with %s.\n"),
+            lacks, TN_LAUNCHER_FILE);
     *passed = least_match == 0 || verdict.freshness.match >= least_match;
     if (!*passed)
-        g_string_append_printf(text, "That is short of --min-match %g.\n", 100 * least_match);
+        g_string_append_printf(text, _("That is short of --min-match %g.\n"), 100 * least_match);
     tn_emit_result(events, verdict_json("kept", kept != NULL ? kept->name : "baseline", &verdict),
                    text->str);
     return true;
@@ -126,15 +129,17 @@ static void describe_file(const Verifier *verifier, const TnInspection *inspecti
 {
     g_autofree char *fit = tn_freshness_describe(&verdict->freshness), *lacks = list_lacks(verdict);
 
-    g_string_append_printf(verifier->text, "%s is %sthe winner, %s.", inspection->path,
-                           is_winner ? "" : "not ", verifier->kept->name);
+    g_string_append_printf(verifier->text,
+                           is_winner ? _("%s is the winner, %s.") : _("%s is not the winner, %s."),
+                           inspection->path, verifier->kept->name);
     if (inspection->has_other_marks)
-        g_string_append(verifier->text, " It was made by another recipe.");
+        g_string_append(verifier->text, _(" It was made by another recipe."));
     if (inspection->counterpart == NULL)
-        g_string_append(verifier->text,
-                        " It has no part of it, and is named like none of its files.");
+        g_string_append(
+            verifier->text,
+            _(" It has nothing of the winner, and its name matches none of the winner's files."));
     else if (*lacks != '\0')
-        g_string_append_printf(verifier->text, " It lacks %s.", lacks);
+        g_string_append_printf(verifier->text, _(" It lacks %s."), lacks);
     else if (verdict->freshness.changed->len > 0)
         g_string_append_printf(verifier->text, " %s", fit);
     g_string_append_c(verifier->text, '\n');
@@ -176,10 +181,11 @@ bool tn_fdo_verify(const char *folder, const char *const *files, double least_ma
     if (kept == NULL || !tn_inventory_load(folder, &inventory, error))
         return false;
     if (!tn_variant_has_flags(kept))
-        return tn_fail(error,
-                       "the winner, %s, changes how the program is run, and no file of it\nStart "
-                       "it with `tunan run`, or with " TN_KEPT_FOLDER "/run.",
-                       kept->name);
+        return tn_fail(
+            error,
+            "the winner, %s, only changes how the program is run, so there is no file to verify\n"
+            "Start it with `tunan run`, or with %s/run.",
+            kept->name, TN_KEPT_FOLDER);
     if (inventory == NULL)
         return tn_fail(
             error,
@@ -217,6 +223,10 @@ static const char *find_unsuited_compiler(const TnVariant *kept, const TnBuildRe
 static void announce(const TnVariant *kept, const RecipeCoverage *verdict, TnEvents *events)
 {
     g_autofree char *fit = tn_freshness_describe(&verdict->freshness), *lacks = list_lacks(verdict);
+    g_autofree char *built =
+        g_strdup_printf(verdict->freshness.is_built ? _("Built the winner, %s.")
+                                                    : _("Built with the recipe of %s."),
+                        kept->name);
     double match = verdict->freshness.match;
 
     if (*lacks != '\0')
@@ -227,9 +237,8 @@ static void announce(const TnVariant *kept, const RecipeCoverage *verdict, TnEve
     else if (match >= 0 && match < TN_USUAL_LEAST_MATCH)
         tn_emit_warning(events, "%s", fit);
     else
-        tn_emit_note(events, "Built %s %s.%s%s",
-                     verdict->freshness.is_built ? "the winner," : "with the recipe of", kept->name,
-                     match >= 0 && match < 1 ? " " : "", match >= 0 && match < 1 ? fit : "");
+        tn_emit_note(events, "%s%s%s", built, match >= 0 && match < 1 ? " " : "",
+                     match >= 0 && match < 1 ? fit : "");
 }
 
 json_t *tn_winner_report(const TnTree *tree, const TnBuildResult *result, TnEvents *events)

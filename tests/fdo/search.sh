@@ -66,7 +66,7 @@ test_a_small_gain_that_goes_with_the_placement_of_code_is_not_kept() {
     new_project
     only_tunings unroll
     expect 0 search "$(saving -fprofile-use 200) $(saving -funroll-all-loops 16) $(saving -falign-functions=32 -16)"
-    assert_json '.kept == "pgo" and any(.candidates[]; .reason // "" | contains("placed otherwise"))'
+    assert_json '.kept == "pgo" and any(.candidates[]; .reason // "" | contains("when the code is moved"))'
     expect 0 search "$(saving -fprofile-use 200) $(saving -funroll-all-loops 16)"
     assert_json '.kept == "pgo+unroll"'
 }

@@ -149,7 +149,7 @@ test_verify_names_each_part_that_a_file_lacks() {
     assert_contains "$out" 'It lacks the profile in steps.c; link-time optimisation.'
 
     expect 1 tunan fdo --verify Makefile
-    assert_contains "$err" 'Makefile is no program or library'
+    assert_contains "$err" 'Makefile is not a program or library'
     expect 2 tunan fdo --verify
 }
 

@@ -51,7 +51,7 @@ test_a_program_that_goes_by_the_clock_is_run_alone() {
     timed whole 'set timers' timer
     options=(--budget 15)
     timed whole 'spend time waiting' sleep
-    timed whole 'other work in company' clock
+    timed whole 'a different amount of work' clock
 }
 
 test_whole_runs_can_be_asked_for() {
@@ -65,7 +65,7 @@ test_a_result_that_changes_in_company_rejects_no_candidate() {
     (($(nproc) > 1)) || skip 'this machine has one core'
     new_habits
     expect 0 tunan fdo --json --try lto --train './app && nproc' --budget 8
-    assert_contains "$err" 'results change in company'
+    assert_contains "$err" 'results change when several run at once'
     assert_json '.timing == "whole" and .candidates[0].rejected == null'
 }
 

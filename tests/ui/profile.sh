@@ -23,6 +23,15 @@ test_a_file_has_a_flame_graph_the_source_and_a_timeline_and_names_stay_text() {
     browse_file profile.html file
 }
 
+test_a_file_is_in_the_language_of_the_command() {
+    need gcc localedef
+    localedef -i C -f UTF-8 "$scratch/zh_CN.UTF-8"
+    gcc -O2 -g "$programs/shares.c" -o shares
+    expect 0 tunan profile record --wall -- ./shares 1
+    expect 0 env LOCPATH="$scratch" LC_ALL=zh_CN.UTF-8 tunan profile show tunan.rec --html profile.html
+    browse_file profile.html chinese
+}
+
 test_the_page_records_a_job_and_leads_to_the_late_ranks_loop() {
     use_mpi openmpi
     cp "$programs/uneven.c" .

@@ -71,4 +71,10 @@ async function changes(page: Page, view = '') {
   assert(blue > 1.5 * red);
 }
 
-main({ file, job, changes });
+async function chinese(page: Page) {
+  await page.goto(url);
+  await see(part(page, '火焰图'), 'main');
+  await see(page, '调用方');
+}
+
+main({ chinese, file, job, changes });

@@ -2,11 +2,16 @@
 import { drawExplanation } from './changes.js';
 import { element } from './parts.js';
 import { drawProfile } from './viewer.js';
-/** @import { Explanation, Profile } from './types' */
+import { CHINESE } from './words.js';
+/** @import { Context, Explanation, Profile } from './types' */
 /** @typedef {(Profile | Explanation | object) & { verdict?: string }} Part */
 
 /** @type {(text: string) => Part | Part[]} */
 const parseParts = JSON.parse;
+
+/** @type {Context['t']} */
+const translate = (phrase) =>
+  document.documentElement.lang === 'zh-CN' ? CHINESE[phrase] : phrase;
 
 for (const part of [
   parseParts(document.getElementById('profile-data')?.textContent ?? '[]'),
@@ -14,6 +19,6 @@ for (const part of [
   const holder = element('div');
 
   document.getElementById('profile')?.append(element('p', {}, part.verdict ?? ''), holder);
-  if ('changes' in part) drawExplanation(holder, part, (phrase) => phrase);
-  else if ('functions' in part) drawProfile(holder, part, (phrase) => phrase);
+  if ('changes' in part) drawExplanation(holder, part, translate);
+  else if ('functions' in part) drawProfile(holder, part, translate);
 }
