@@ -167,7 +167,6 @@ void tn_variant_add_fallback(TnVariant *variant, TnFamilies families, ...)
 
 void tn_variant_add_input(TnVariant *variant, const char *path)
 {
-    g_assert(g_path_is_absolute(path));
     if (!g_ptr_array_find_with_equal_func(variant->inputs, path, g_str_equal, NULL))
         g_ptr_array_add(variant->inputs, g_strdup(path));
 }
