@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "fdo/agent_text.h"
 #include "fdo/sample/samples.h"
 
 enum {
@@ -53,6 +54,7 @@ static void describe_summary(GString *text, const TnSamples *samples, const GPtr
     const TnSampledBinary *hottest = binaries->len > 0 ? binaries->pdata[0] : NULL;
     g_autoptr(GString) count = g_string_new(NULL);
     g_autoptr(GString) sampler = g_string_new(tn_sample_kind_name(samples->kind));
+    g_autofree char *reason = tn_agent_text_translate(samples->reason ?: "");
 
     g_string_printf(count, "%ju", (uintmax_t)samples->records);
     if (samples->unmapped > 0)
@@ -60,8 +62,8 @@ static void describe_summary(GString *text, const TnSamples *samples, const GPtr
                                (uintmax_t)samples->unmapped);
     if (samples->lost > 0)
         g_string_append_printf(count, _("; %ju more were lost"), (uintmax_t)samples->lost);
-    if (samples->reason != NULL && *samples->reason != '\0')
-        g_string_append_printf(sampler, " (%s)", samples->reason);
+    if (*reason != '\0')
+        g_string_append_printf(sampler, " (%s)", reason);
     describe_field(text, _("Samples:"), count->str);
     describe_field(text, _("Sampler:"), sampler->str);
     describe_field(text, _("Event:"), samples->event);
