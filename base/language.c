@@ -3,6 +3,7 @@
 #include "base/home.h"
 
 #include <locale.h>
+#include <stdbool.h>
 #include <string.h>
 
 void tn_language_init(void)
@@ -14,6 +15,8 @@ void tn_language_init(void)
     bindtextdomain(TN_TEXT_DOMAIN, catalogues);
     /* Messages go into JSON and the database too. */
     bind_textdomain_codeset(TN_TEXT_DOMAIN, "UTF-8");
+    /* GLib does this for itself, but not before g_format_size(). */
+    bind_textdomain_codeset("glib20", "UTF-8");
     textdomain(TN_TEXT_DOMAIN);
 }
 
@@ -73,14 +76,27 @@ void tn_append_row(GString *text, const int *widths, ...)
     g_string_append_printf(text, "%s\n", cell);
 }
 
+/* GLib puts a no-break space in each size, and GBK has none. */
+static char *convert_line(const char *text, size_t length)
+{
+    g_autofree char *line = g_strndup(text, length);
+    g_auto(GStrv) pieces = g_strsplit(line, "\u00a0", 0);
+    g_autofree char *plain = g_strjoinv(" ", pieces);
+
+    return g_locale_from_utf8(plain, -1, NULL, NULL, NULL) ?: g_steal_pointer(&line);
+}
+
 void tn_print(FILE *stream, const char *text)
 {
-    while (*text != '\0') {
-        size_t length = strcspn(text, "\n");
+    bool is_utf8 = g_get_charset(NULL);
 
-        length += text[length] == '\n';
-        g_autofree char *converted = g_locale_from_utf8(text, (gssize)length, NULL, NULL, NULL);
-        (void)fwrite(converted ?: text, 1, converted != NULL ? strlen(converted) : length, stream);
+    while (!is_utf8 && *text != '\0') {
+        const char *end = strchrnul(text, '\n');
+        size_t length = (size_t)(end - text) + (*end == '\n');
+        g_autofree char *line = convert_line(text, length);
+
+        (void)fputs(line, stream);
         text += length;
     }
+    (void)fputs(text, stream);
 }

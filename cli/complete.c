@@ -132,5 +132,6 @@ void tn_complete(const char *line)
         offers.folder = folder;
         offer_in_group(&offers, "", words + 1);
     }
-    printf("%s\n%s", offers.kind, lines->str);
+    puts(offers.kind);
+    tn_print(stdout, lines->str);
 }

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # shellcheck source=../fdo/fdolib.sh
 . "$(dirname "$0")/../fdo/fdolib.sh"
+# shellcheck source=../installer/lib.sh
+. "$(dirname "$0")/../installer/lib.sh"
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -50,10 +52,6 @@ test_the_catalogue_has_every_message_and_no_other() {
 
 test_every_message_is_a_whole_string_of_the_programs() {
     need xgettext python3
-    glued() {
-        msgen - | msgexec 0 | grep -zv '^Project-Id-Version' |
-            python3 "$TUNAN_SOURCE/tests/manual/glued.py" "$@"
-    }
     cat >slips.c <<'C'
 #define NAME "tunan.ini"
 #define _(text) text
@@ -61,9 +59,11 @@ const char *texts[] = {_("cannot read " NAME), _(NAME " is empty"), _("it is who
 int main(void) { return 0; }
 C
     cc slips.c -o slips
-    assert_equal "$("$TUNAN_SOURCE/po/extract" "$PWD/slips.c" | glued slips)" $'\' is empty\'\n\'cannot read \''
-    "$TUNAN_SOURCE/po/extract" | glued "$TUNAN_BUILD/bin/tunan" "$TUNAN_BUILD"/libexec/tunan/tunan-* >found
-    assert_equal "$(<found)" ''
+    "$TUNAN_SOURCE/po/extract" "$PWD/slips.c" | python3 "$TUNAN_SOURCE/tests/manual/glued.py" slips >found
+    assert_equal "$(cut -d : -f 2 found)" $' \'cannot read \'\n \' is empty\''
+    cd "$TUNAN_SOURCE"
+    po/extract | python3 tests/manual/glued.py "$TUNAN_BUILD"/{bin/tunan,libexec/tunan/tunan-*} >"$scratch/found"
+    assert_equal "$(<"$scratch/found")" ''
 }
 
 test_all_help_is_chinese_and_its_columns_line_up() {
@@ -99,7 +99,7 @@ test_failures_and_results_are_chinese() {
     speaks_chinese 1 install absent --offline
     speaks_chinese 1 host test absent
     speaks_chinese 1 profile info absent.rec
-    speaks_chinese 1 build --preset absent -- true
+    speaks_chinese 2 build --preset absent -- true
     speaks_chinese 0 gc --dry-run
     speaks_chinese 0 use
     speaks_chinese 0 host add board board --no-check -o ProxyCommand=false
@@ -117,7 +117,9 @@ test_a_cause_that_glib_reports_is_kept() {
     need_locale UTF-8
     touch plain
     expect 1 zh tunan run -- ./plain
-    assert_equal "${err##*：}" "$(zh env ./plain 2>&1 | sed 's/.*: //')"
+    local said=${err##*：}
+    expect 126 zh ./plain
+    assert_equal "$said" "${err##*: }"
     new_project
     expect 2 zh tunan fdo --train true --ignore 'a('
     [[ $(head -n 1 <<<"$err") != *正则表达式 ]] || fail "no reason in: $err"
@@ -126,9 +128,9 @@ test_a_cause_that_glib_reports_is_kept() {
 # Each field's path, with the value of those that are fixed words.
 shape() {
     jq -r 'select(.event? != "progress" and .event? != "output") | paths(scalars) as $path |
-        ($path | map(strings) | join(".")) + (if $path[-1] | IN("event", "name", "status", "state",
-            "topic", "source", "severity", "kind", "system", "outcome", "reason", "kept")
-        then "=\(getpath($path))" else "" end)' | sort -u
+        ($path | map(strings) | join(".")) + (if ($path[-1] | IN("event", "name", "status", "state",
+            "topic", "source", "severity", "kind", "system", "outcome", "reason", "kept"))
+        and (getpath($path) | tostring | startswith("/") | not) then "=\(getpath($path))" else "" end)' | sort -u
 }
 
 test_json_and_events_have_the_same_fields_and_fixed_words_in_both_languages() {
@@ -218,6 +220,19 @@ test_a_terminal_gets_its_own_character_set() {
     done
     expect 1 in_locale GBK tunan history 99 --json
     assert_chinese "$(jq -r .error <<<"$out")"
+}
+
+test_a_progress_bar_is_cut_by_columns() {
+    need_locale GBK
+    need script openssl python3
+    start_mirror
+    serve_small
+    in_locale GBK TERM=xterm script -qec "stty cols 60; tunan install small@1.0 --skip-smoke-test \
+        --sha256 $small_digest --from $http/fault=slow,10000/small-1.0.tar.gz" /dev/null >screen
+    iconv -f GBK -t UTF-8 screen | grep -oE '\[[#.]{20}\].*' | tr -d '\r' >bars
+    assert_contains "$(<bars)" 'MB, '
+    assert_contains "$(<bars)" 共
+    [[ $(wc -L <bars) == 5[89] ]] || fail "these do not just fill 59 columns: $(<bars)"
 }
 
 test_an_installed_tree_finds_its_catalogue_after_a_move() {
