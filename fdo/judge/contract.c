@@ -32,7 +32,7 @@ static bool check_interface(const char *name, const TnInterface *before, const T
     if (need != NULL && !(permissions & TN_ALLOWS_LIBRARIES))
         return tn_fail(error, "%s now needs %s", name, need);
     if (protection != NULL)
-        return tn_fail(error, "%s has lost %s", name, protection);
+        return tn_fail(error, "%s has lost %s", name, _(protection));
     if (g_strcmp0(before->soname, after->soname) != 0)
         return tn_fail(error, "%s has another soname", name);
     if (before->is_stripped && !after->is_stripped)
