@@ -37,7 +37,7 @@ own_sources() {
 test_no_files_include_each_other_in_a_circle() {
     own_sources | (cd "$TUNAN_SOURCE" && xargs grep -H '^#include "') |
         sed -E 's/\.[ch]:#include "(.*)\.h".*/ \1/' >includes
-    assert_contains "$(<includes)" 'cli/main cli/command'
+    assert_contains "$(<includes)" 'cli/main cli/help'
     expect 0 tsort includes
 }
 

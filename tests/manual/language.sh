@@ -127,7 +127,7 @@ test_a_cause_that_glib_reports_is_kept() {
 
 # Each field's path, with the value of those that are fixed words.
 shape() {
-    jq -r 'select(.event? != "progress" and .event? != "output") | paths(scalars) as $path |
+    jq -r 'select((.event? // "") | IN("progress", "output") | not) | paths(scalars) as $path |
         ($path | map(strings) | join(".")) + (if ($path[-1] | IN("event", "name", "status", "state",
             "topic", "source", "severity", "kind", "system", "outcome", "reason", "kept"))
         and (getpath($path) | tostring | startswith("/") | not) then "=\(getpath($path))" else "" end)' | sort -u
