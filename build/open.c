@@ -80,8 +80,13 @@ static const char *setting(const TnTree *tree, const char *key)
 
 static bool load_kept(TnTree *tree, const TnBuildOptions *options, GError **error)
 {
-    if (options->ignore_kept || options->preset != NULL)
+    if (options->ignore_kept)
         return true;
+    if (options->preset != NULL) {
+        if (!tree->in_workspace && tn_tree_has(tree, TN_KEPT_FILE))
+            tn_emit_note(tree->events, "Leaving out the FDO winner, since --preset was given");
+        return true;
+    }
     if (!tn_variant_load_kept(tree->folder, &tree->kept, error))
         return false;
     if (tree->kept == NULL)

@@ -16,10 +16,14 @@ struct TnOutputReader {
     char *from, *to;
     GQueue last_lines;
     char *first_error;
+    char *last_error;    /* lld and mold give the places after the message */
     char *fortran_place; /* gfortran gives the place on a line of its own, before the message */
 };
 
-/* Each names the same groups. GCC, javac and make are read in English and in Chinese. */
+#define LINKER_PLACE "^(?:[^ :]+: )?(?:[^:]+\\.o\\)?:)?(?<file>[^:]+(?<!\\.o|\\))):"
+
+/* Each names the same groups. With no severity it is an error, and with no message, the last
+ * one given. GCC, javac and make are read in English and in Chinese. */
 static const char *const forms[] = {
     /* GCC, Clang and javac */
     "^(?<file>[^:]+):(?<line>\\d+):(?:(?<column>\\d+):)? (?:fatal |致命)?"
@@ -30,6 +34,12 @@ static const char *const forms[] = {
     /* Maven */
     "^\\[(?<severity>error|warning)\\] (?<file>[^:]+):\\[(?<line>\\d+),(?<column>\\d+)\\] "
     "(?<message>.*)",
+    /* GNU ld and gold. Without -g they give a section or a function, and no line. */
+    LINKER_PLACE "(?:(?<line>\\d+):)?(?:\\(\\..*?\\+0x[0-9a-f]+\\)|function .*?): "
+                 "(?:(?<severity>error|warning): )?(?<message>.*)",
+    LINKER_PLACE "(?<line>\\d+): (?<message>(?:undefined reference|multiple definition) .*)",
+    /* lld and mold */
+    "^>>> (?:referenced by|defined at) (?:[^(]* \\()?(?<file>[^:()]+?)(?::(?<line>\\d+))?\\)?$",
 };
 
 TnOutputReader *tn_output_reader_new(TnEvents *events, const char *directory)
@@ -49,6 +59,7 @@ void tn_output_reader_free(TnOutputReader *reader)
     g_free(reader->from);
     g_free(reader->to);
     g_free(reader->first_error);
+    g_free(reader->last_error);
     g_free(reader->fortran_place);
     g_free(reader);
 }
@@ -126,12 +137,12 @@ static void emit_match(TnOutputReader *reader, const GMatchInfo *match, const ch
     g_autofree char *file = g_match_info_fetch_named(match, "file");
     g_autofree char *written = g_match_info_fetch_named(match, "severity");
     g_autofree char *message = g_match_info_fetch_named(match, "message");
-    const char *severity = severity_of(written);
+    const char *severity = written != NULL && *written != '\0' ? severity_of(written) : "error";
     g_autofree char *path = locate(reader, file);
 
     tn_emit_diagnostic(reader->events,
                        &(TnDiagnostic){path, number_in(match, "line"), number_in(match, "column"),
-                                       severity, message});
+                                       severity, message ?: reader->last_error ?: line});
     if (reader->first_error == NULL && strcmp(severity, "error") == 0)
         reader->first_error = g_strndup(line, LONGEST_KEPT_LINE);
 }
@@ -141,7 +152,7 @@ static void find_diagnostic(TnOutputReader *reader, const char *line)
     static GRegex *patterns[G_N_ELEMENTS(forms)];
 
     /* Most lines are commands, and this spares them the patterns. */
-    if (strstr(line, ": ") == NULL && line[0] != '[')
+    if (strstr(line, ": ") == NULL && line[0] != '[' && line[0] != '>')
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_autoptr(GMatchInfo) match = NULL;
@@ -165,7 +176,13 @@ static bool is_fortran_place(const char *line)
 
 static void read_line(TnOutputReader *reader, const char *line)
 {
+    const char *cause = strstr(line, ": error: ");
+
     follow_directory(reader, line);
+    if (cause != NULL) {
+        g_free(reader->last_error);
+        reader->last_error = g_strdup(cause + strlen(": error: "));
+    }
     if (is_fortran_place(line)) {
         g_free(reader->fortran_place);
         reader->fortran_place = g_strdup(line);

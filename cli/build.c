@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "build/build.h"
+#include "build/flags_used.h"
 #include "build/history.h"
 #include "build/system/system.h"
 #include "cli/build_host.h"
@@ -100,6 +101,9 @@ static bool build_tree(TnContext *context, char **arguments, json_t **summary, G
         return false;
     result = tn_tree_build(tree, tn_tree_kept(tree), error);
     record(context, tree, result ?: tn_tree_failed_build(tree));
+    if (context->mode == TN_RENDER_EVENTS)
+        tn_note_flags_used(result ?: tn_tree_failed_build(tree), tn_tree_folder(tree),
+                           context->events);
     if (!dry_run && !tn_tree_write_compile_commands(tree, &unwritten))
         tn_emit_warning(context->events, "%s", unwritten->message);
     if (result != NULL)

@@ -53,6 +53,8 @@ typedef struct {
      * left NULL, 0 or false. */
     const char *section;
     bool (*run)(TnContext *context, GError **error);
+    /* May be NULL. Whether the options make it a question, which stays out of the history. */
+    bool (*only_asks)(void);
 } TnCommand;
 
 /* Every command, in the order of `tunan --help`. */

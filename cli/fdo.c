@@ -116,6 +116,11 @@ static bool run_fdo(TnContext *context, GError **error)
     return optimise(context, error);
 }
 
+static bool only_asks(void)
+{
+    return status;
+}
+
 const TnCommand tn_command_fdo = {
     .name = "fdo",
     .usage = "--train CMD | --verify FILE...",
@@ -130,4 +135,5 @@ const TnCommand tn_command_fdo = {
     .options = options,
     .section = "fdo",
     .run = run_fdo,
+    .only_asks = only_asks,
 };

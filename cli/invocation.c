@@ -171,7 +171,8 @@ int tn_command_main(const TnCommand *command, char **argv)
                      command->flags & TN_COMMAND_GIVES_SECRET ? TN_REDACT_ALL_BUT_RESULT
                                                               : TN_REDACT_ALL);
     tn_catch_interrupts();
-    if (parsed && (command->flags & TN_COMMAND_RECORDED))
+    if (parsed && (command->flags & TN_COMMAND_RECORDED)
+        && (command->only_asks == NULL || !command->only_asks()))
         recorder = start_recording(command, argv, &context);
     if (context.project != NULL) {
         tn_project_warn(context.project, context.events);

@@ -177,7 +177,9 @@ static bool check_flags(const TnTree *tree, GError **error)
 
 bool tn_preset_load(TnTree *tree, const char *name, GError **error)
 {
-    const char *chosen = name ?: tn_project_text(tree->project, "build", "preset");
+    g_auto(GStrv) own = tn_project_names(tree->project, "preset");
+    bool is_none = g_strcmp0(name, "none") == 0 && !g_strv_contains(TN_STRV(own), name);
+    const char *chosen = is_none ? NULL : name ?: tn_project_text(tree->project, "build", "preset");
 
     tree->preset = tn_variant_new(chosen);
     return chosen == NULL

@@ -171,6 +171,20 @@ json_t *tn_dap_compare(TnDap *dap, const json_t *arguments, GError **error)
         : NULL;
 }
 
+/* It grows whenever a rank stops, runs or exits. */
+static gint64 progress_of(const TnSession *session)
+{
+    gint64 progress = 0;
+
+    for (int rank = 0; rank < tn_session_size(session); rank++) {
+        const TnDebuggee *debuggee = tn_session_debuggee(session, rank);
+
+        progress += (gint64)TN_DEBUGGEE_ABSENT * debuggee->stop_count + debuggee->state;
+    }
+    return progress;
+}
+
+/* Confirming makes ranks stop anew, upon which a client asks again; so the answer is kept. */
 json_t *tn_dap_waits(TnDap *dap, const json_t *arguments, GError **error)
 {
     if (!dap->console.session->is_job) {
@@ -178,7 +192,17 @@ json_t *tn_dap_waits(TnDap *dap, const json_t *arguments, GError **error)
         return NULL;
     }
 
-    g_autoptr(GPtrArray) waits = tn_hang_gather(dap->console.session, error);
+    TnSession *session = dap->console.session;
 
-    return waits != NULL ? tn_hang_analyse(waits) : NULL;
+    if (dap->hang != NULL && dap->hang_progress == progress_of(session))
+        return json_incref(dap->hang);
+
+    g_autoptr(GPtrArray) waits = tn_hang_gather(session, error);
+
+    if (waits == NULL || !tn_hang_confirm(session, waits, error))
+        return NULL;
+    json_decref(dap->hang);
+    dap->hang = tn_hang_analyse(waits);
+    dap->hang_progress = progress_of(session);
+    return json_incref(dap->hang);
 }

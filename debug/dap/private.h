@@ -45,6 +45,9 @@ typedef struct {
     int last_reference;
     GHashTable *breakpoint_sets; /* what one request replaces -> GArray of the session's ids */
     json_t *later;               /* events that have to follow the response under way */
+
+    json_t *hang; /* the last answer to tunan/waits, or NULL */
+    gint64 hang_progress;
 } TnDap;
 
 /* Returns the response's body, or NULL on failure. */

@@ -267,5 +267,6 @@ bool tn_dap_serve(int input, int output, TnDapOpenFunc open, void *data, TnEvent
         g_source_remove(watch);
     g_clear_pointer(&dap.console.session, tn_session_free);
     tn_console_clear(&dap.console);
+    json_decref(dap.hang);
     return served;
 }

@@ -109,8 +109,11 @@ bool tn_fdo_status(const char *folder, double least_match, bool *passed, TnEvent
     *passed = least_match == 0 || verdict.freshness.match >= least_match;
     if (!*passed)
         g_string_append_printf(text, _("That is short of --min-match %g.\n"), 100 * least_match);
-    tn_emit_result(events, verdict_json("kept", kept != NULL ? kept->name : "baseline", &verdict),
-                   text->str);
+
+    json_t *result = verdict_json("kept", kept != NULL ? kept->name : "baseline", &verdict);
+    json_object_set_new(result, "toolchain", tn_json_text(kept != NULL ? kept->toolchain : NULL));
+    json_object_set_new(result, "host", tn_json_text(kept != NULL ? kept->host : NULL));
+    tn_emit_result(events, result, text->str);
     return true;
 }
 

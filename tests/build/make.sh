@@ -236,6 +236,32 @@ test_a_failure_quotes_the_compiler_and_gives_its_place() {
     assert_contains "$err" "| bad.c:3:12: error"
 }
 
+test_each_linkers_errors_give_their_place() {
+    local linker flag line
+    need ld.gold ld.lld
+    printf 'int missing(void);\nint main(void)\n{\n    return missing();\n}\n' >main.c
+    for linker in bfd gold lld; do
+        for line in 0 4; do
+            flag=-g$((line / 2))
+            expect 1 tunan build --events -- gcc "$flag" -fuse-ld="$linker" main.c
+            assert_json "map([.file, .line, .severity, (.text | test(\"^undefined .*missing\"))])
+                == [[\"$PWD/main.c\", $line, \"error\", true]]" \
+                "$(jq -s 'map(select(.event == "diagnostic"))' <<<"$out")"
+        done
+    done
+}
+
+test_events_say_once_which_flags_several_files_got() {
+    touch a.c b.c
+    printf 'all: a.o b.o\n' >Makefile
+    printf '[build]\npreset = debug\n' >tunan.ini
+    expect 0 tunan build --events -j1 CFLAGS=-Wall
+    assert_json 'any(.text | test("^Flags used for a.c and 1 more: .*cc -Wall -c -O0 -g$"))' \
+        "$(jq -s . <<<"$out")"
+    expect 0 tunan build --events -j1 CFLAGS=-Wall --preset none
+    assert_json 'any(.text | test("^Flags used for .*cc -Wall -c$"))' "$(jq -s . <<<"$out")"
+}
+
 test_compile_commands_are_written_unless_another_tool_wrote_them() {
     write_make_project
     builds 3 2 --preset one

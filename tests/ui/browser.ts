@@ -22,6 +22,34 @@ export function button(scope: Page | Locator, name: string): Locator {
   return scope.getByRole('button', { name, exact: true });
 }
 
+export function card(page: Page, name: string): Locator {
+  return page.getByRole('region', { name, exact: true });
+}
+
+export function field(page: Page, label: string): Locator {
+  return page.getByLabel(label, { exact: true }).filter({ visible: true });
+}
+
+/** The words of each job that the server has, oldest first. */
+export async function commands(page: Page): Promise<string[]> {
+  const answer = await page.request.get(`${url}api/jobs`);
+  const { jobs } = (await answer.json()) as { jobs: { arguments: string[] }[] };
+
+  return jobs.map((job) => job.arguments.join(' '));
+}
+
+/** Presses Build, or whatever `press` does, and waits until the job that it starts has ended. */
+export async function build(page: Page, press = () => button(page, 'Build').click()) {
+  const posted = page.waitForResponse(
+    (answer) => answer.url().endsWith('api/jobs?') && answer.request().method() === 'POST',
+  );
+
+  await press();
+  await (await posted).finished();
+  await page.locator('.build-view .launch button.primary:not([aria-disabled=true])').waitFor();
+  await see(page.locator('.build-view'), /^(Done|Failed)$/);
+}
+
 /** With SCREENSHOTS set, saves the page in light English and in dark Chinese. */
 export async function picture(page: Page, name: string): Promise<void> {
   const folder = process.env.SCREENSHOTS;
@@ -42,7 +70,7 @@ async function play(scenario: Scenario, words: string[]): Promise<void> {
     args: ['--disable-gpu', '--disable-quic', '--no-proxy-server'],
   });
   const context = await browser.newContext({
-    viewport: { width: 1280, height: 760 },
+    viewport: { width: 1280, height: 720 },
     locale: 'en-GB',
     reducedMotion: 'reduce',
   });

@@ -74,4 +74,13 @@ test_the_odd_rank_of_four_stands_out_and_a_grid_holds_a_thousand() {
     browse debug ranks
 }
 
+test_a_message_on_its_way_is_no_deadlock() {
+    use_mpi mpich
+    cp "$programs/hangs.c" .
+    mpicc.mpich -w -g hangs.c -o app -pthread
+    printf '[debug]\nmpi = %s -n 2\ncommand = ./app late\nbreak = ask\n' "$mpirun" >tunan.ini
+    start_ui
+    browse debug late
+}
+
 run_tests "$@"

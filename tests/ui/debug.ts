@@ -230,6 +230,27 @@ main({
     await picture(page, 'debug-stacks');
   },
 
+  async late(page) {
+    await open(page, 'debug');
+    await button(page, 'Start debugging').click();
+    await seeLine(page, 'sigevent');
+    await tab(page, 'Console');
+    // Rank 0 is held before rank 1 sends, and rank 1 stops itself in the call that follows.
+    for (const line of ['focus 0', 'interrupt', 'focus 1', 'continue']) {
+      const answered = page.waitForResponse(
+        (answer) => answer.request().postData()?.includes(`\`${line}`) ?? false,
+      );
+
+      await enter(page, 'Debugger command', line);
+      await answered;
+    }
+    await page.locator('.rank-grid').getByText('1', { exact: true }).click();
+    await see(heading(page), 'SIGUSR1');
+    await tab(page, 'Waits');
+    await panel(page).getByTitle('which has since returned').waitFor();
+    assert.equal(await panel(page).getByText('Deadlock').count(), 0);
+  },
+
   async dpu(page) {
     await open(page, 'debug');
     await enter(page, 'Add a breakpoint', 'handle_packet if packet->port == 445');

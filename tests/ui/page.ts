@@ -3,11 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, promises as files, writeFileSync } from 'node:fs';
 import type { Locator, Page } from 'playwright-core';
-import { button, main, open, picture, see } from './browser';
-
-function card(page: Page, name: string): Locator {
-  return page.getByRole('region', { name, exact: true });
-}
+import { button, card, commands, field, main, open, picture, see } from './browser';
 
 function small(page: Page, list: string): Locator {
   return card(page, list).getByRole('row').filter({ hasText: 'small' });
@@ -16,10 +12,6 @@ function small(page: Page, list: string): Locator {
 /** The newest of the toolchain jobs whose command holds this text. */
 function activity(page: Page, command: string): Locator {
   return page.locator('.activity ul > li').filter({ hasText: command }).first();
-}
-
-function field(page: Page, label: string): Locator {
-  return page.getByLabel(label, { exact: true }).filter({ visible: true });
 }
 
 async function removeSmall(page: Page): Promise<void> {
@@ -34,16 +26,25 @@ async function install(page: Page, mirror: string, release: string, root: string
   await field(page, 'Mirror').fill(mirror);
   await button(small(page, 'Available'), 'Install').hover();
   await see(page, `tunan install small@1.0 --mirror ${mirror}`);
-  await button(small(page, 'Available'), 'Install').click();
+  // Both clicks come before the server has answered the first.
+  await button(small(page, 'Available'), 'Install').evaluate((it: HTMLElement) => {
+    it.click();
+    it.click();
+  });
   await see(activity(page, 'install'), 'Downloading small 1.0');
+  assert.equal((await commands(page)).length, 1);
 
   await page.reload();
   await activity(page, 'install').getByRole('progressbar').waitFor();
   await picture(page, 'toolchains-busy');
   await button(activity(page, 'install'), 'Cancel').click();
   await see(activity(page, 'install'), /^Interrupted$/);
+  // The second half of a double click on Cancel lands on this.
+  await button(activity(page, 'install'), 'Run it again').dispatchEvent('click', { detail: 2 });
   assert(!existsSync(root));
   writeFileSync(release, '');
+  await page.reload();
+  assert.equal((await commands(page)).length, 1);
   await button(activity(page, 'install'), 'Run it again').click();
 
   await button(small(page, 'Installed'), 'Make default').click();
@@ -152,6 +153,9 @@ async function fdo(page: Page) {
   await page.getByRole('tab', { name: 'Stages' }).click();
   await see(card(page, 'Stages'), 'Sampling the training');
   await picture(page, 'fdo-stages');
+  await field(page, 'Language').selectOption('zh-CN');
+  await see(page, '复制项目：Copying the project');
+  await field(page, '语言').selectOption('en');
 
   await page.getByRole('link', { name: 'History' }).click();
   await see(card(page, 'Runs').getByRole('row', { name: 'missing' }), 'Failed');
@@ -245,6 +249,12 @@ async function shell(page: Page, server: string) {
   await see(page, 'Nothing has been built here yet');
   await page.keyboard.press('Alt+5');
   await see(page, 'No runs yet');
+  for (const id of ['abc', '-1', '1e3', '7']) {
+    await open(page, `history/${id}`);
+    await see(page.getByRole('alert'), id === '7' ? 'run 7' : 'There is no run at this address');
+    assert.equal(await page.locator('.history-view h1').innerText(), 'History');
+  }
+  await page.getByRole('link', { name: 'All runs' }).click();
 
   const light = await background();
   await field(page, 'Theme').selectOption('dark');

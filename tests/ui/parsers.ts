@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { parseCommand } from '../../ui/page/debug/streams';
 import { plain, spans } from '../../ui/page/shared/ansi';
-import { joinWords, splitWords } from '../../ui/page/shared/shell-words';
+import { joinWords, packScript, splitWords, unpackScript } from '../../ui/page/shared/shell-words';
 
 let seed = 1;
 
@@ -48,6 +48,15 @@ for (const line of ['a <', 'a > > b', 'a << b', 'a 3> b', 'a; b', 'a &'])
 
 const typed = textOf(['a', ' ', '\t', `'b "c'`, `"d' \\"e\\\\ \\f"`, '\\ ', "''", "\\'"], 5000);
 assert.deepEqual(splitWords(typed), asTheShellReads(typed));
+
+for (let round = 0; round < 20; round++) {
+  const script = `cat <<'END'\n${textOf([...awkward, '%', ')'], 40)}\nEND\necho a \\\n  b # c`;
+  const run = (text: string) => execFileSync('sh', ['-c', text], { encoding: 'utf8' });
+
+  assert(!packScript(script).includes('\n'));
+  assert.equal(run(packScript(script)), run(script));
+  assert.equal(unpackScript(packScript(script)), script);
+}
 
 const fromGcc =
   '\x1b[01m\x1b[Ka.c:1:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[K\x1b]8;;x\x07y';

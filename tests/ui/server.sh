@@ -173,8 +173,20 @@ test_requests_past_a_limit_or_of_the_wrong_shape_are_refused() {
     post 400 source '{"path": 1}'
     post 404 'cancel?job=7' '{}'
     post 404 'dap?job=-1' '{}'
+    post 400 query '{"arguments": ["fdo", "--reset"]}'
     ask 404 "${url}api/jobs" -X DELETE
     jobs_are 'length == 0'
+}
+
+test_a_malformed_id_names_no_job() {
+    local id
+    start_ui
+    post 200 jobs '{"arguments": ["dap"]}'
+    for id in '' NaN 1x 1.5 4294967297; do
+        ask 404 "${url}api/records?job=$id"
+        post 404 "cancel?job=$id" '{}'
+    done
+    jobs_are '.[0].status == "running"'
 }
 
 test_at_most_16_jobs_run_and_they_end_with_the_server() {
@@ -262,6 +274,7 @@ test_saving_a_source_keeps_its_mode_and_never_loses_a_newer_text() {
     assert_contains "$out" 'has changed on disk'
     assert_equal "$(<a.c)" $'two\r'
     source_of 200 latin.c
+    assert_json '.encoding == null'
     post 400 source "$out"
 }
 

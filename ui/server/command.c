@@ -10,12 +10,15 @@ static const struct {
     const char *first, *second;
     TnUiCommandKind kind;
 } commands[] = {
-    {"install", NULL, TN_UI_JOB},     {"verify", NULL, TN_UI_JOB},      {"use", NULL, TN_UI_JOB},
-    {"remove", NULL, TN_UI_JOB},      {"host", "add", TN_UI_JOB},       {"host", "test", TN_UI_JOB},
-    {"host", "remove", TN_UI_JOB},    {"init", NULL, TN_UI_JOB},        {"build", NULL, TN_UI_JOB},
-    {"fdo", NULL, TN_UI_JOB},         {"compare", NULL, TN_UI_JOB},     {"dap", NULL, TN_UI_JOB},
-    {"profile", "record", TN_UI_JOB}, {"profile", "show", TN_UI_QUERY}, {"list", NULL, TN_UI_QUERY},
-    {"host", "list", TN_UI_QUERY},    {"history", NULL, TN_UI_QUERY},
+    {"install", NULL, TN_UI_JOB},     {"verify", NULL, TN_UI_JOB},
+    {"use", NULL, TN_UI_JOB},         {"remove", NULL, TN_UI_JOB},
+    {"host", "add", TN_UI_JOB},       {"host", "test", TN_UI_JOB},
+    {"host", "remove", TN_UI_JOB},    {"init", NULL, TN_UI_JOB},
+    {"build", NULL, TN_UI_JOB},       {"fdo", NULL, TN_UI_JOB},
+    {"compare", NULL, TN_UI_JOB},     {"dap", NULL, TN_UI_JOB},
+    {"profile", "record", TN_UI_JOB}, {"profile", "show", TN_UI_QUERY},
+    {"list", NULL, TN_UI_QUERY},      {"host", "list", TN_UI_QUERY},
+    {"history", NULL, TN_UI_QUERY},   {"fdo", "--status", TN_UI_QUERY},
 };
 
 static const char *word_at(const json_t *arguments, size_t index)

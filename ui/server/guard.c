@@ -47,12 +47,12 @@ static TnRefusal check_body(struct MHD_Connection *connection, const char *metho
     const char *type = header(connection, MHD_HTTP_HEADER_CONTENT_TYPE);
 
     if (header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING) != NULL)
-        return (TnRefusal){MHD_HTTP_LENGTH_REQUIRED, "a body needs a Content-Length"};
+        return (TnRefusal){MHD_HTTP_LENGTH_REQUIRED, _("a body needs a Content-Length")};
     if (length != NULL && g_ascii_strtoull(length, NULL, 10) > TN_UI_LARGEST_BODY)
-        return (TnRefusal){STATUS_TOO_LARGE, "a request's body is at most 4 MiB"};
+        return (TnRefusal){STATUS_TOO_LARGE, _("a request's body is at most 4 MiB")};
     if (g_str_equal(method, MHD_HTTP_METHOD_POST)
         && !g_str_has_prefix(type ?: "", "application/json"))
-        return (TnRefusal){MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "a body must be application/json"};
+        return (TnRefusal){MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, _("a body must be application/json")};
     return (TnRefusal){0};
 }
 
@@ -62,14 +62,15 @@ TnRefusal tn_guard_check(struct MHD_Connection *connection, const char *method, 
     const char *host = header(connection, MHD_HTTP_HEADER_HOST);
 
     if (!is_loopback(host))
-        return (TnRefusal){MHD_HTTP_FORBIDDEN,
-                           "the Host is not this machine: use 127.0.0.1 or localhost, with ssh -L"};
+        return (TnRefusal){
+            MHD_HTTP_FORBIDDEN,
+            _("the Host is not this machine: use 127.0.0.1 or localhost, with ssh -L")};
     if (!is_own_origin(header(connection, "Origin"), host))
-        return (TnRefusal){MHD_HTTP_FORBIDDEN, "the request comes from another Origin"};
+        return (TnRefusal){MHD_HTTP_FORBIDDEN, _("the request comes from another Origin")};
     if (!has_token(url, token))
         return (TnRefusal){MHD_HTTP_FORBIDDEN,
-                           "the token is missing or old: open the whole address that `tunan ui` "
-                           "printed"};
+                           _("the token is missing or old: open the whole address that `tunan ui` "
+                             "printed")};
     return check_body(connection, method);
 }
 

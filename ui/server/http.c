@@ -107,7 +107,7 @@ static TnRequest *admit(TnHttp *http, struct MHD_Connection *connection, const c
     *request = (TnRequest){connection, method, .came = g_get_monotonic_time(),
                            .upload = g_string_new(NULL)};
     if (!tn_random_token(request->nonce, NULL))
-        refusal = (TnRefusal){MHD_HTTP_INTERNAL_SERVER_ERROR, "there are no random bytes"};
+        refusal = (TnRefusal){MHD_HTTP_INTERNAL_SERVER_ERROR, _("there are no random bytes")};
     if (refusal.message != NULL)
         tn_request_refuse(request, refusal.status, refusal.message);
     else
@@ -120,7 +120,7 @@ static void dispatch(TnHttp *http, TnRequest *request)
     if (g_str_equal(request->method, MHD_HTTP_METHOD_POST)) {
         request->body = json_loadb(request->upload->str, request->upload->len, 0, NULL);
         if (!json_is_object(request->body)) {
-            tn_request_refuse(request, MHD_HTTP_BAD_REQUEST, "the body is not a JSON object");
+            tn_request_refuse(request, MHD_HTTP_BAD_REQUEST, _("the body is not a JSON object"));
             return;
         }
     }
@@ -233,7 +233,7 @@ void tn_http_serve(TnHttp *http)
 void tn_http_stop(TnHttp *http)
 {
     for (TnRequest *request; (request = g_queue_pop_head(&http->held)) != NULL;) {
-        tn_request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "tunan ui has ended");
+        tn_request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, _("tunan ui has ended"));
         MHD_resume_connection(request->connection);
     }
     MHD_run(http->daemon);

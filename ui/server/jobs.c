@@ -133,7 +133,7 @@ TnUiJob *tn_ui_jobs_start(TnUiJobs *jobs, json_t *arguments, GError **error)
     return job;
 }
 
-TnUiJob *tn_ui_jobs_find(const TnUiJobs *jobs, int id)
+TnUiJob *tn_ui_jobs_find(const TnUiJobs *jobs, gint64 id)
 {
     for (guint i = 0; i < jobs->all->len; i++)
         if (((TnUiJob *)jobs->all->pdata[i])->id == id)

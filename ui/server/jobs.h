@@ -27,7 +27,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnUiJobs, tn_ui_jobs_free)
 TnUiJob *tn_ui_jobs_start(TnUiJobs *jobs, json_t *arguments, GError **error);
 
 /* NULL if there is none, or no longer. */
-TnUiJob *tn_ui_jobs_find(const TnUiJobs *jobs, int id);
+TnUiJob *tn_ui_jobs_find(const TnUiJobs *jobs, gint64 id);
 
 /* Notes which have ended. Call it after each turn of the poll loop. */
 void tn_ui_jobs_tend(TnUiJobs *jobs);

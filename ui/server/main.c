@@ -57,6 +57,7 @@ int main(int argc, char **argv)
     struct sockaddr_un address = {0};
     int listener = -1;
 
+    tn_language_init();
     tn_catch_interrupts();
     if (take_descriptor(argc == 3 ? argv[1] : "", &listener, &error)
         && read_token(argv[2], token, &error)) {

@@ -54,7 +54,8 @@ static bool start(TnRequest *request, GError **error)
     if (argv == NULL)
         return false;
     if (running == MOST_QUERIES)
-        return tn_fail(error, "%d questions are waiting for an answer already", MOST_QUERIES);
+        return tn_fail(error, "%d queries are running already\nTry again in a moment.",
+                       MOST_QUERIES);
 
     Query *query = g_new(Query, 1);
     running++;

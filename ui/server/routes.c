@@ -21,9 +21,15 @@ static const char *body_text(const TnRequest *request, const char *key)
     return json_string_value(json_object_get(tn_request_body(request), key));
 }
 
+/* 0, which is no job's or run's id, where it is missing or malformed. */
 static gint64 number_parameter(const TnRequest *request, const char *name)
 {
-    return g_ascii_strtoll(tn_request_parameter(request, name), NULL, 10);
+    gint64 number = 0;
+
+    return g_ascii_string_to_signed(tn_request_parameter(request, name), 10, G_MININT64, G_MAXINT64,
+                                    &number, NULL)
+        ? number
+        : 0;
 }
 
 /* Takes over DOCUMENT, which is NULL after an error. */
@@ -123,7 +129,7 @@ static json_t *post_jobs(TnRoutes *routes, TnRequest *request, GError **error)
 
 static TnUiJob *find_job(const TnRoutes *routes, const TnRequest *request, GError **error)
 {
-    TnUiJob *job = tn_ui_jobs_find(routes->jobs, (int)number_parameter(request, "job"));
+    TnUiJob *job = tn_ui_jobs_find(routes->jobs, number_parameter(request, "job"));
 
     if (job == NULL)
         tn_fail_as(error, TN_ERROR_NOT_FOUND, "there is no such job\nLook for it in the history.");
@@ -135,7 +141,7 @@ static TnAdapter *find_adapter(const TnRoutes *routes, const TnRequest *request,
     TnUiJob *job = find_job(routes, request, error);
 
     if (job != NULL && (job->adapter == NULL || job->ended)) {
-        tn_fail(error, "that job is no running debugger");
+        tn_fail(error, "that job is not a running debugger");
         return NULL;
     }
     return job != NULL ? job->adapter : NULL;
@@ -176,7 +182,8 @@ static void answer_on_response(TnRequest *request, void *data)
     if (response != NULL)
         tn_request_answer_json(request, response);
     else if (job == NULL || job->ended)
-        tn_request_refuse(request, MHD_HTTP_BAD_REQUEST, "the debugger ended before it answered");
+        tn_request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                          _("the debugger ended before it answered"));
 }
 
 static json_t *post_dap(TnRoutes *routes, TnRequest *request, GError **error)

@@ -108,6 +108,17 @@ static bool holds_private_key(const char *text)
                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
+/* Sets *ENCODING to what it was read as, or to NULL. GB18030 contains GBK and GB2312. */
+static json_t *decode(const char *text, const char **encoding)
+{
+    bool is_utf8 = g_utf8_validate(text, -1, NULL);
+    g_autofree char *converted =
+        is_utf8 ? NULL : g_convert(text, -1, "UTF-8", "GB18030", NULL, NULL, NULL);
+
+    *encoding = is_utf8 ? "UTF-8" : converted != NULL ? "GB18030" : NULL;
+    return tn_json_text(converted ?: text);
+}
+
 json_t *tn_sources_read(const TnSources *sources, const char *path, GError **error)
 {
     g_autofree char *real = locate(sources, path, error);
@@ -127,11 +138,13 @@ json_t *tn_sources_read(const TnSources *sources, const char *path, GError **err
     }
 
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    const char *encoding;
+    json_t *decoded = decode(text, &encoding);
     /* Bytes that are not UTF-8 would not survive the round trip. */
     bool writable = is_in_project(sources, real) && access(real, W_OK) == 0
-        && size <= LARGEST_TO_EDIT && g_utf8_validate(text, -1, NULL);
-    return json_pack("{so so ss sb}", "path", tn_json_text(real), "text", tn_json_text(text),
-                     "digest", digest, "writable", writable);
+        && size <= LARGEST_TO_EDIT && g_strcmp0(encoding, "UTF-8") == 0;
+    return json_pack("{so so ss sb ss?}", "path", tn_json_text(real), "text", decoded, "digest",
+                     digest, "writable", writable, "encoding", encoding);
 }
 
 bool tn_sources_write(const TnSources *sources, const char *path, const char *text,

@@ -19,8 +19,8 @@ void tn_sources_learn(TnSources *sources, json_t *message);
 /* Admits the files in which an FDO run of this project found samples. */
 void tn_sources_learn_run(TnSources *sources, gint64 run);
 
-/* {path, text, digest, writable}, for a file of at most 32 MiB. A relative PATH starts from the
- * project. One that is missing fails like one that is not allowed. */
+/* {path, text, digest, writable, encoding}, for a file of at most 32 MiB. A relative PATH starts
+ * from the project. One that is missing fails like one that is not allowed. */
 json_t *tn_sources_read(const TnSources *sources, const char *path, GError **error);
 
 /* Replaces a file of the project, if it still has that DIGEST. */

@@ -1,13 +1,16 @@
+import { WordsField } from '../shared/lines-field';
 import { project } from '../shared/project';
 import { HostField, type SettingsForm, ToolchainField } from '../shared/settings-form';
-import { option, splitWords } from '../shared/shell-words';
 import { Field } from '../shared/widgets';
+import { inPreset } from './command';
 import { t } from './words';
 
 const BUILT_IN_PRESETS = ['debug', 'release', 'profile', 'asan', 'ubsan', 'tsan'];
 const LEVELS = ['0', '1', '2', '3', 's', 'z', 'g'];
-const ARM_CPUS = ['native', 'tsv110', 'neoverse-n1', 'neoverse-v1'];
-const X86_CPUS = ['native', 'x86-64-v2', 'x86-64-v3', 'x86-64-v4'];
+const CPUS: Record<string, string[]> = {
+  aarch64: ['tsv110', 'neoverse-n1', 'neoverse-v1'],
+  x86_64: ['x86-64-v2', 'x86-64-v3', 'x86-64-v4'],
+};
 
 /** The NAMEs of tunan.ini's sections `[kind NAME]`. */
 function namesOf(...kinds: string[]): string[] {
@@ -18,28 +21,48 @@ function namesOf(...kinds: string[]): string[] {
   });
 }
 
-export function commandOf(form: SettingsForm): string[] {
-  const targets = form.keys('build').filter((key) => /^targets(\.|$)/.test(key));
-
-  return [
-    'build',
-    ...['toolchain', 'host', 'preset', 'jobs'].flatMap((key) =>
-      option(`--${key}`, form.get('build', key)),
-    ),
-    ...targets.flatMap((key) => splitWords(form.get('build', key))),
-  ];
+function presetNames(): string[] {
+  return [...new Set([...BUILT_IN_PRESETS, ...namesOf('preset')])];
 }
 
-/** Flags live in a preset, so setting one with no preset chosen begins "custom". */
+function unusedName(): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? 'custom' : `custom-${number}`;
+
+    if (!presetNames().includes(name)) return name;
+  }
+}
+
+/** Flags live in a preset. With none chosen they begin a new one, which ends with its last flag. */
+function setFlag(form: SettingsForm, key: string, value: string): void {
+  const name = form.get('build', 'preset') || unusedName();
+  const section = `preset ${name}`;
+
+  form.set(section, key, value);
+
+  const isEmpty = form.keys(section).every((one) => form.get(section, one).trim() === '');
+
+  form.set('build', 'preset', isEmpty && !presetNames().includes(name) ? '' : name);
+}
+
+/** A cross-compiler has its target in its name, and a host may be of either architecture. */
+function cpusOf(form: SettingsForm): string[] {
+  const toolchain = form.get('build', 'toolchain');
+
+  if (form.get('build', 'host') !== '') return ['native', ...Object.values(CPUS).flat()];
+  return (
+    Object.entries(CPUS).find(([name]) => toolchain.includes(name))?.[1] ?? [
+      'native',
+      ...(CPUS[project.value.architecture] ?? []),
+    ]
+  );
+}
+
 function Flags({ form }: { form: SettingsForm }) {
-  const chosen = form.get('build', 'preset');
-  const section = `preset ${chosen || 'custom'}`;
+  const section = `preset ${form.get('build', 'preset') || unusedName()}`;
   const bind = (key: string) => ({
-    value: chosen && form.get(section, key),
-    onChange: (value: string) => {
-      form.set(section, key, value);
-      if (!chosen) form.set('build', 'preset', 'custom');
-    },
+    value: form.get(section, key),
+    onChange: (value: string) => setFlag(form, key, value),
   });
 
   return (
@@ -54,15 +77,11 @@ function Flags({ form }: { form: SettingsForm }) {
           {...bind('cpu')}
           label={t('CPU')}
           placeholder={t('Unchanged')}
-          suggestions={[
-            ...new Set(
-              project.value.architecture === 'x86_64' ? [...X86_CPUS, ...ARM_CPUS] : ARM_CPUS,
-            ),
-          ]}
+          suggestions={cpusOf(form)}
         />
       </div>
-      <Field {...bind('defines')} label={t('Defines')} placeholder="NDEBUG SIZE=64" />
-      <Field
+      <WordsField {...bind('defines')} label={t('Defines')} placeholder="NDEBUG SIZE=64" />
+      <WordsField
         {...bind('flags')}
         label={t('Flags')}
         placeholder="-Wall -fopenmp"
@@ -72,8 +91,13 @@ function Flags({ form }: { form: SettingsForm }) {
   );
 }
 
-export function BuildFields({ form }: { form: SettingsForm }) {
-  const presets = [...new Set([...BUILT_IN_PRESETS, ...namesOf('preset')])];
+/** `note` goes below the preset. */
+export function BuildFields({ form, note }: { form: SettingsForm; note?: string }) {
+  const choosePreset = (name: string) => {
+    // What was typed for another preset is no longer in view, so it must not be saved.
+    form.drop(inPreset);
+    form.set('build', 'preset', name);
+  };
 
   return (
     <div class="fields stack padded">
@@ -82,11 +106,13 @@ export function BuildFields({ form }: { form: SettingsForm }) {
         <HostField {...form.bind('build', 'host')} />
       </div>
       <Field
-        {...form.bind('build', 'preset')}
+        value={form.get('build', 'preset')}
+        onChange={choosePreset}
+        hint={note}
         label={t('Preset')}
         choices={[
           ['', t("None: the project's own flags")],
-          ...presets.map((name) => [name, name] as const),
+          ...presetNames().map((name) => [name, name] as const),
         ]}
       />
       <Flags form={form} />

@@ -22,4 +22,11 @@ export const t = translator({
   'The default': '默认',
   Jobs: '并行任务数',
   Automatic: '自动',
+  'Build the FDO winner, {name}?': '要构建反馈优化的优胜方案 {name} 吗？',
+  'Build the winner': '构建优胜方案',
+  'Build without it': '不使用它构建',
+  'The form has another preset, toolchain or host than the winner. The winner stays kept either way.':
+    '表单中的预设、工具链或主机与优胜方案不同。无论选择哪一项，优胜方案都会保留。',
+  'Builds the FDO winner, {name}.': '将构建反馈优化的优胜方案 {name}。',
+  'This leaves out the FDO winner, {name}.': '此设置不会使用反馈优化的优胜方案 {name}。',
 });

@@ -65,6 +65,7 @@ function Tasks() {
       <div class="row">
         <button
           type="button"
+          data-once
           disabled={building.busy || build?.active}
           onClick={() => building.run(() => startJob('build'))}
         >

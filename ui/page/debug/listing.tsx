@@ -8,6 +8,7 @@ import { endings } from '../shared/jobs';
 import { language } from '../shared/language';
 import { project, shortPath } from '../shared/project';
 import { Source } from '../shared/source';
+import { EncodingNote, type SourceText } from '../shared/source-file';
 import { Empty, Loaded } from '../shared/widgets';
 import { removeEntries } from './breakpoints';
 import { dotClass, entriesOf, type Entry, lineIn } from './marks';
@@ -81,7 +82,7 @@ const values = hoverTooltip(async (view, position) => {
 
 function Text({ path, run }: { path: string; run?: Run }) {
   const file = useLoading(
-    () => get<{ text: string }>('source', { path }),
+    () => get<SourceText>('source', { path }),
     path,
     `${endings('build')} ${run?.job.id ?? ''}`,
   );
@@ -97,13 +98,16 @@ function Text({ path, run }: { path: string; run?: Run }) {
 
   return (
     <Loaded from={file}>
-      {({ text }) => (
-        <Source
-          path={path}
-          text={text}
-          extension={extension}
-          spot={spot?.mark === 'current' && here === undefined ? undefined : spot}
-        />
+      {(source) => (
+        <>
+          <EncodingNote source={source} />
+          <Source
+            path={path}
+            text={source.text}
+            extension={extension}
+            spot={spot?.mark === 'current' && here === undefined ? undefined : spot}
+          />
+        </>
       )}
     </Loaded>
   );

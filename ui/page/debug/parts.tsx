@@ -20,12 +20,21 @@ export function Tool(props: {
   label: string;
   path: string;
   disabled?: boolean;
+  /** A double click counts as one. */
+  once?: boolean;
   onClick: () => void;
 }) {
-  const { label, path, ...rest } = props;
+  const { label, path, once, ...rest } = props;
 
   return (
-    <button type="button" class="plain tool" aria-label={label} title={label} {...rest}>
+    <button
+      type="button"
+      class="plain tool"
+      aria-label={label}
+      title={label}
+      data-once={once ? '' : undefined}
+      {...rest}
+    >
       <Icon path={path} />
     </button>
   );

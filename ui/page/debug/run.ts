@@ -15,6 +15,10 @@ const LAST_ELEMENTS_KEPT = 1000;
 const FRAMES_AT_FIRST = 256;
 const STOP_MILLISECONDS = 10_000;
 
+function keyOfStop({ stop }: State): string {
+  return stop === null ? '' : `${stop.rank} ${stop.count}`;
+}
+
 export class Run {
   readonly state = signal<State | undefined>(undefined);
   readonly rank = signal(0);
@@ -162,7 +166,7 @@ export class Run {
     const rank = this.rank.peek();
     const state = await this.job.request<State>('tunan/state', { rank });
     const { stop } = state;
-    const key = stop === null ? '' : `${stop.rank} ${stop.count}`;
+    const key = keyOfStop(state);
 
     if (!state.configured) return this.#configure(state);
     if (rank === this.rank.peek()) this.rank.value = this.#rankToShow(state);
@@ -254,14 +258,18 @@ export class Run {
   }
 
   move(request: 'continue' | 'next' | 'stepIn' | 'stepOut' | 'pause', granularity?: string): void {
+    const [rank, shown] = [this.rank.peek(), this.#shownStop];
+
     this.#rankChosen = false;
     this.odd.value = new Set();
     this.attempt(
       this.marking.settled
         .then(() => this.job.request(request, { threadId: this.thread.peek(), granularity }))
-        .catch((error: unknown) => {
-          // A key that is held down outruns the program.
-          if (!messageOf(error).endsWith('is not stopped')) throw error;
+        .catch(async (error: unknown) => {
+          // A key that is held down outruns the program, which has then left the stop that showed.
+          const now = await this.job.request<State>('tunan/state', { rank }).catch(() => undefined);
+
+          if (now !== undefined && keyOfStop(now) === shown) throw error;
         }),
     );
   }
@@ -319,12 +327,24 @@ export function currentRun(): Run | undefined {
   return job && runs.get(job);
 }
 
-export async function startRun(opening: Opening): Promise<void> {
+async function replaceAdapter(): Promise<Job> {
   await currentRun()?.stop();
 
   const job = await startJob('dap');
 
   await job.request('initialize', { adapterID: 'tunan' });
+  return job;
+}
+
+let starting = false;
+
+/** It does nothing while another run is being started. */
+export async function startRun(opening: Opening): Promise<void> {
+  if (starting) return;
+  starting = true;
+
+  const job = await replaceAdapter().finally(() => (starting = false));
+
   // Its failure is in the records, where a later page finds it too.
   job
     .request(

@@ -107,6 +107,7 @@ export function Toolbar({ run }: { run?: Run }) {
               label={`${label} (${key})`}
               path={path}
               disabled={!enabled}
+              once={key.endsWith('Shift+F5')}
               onClick={act}
             />
           ))}

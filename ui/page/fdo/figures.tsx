@@ -22,7 +22,7 @@ function rowsOf({ workloads = [], resources }: FdoResult): string[][] {
       one.command,
       figure(one.baseline, one.unit),
       figure(one.winner, one.unit),
-      `${times(one.speedup)} (${intervalOf(one)})`,
+      times(one.speedup) + (intervalOf(one) && ` (${intervalOf(one)})`),
     ]),
     ...resourceKinds()
       .filter(([key]) => baseline[key] > 0)

@@ -1,16 +1,10 @@
 import { useState } from 'preact/hooks';
+import { ScriptField } from '../shared/lines-field';
 import { HostField, type SettingsForm, ToolchainField } from '../shared/settings-form';
 import { option } from '../shared/shell-words';
 import { Field } from '../shared/widgets';
 import { t } from './words';
-import {
-  BenchFields,
-  bindCommand,
-  repeatedOption,
-  repeatsOf,
-  ServerFields,
-  workloadOptions,
-} from './workload';
+import { BenchFields, repeatedOption, repeatsOf, ServerFields, workloadOptions } from './workload';
 
 const METHODS = ['autofdo', 'pgo', 'lto', 'tune', 'bolt', 'gcda'];
 const SAMPLERS = ['hardware', 'software', 'ip'];
@@ -56,8 +50,9 @@ export function FdoFields({ form }: { form: SettingsForm }) {
   return (
     <div class="fields stack padded">
       {keys.map((key, index) => (
-        <Field
-          {...bindCommand(form, key)}
+        <ScriptField
+          {...form.bind('fdo', key)}
+          rows={3}
           key={key}
           label={
             keys.length > 1
@@ -75,7 +70,7 @@ export function FdoFields({ form }: { form: SettingsForm }) {
         <summary>{t('More options')}</summary>
         {more && (
           <div class="stack">
-            <Field
+            <ScriptField
               {...form.bind('fdo', 'check')}
               label={t('Check command')}
               placeholder="make check"

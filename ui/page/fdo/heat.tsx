@@ -6,7 +6,7 @@ import { percent } from '../shared/format';
 import { useLoading } from '../shared/hooks';
 import { shortPath } from '../shared/project';
 import { Source } from '../shared/source';
-import type { SourceText } from '../shared/source-file';
+import { EncodingNote, type SourceText } from '../shared/source-file';
 import { Card, Loaded } from '../shared/widgets';
 import type { HotLine } from './result';
 import { t } from './words';
@@ -93,7 +93,12 @@ export function Heat(props: {
   return (
     <Card title={t('Samples by line')} tools={picker} class="heat">
       <Loaded from={source}>
-        {({ text }) => <Source path={place.file} text={text} spot={place} extension={extension} />}
+        {(file) => (
+          <>
+            <EncodingNote source={file} />
+            <Source path={place.file} text={file.text} spot={place} extension={extension} />
+          </>
+        )}
       </Loaded>
     </Card>
   );

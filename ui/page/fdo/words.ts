@@ -85,4 +85,10 @@ export const t = translator({
   'This run has no samples to draw.\nIts log says why.': '本次运行没有可绘制的样本。\n原因见日志。',
   'Samples by line': '源码热度',
   File: '文件',
+  'No winner is kept': '当前没有保留优胜方案',
+  'The winner is {name}.': '当前的优胜方案是 {name}。',
+  '{share} of its profile fits the sources.': '其剖析数据有 {share} 仍与源码匹配。',
+  'The last build is not the winner: press Build to make it.':
+    '最近一次构建不是优胜方案：点击“构建”即可生成。',
+  'The last report is in the history.': '上一份报告见历史记录。',
 });

@@ -1,5 +1,6 @@
 // The fields of tunan.ini's [fdo] section that say what is timed, which a comparison uses too.
 import { Icon } from '../shared/icon';
+import { ScriptField } from '../shared/lines-field';
 import type { SettingsForm } from '../shared/settings-form';
 import { option } from '../shared/shell-words';
 import { Field } from '../shared/widgets';
@@ -30,15 +31,6 @@ export function workloadOptions(form: SettingsForm): string[] {
   ];
 }
 
-/** A value of tunan.ini is one line. */
-export function bindCommand(form: SettingsForm, key: string) {
-  return {
-    value: form.get('fdo', key),
-    onChange: (value: string) => form.set('fdo', key, value.replace(/\s*\\?\r?\n\s*/g, ' ')),
-    rows: 3,
-  };
-}
-
 export function BenchFields({ form }: { form: SettingsForm }) {
   const keys = repeatsOf(form, 'bench');
   const add = () => {
@@ -51,8 +43,9 @@ export function BenchFields({ form }: { form: SettingsForm }) {
   return (
     <>
       {keys.map((key, index) => (
-        <Field
-          {...bindCommand(form, key)}
+        <ScriptField
+          {...form.bind('fdo', key)}
+          rows={3}
           key={key}
           label={
             index > 0
@@ -76,13 +69,13 @@ export function BenchFields({ form }: { form: SettingsForm }) {
 export function ServerFields({ form }: { form: SettingsForm }) {
   return (
     <>
-      <Field
+      <ScriptField
         {...form.bind('fdo', 'serve')}
         label={t('Server command')}
         placeholder="./server --port 8080"
         hint={t('It runs beside each command, which is then its load.')}
       />
-      <Field
+      <ScriptField
         {...form.bind('fdo', 'ready')}
         label={t('Test that the server answers')}
         placeholder="curl -sf localhost:8080"

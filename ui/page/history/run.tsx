@@ -41,13 +41,20 @@ function Found({ run, transcript }: { run: Run; transcript: Transcript }) {
   return <Output transcript={transcript} title={t('Log')} />;
 }
 
-export function RunDetails({ id }: { id: number }) {
-  const loading = useLoading(() => loadRun(id), String(id));
+/** `id` comes from the address, so it may be anything. */
+async function loadNamed(id: string) {
+  if (!/^[1-9]\d{0,14}$/.test(id))
+    throw new Error(t('There is no run at this address.\nChoose one from All runs.'));
+  return loadRun(Number(id));
+}
+
+export function RunDetails({ id }: { id: string }) {
+  const loading = useLoading(() => loadNamed(id), id);
   const status = loading.value?.run.status;
 
   return (
     <>
-      <Heading title={t('Run {id}', { id })}>
+      <Heading title={loading.value ? t('Run {id}', { id }) : t('History')}>
         {status && <StatusBadge status={status} />}
         {status === 'running' && <button onClick={loading.retry}>{t('Refresh')}</button>}
         <a class="row" href="#history">

@@ -125,5 +125,5 @@ export function HistoryView() {
   const [view, id] = route.value;
 
   if (view !== 'history') return null;
-  return id ? <RunDetails id={Number(id)} /> : <Listing />;
+  return id ? <RunDetails id={id} /> : <Listing />;
 }

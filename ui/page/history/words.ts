@@ -25,4 +25,6 @@ export const t = translator({
   'Run {id}': '第 {id} 次运行',
   'All runs': '全部记录',
   Log: '日志',
+  'There is no run at this address.\nChoose one from All runs.':
+    '此地址没有对应的运行记录。\n请从“全部记录”中选择。',
 });

@@ -1,3 +1,4 @@
+import { useSignal } from '@preact/signals';
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from './api';
 
@@ -34,16 +35,17 @@ export function useLoading<T>(load: () => Promise<T>, subject = '', edition = ''
   return outcome.subject === subject ? { ...outcome, retry } : { retry };
 }
 
-/** Something that a button does, which may take a moment and may fail. */
+/** Something that a button does, which may take a moment and may fail. One runs at a time. */
 export function useAction() {
-  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
+  const state = useSignal<{ busy: boolean; error?: string }>({ busy: false });
   const run = (action: () => Promise<unknown>) => {
-    setState({ busy: true });
+    if (state.peek().busy) return;
+    state.value = { busy: true };
     action().then(
-      () => setState({ busy: false }),
-      (error: unknown) => setState({ busy: false, error: messageOf(error) }),
+      () => (state.value = { busy: false }),
+      (error: unknown) => (state.value = { busy: false, error: messageOf(error) }),
     );
   };
 
-  return { ...state, run };
+  return { ...state.value, run };
 }

@@ -1,6 +1,7 @@
 // The commands that the server runs. It keeps each one's records, so a new page reads them again.
 import { batch, signal } from '@preact/signals';
 import { ApiError, get, post } from './api';
+import { joinWords } from './shell-words';
 
 export type Status = 'running' | 'stopping' | 'done' | 'failed' | 'interrupted';
 
@@ -144,12 +145,29 @@ export async function watchJobs(): Promise<void> {
   }
 }
 
-export async function startJob(...words: string[]): Promise<Job> {
+async function postJob(words: string[]): Promise<Job> {
   const listing = await post<Listing>('jobs', { arguments: words });
   const id = listing.jobs.at(-1)?.id;
 
   take(listing);
   return jobs.value?.find((job) => job.id === id) as Job;
+}
+
+/** By their words, the jobs that the server has yet to confirm. */
+const starting = new Map<string, Promise<Job>>();
+
+/** The job that runs `tunan WORDS` now. */
+export function runningJob(words: string[]): Job | undefined {
+  return jobs.value?.find((job) => job.active && joinWords(job.arguments) === joinWords(words));
+}
+
+/** A command that is on its way to the server already is not sent twice. */
+export function startJob(...words: string[]): Promise<Job> {
+  const key = joinWords(words);
+  const job = starting.get(key) ?? postJob(words).finally(() => starting.delete(key));
+
+  starting.set(key, job);
+  return job;
 }
 
 export function jobsOf(...commands: string[]): Job[] {

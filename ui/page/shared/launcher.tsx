@@ -16,6 +16,8 @@ export function Launcher(props: {
   verb: string;
   /** The last one that it started. */
   job?: Job;
+  /** In place of saving the whole form: saves what it should, and gives the words to run, if any. */
+  prepare?: () => Promise<string[] | undefined>;
   children: ComponentChildren;
 }) {
   const { form, words } = props;
@@ -23,8 +25,10 @@ export function Launcher(props: {
   const blocked = action.busy || props.job?.active;
   const start = async () => {
     await saveDrafts();
-    await form.save();
-    await startJob(...words);
+
+    const chosen = await (props.prepare?.() ?? form.save().then(() => words));
+
+    if (chosen) await startJob(...chosen);
   };
   const submit = () => {
     if (!blocked) action.run(start);
@@ -33,7 +37,7 @@ export function Launcher(props: {
     <button
       type="button"
       class="plain"
-      disabled={!form.changed}
+      disabled={!form.hasChanged()}
       onClick={() => action.run(() => form.save())}
     >
       {t('Save')}

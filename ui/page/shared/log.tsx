@@ -2,12 +2,15 @@ import { Compartment, EditorState, type Range, Text } from '@codemirror/state';
 import { Decoration, EditorView, ViewPlugin } from '@codemirror/view';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { plain, spans } from './ansi';
+import type { ColumnUnit } from './columns';
 import { basics, wording } from './editor';
 
 export interface Place {
   file: string;
   line: number;
   column: number;
+  /** By default, bytes. */
+  unit?: ColumnUnit;
   severity: 'error' | 'warning' | 'note';
   text: string;
 }

@@ -1,19 +1,24 @@
 import './run.css';
 
+import { signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { Icon } from './icon';
 import { Log, type Place } from './log';
-import { shortPath } from './project';
-import type { Spot } from './source';
-import { SourceFile } from './source-file';
+import type { Memory, Spot } from './source';
+import { placeName, SourceFile } from './source-file';
 import type { Transcript } from './transcript';
 import { Alert, Card } from './widgets';
 import { t } from './words';
 
 const MOST_PROBLEMS_LISTED = 200;
 
-function Problems({ all, onOpen }: { all: readonly Place[]; onOpen: (place: Place) => void }) {
+function Problems(props: {
+  all: readonly Place[];
+  memoryOf: (path: string) => Memory;
+  onOpen: (place: Place) => void;
+}) {
+  const { all, memoryOf, onOpen } = props;
   const errorsFirst = ['error', 'warning'].flatMap((kind) =>
     all.filter(({ severity }) => severity === kind),
   );
@@ -26,7 +31,7 @@ function Problems({ all, onOpen }: { all: readonly Place[]; onOpen: (place: Plac
           <button title={place.text} onClick={() => onOpen(place)}>
             <Icon name={place.severity} />
             <span class="grow clip">{place.text}</span>
-            <code>{`${shortPath(place.file)}:${place.line}`}</code>
+            <code>{placeName(place.file, place.line, memoryOf(place.file))}</code>
           </button>
         </li>
       ))}
@@ -51,11 +56,19 @@ export function Output(props: {
     spot: Spot;
     turn: number;
   }>();
-  const open = ({ file, line, column, severity }: Place) =>
+  // A log's places are in the sources as they were compiled.
+  const memories = useMemo(() => new Map<string, Memory>(), [transcript.lines]);
+  const memoryOf = (path: string) => {
+    const memory = memories.get(path) ?? { edits: signal(undefined) };
+
+    memories.set(path, memory);
+    return memory;
+  };
+  const open = ({ file, line, column, unit, severity }: Place) =>
     setOpened({
       of: transcript.lines,
       path: file,
-      spot: { line, column, mark: severity, focus: true },
+      spot: { line, column, unit, mark: severity, focus: true },
       turn: (opened?.turn ?? 0) + 1,
     });
   // The compiler's own errors say more than that the build failed.
@@ -66,7 +79,9 @@ export function Output(props: {
       <Card title={props.title} tools={props.tools} class="grow">
         {props.children}
         {!explained && transcript.errors.map((text) => <Alert key={text} text={text} />)}
-        {transcript.problems.length > 0 && <Problems all={transcript.problems} onOpen={open} />}
+        {transcript.problems.length > 0 && (
+          <Problems all={transcript.problems} memoryOf={memoryOf} onOpen={open} />
+        )}
         <Log label={t('Log')} lines={transcript.lines} onOpen={open} />
       </Card>
       {opened?.of === transcript.lines && (
@@ -74,6 +89,7 @@ export function Output(props: {
           key={opened.turn}
           path={opened.path}
           spot={opened.spot}
+          memory={memoryOf(opened.path)}
           onClose={() => setOpened(undefined)}
         />
       )}

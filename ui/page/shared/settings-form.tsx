@@ -1,5 +1,5 @@
 // What the forms that are saved to tunan.ini share.
-import { useState } from 'preact/hooks';
+import { useSignal } from '@preact/signals';
 import { query } from './api';
 import { useLoading } from './hooks';
 import { endings } from './jobs';
@@ -7,31 +7,53 @@ import { project, saveSettings, type Settings } from './project';
 import { Field } from './widgets';
 import { t } from './words';
 
+/** Picks some keys of tunan.ini. */
+export type Keys = (section: string, key: string) => boolean;
+
+function pick(settings: Settings, which: Keys): Settings {
+  return Object.fromEntries(
+    Object.entries(settings).map(([section, values = {}]) => [
+      section,
+      Object.fromEntries(Object.entries(values).filter(([key]) => which(section, key))),
+    ]),
+  );
+}
+
 /** tunan.ini with the user's changes on top, so that a key which they left alone is never written. */
 export function useSettings() {
-  const [changes, setChanges] = useState<Settings>({});
-  const saved = project.value.settings;
+  const changes = useSignal<Settings>({});
+  const saved = (section: string, key: string) => project.value.settings[section]?.[key] ?? '';
   const get = (section: string, key: string) =>
-    changes[section]?.[key] ?? saved[section]?.[key] ?? '';
-  const set = (section: string, key: string, value: string) =>
-    setChanges((old) => ({ ...old, [section]: { ...old[section], [key]: value } }));
+    changes.value[section]?.[key] ?? saved(section, key);
+  const set = (section: string, key: string, value: string) => {
+    changes.value = { ...changes.value, [section]: { ...changes.value[section], [key]: value } };
+  };
+  const drop = (which: Keys) => {
+    changes.value = pick(changes.value, (section, key) => !which(section, key));
+  };
+  const hasChanged = (which: Keys = () => true) =>
+    Object.entries(pick(changes.value, which)).some(([section, values = {}]) =>
+      Object.keys(values).some((key) => get(section, key).trim() !== saved(section, key)),
+    );
 
   return {
     get,
     set,
-    keys: (section: string) => Object.keys({ ...saved[section], ...changes[section] }),
+    /** Takes back the changes to those keys. */
+    drop,
+    hasChanged,
+    keys: (section: string) =>
+      Object.keys({ ...project.value.settings[section], ...changes.value[section] }),
     bind: (section: string, key: string) => ({
       value: get(section, key),
       onChange: (value: string) => set(section, key, value),
     }),
-    changed: Object.entries(changes).some(([section, values = {}]) =>
-      Object.entries(values).some(
-        ([key, value]) => value?.trim() !== (saved[section]?.[key] ?? ''),
-      ),
-    ),
-    async save(): Promise<void> {
-      if (this.changed) await saveSettings(changes);
-      setChanges((latest) => (latest === changes ? {} : latest));
+    /** The changes that it leaves out stay in the form, and so do those made meanwhile. */
+    async save(which: Keys = () => true): Promise<void> {
+      const sent = pick(changes.value, which);
+
+      if (hasChanged(which)) await saveSettings(sent);
+      drop((section, key) => sent[section]?.[key] === get(section, key));
     },
   };
 }

@@ -6,8 +6,11 @@ import { python } from '@codemirror/legacy-modes/mode/python';
 import { Compartment, EditorState, type Extension } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
+import type { Signal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { ColumnUnit } from './columns';
 import { basics, wording } from './editor';
+import { edits, type Edits, follow, followLine, undoneEdits } from './edits';
 
 const languages = [
   [/\.([ch](c|h|pp|xx|\+\+)?|cuh?|cl|in[cl])$|\/c\+\+\//i, StreamLanguage.define(cpp)],
@@ -16,13 +19,20 @@ const languages = [
   [/\.py$/, StreamLanguage.define(python)],
 ] as const;
 
-/** Where to put the cursor. Each new object scrolls there again. */
+/** Where to put the cursor, in the text as it was before any edits. Each new object scrolls there again. */
 export interface Spot {
   line: number;
   column?: number;
+  unit?: ColumnUnit;
   /** How the line is marked. */
   mark?: 'current' | 'error' | 'warning' | 'note';
   focus?: boolean;
+}
+
+/** What outlasts an editor: the undo history, and where the original text's lines have gone. */
+export interface Memory {
+  state?: EditorState;
+  edits: Signal<Edits | undefined>;
 }
 
 export interface SourceProps {
@@ -33,10 +43,21 @@ export interface SourceProps {
   extension?: Extension;
   /** With it, the text can be edited. */
   onEdit?: (text: string) => void;
+  memory?: Memory;
 }
 
 const changing = new Compartment();
 const marking = new Compartment();
+
+/** CodeMirror would scroll all that is around the editor too. */
+const centring = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  if (y !== 'center') return false;
+
+  const { top, height } = view.lineBlockAt(head);
+
+  view.scrollDOM.scrollTop = top + (height - view.scrollDOM.clientHeight) / 2;
+  return true;
+});
 
 function newState(path: string, text: string): EditorState {
   return EditorState.create({
@@ -48,6 +69,9 @@ function newState(path: string, text: string): EditorState {
       changing.of([]),
       marking.of([]),
       history(),
+      edits,
+      undoneEdits,
+      centring,
       keymap.of(historyKeymap),
       languages.find(([name]) => name.test(path))?.[1] ?? [],
       syntaxHighlighting(classHighlighter),
@@ -57,27 +81,28 @@ function newState(path: string, text: string): EditorState {
 }
 
 function show(view: EditorView, spot: Spot | undefined): void {
-  if (spot === undefined || spot.line < 1 || spot.line > view.state.doc.lines) {
+  const made = view.state.field(edits);
+
+  if (spot === undefined || spot.line < 1 || spot.line > made.original.lines) {
     view.dispatch({ effects: marking.reconfigure([]) });
     return;
   }
 
-  const line = view.state.doc.line(spot.line);
-  const anchor = Math.min(line.from + Math.max((spot.column ?? 1) - 1, 0), line.to);
+  const anchor = follow(made, spot.line, spot.column, spot.unit);
   const marked = Decoration.line({ class: `line-${spot.mark ?? 'note'}` });
-  const mark = EditorView.decorations.compute(['doc'], ({ doc }) =>
-    Decoration.set(spot.line <= doc.lines ? marked.range(doc.line(spot.line).from) : []),
+  const mark = EditorView.decorations.compute([edits], (state) =>
+    Decoration.set(marked.range(state.doc.line(followLine(state.field(edits), spot.line)).from)),
   );
 
   view.dispatch({
     selection: { anchor },
-    effects: [marking.reconfigure(mark), EditorView.scrollIntoView(line.from, { y: 'center' })],
+    effects: [marking.reconfigure(mark), EditorView.scrollIntoView(anchor, { y: 'center' })],
   });
   if (spot.focus) view.focus();
 }
 
 /** Highlighted source. It fills a flex column. */
-export function Source({ path, text, spot, extension, onEdit }: SourceProps) {
+export function Source({ path, text, spot, extension, onEdit, memory }: SourceProps) {
   const words = wording(path);
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(undefined);
@@ -88,7 +113,12 @@ export function Source({ path, text, spot, extension, onEdit }: SourceProps) {
     editor.current = view;
     return () => view.destroy();
   }, []);
-  useLayoutEffect(() => editor.current?.setState(newState(path, text)), [path, text]);
+  useLayoutEffect(() => {
+    const state = memory?.state?.sliceDoc() === text ? memory.state : newState(path, text);
+
+    editor.current?.setState(state);
+    if (memory) memory.edits.value = state.field(edits);
+  }, [path, text]);
   useLayoutEffect(() => {
     editor.current?.dispatch({
       effects: changing.reconfigure([
@@ -96,7 +126,9 @@ export function Source({ path, text, spot, extension, onEdit }: SourceProps) {
         words,
         EditorState.readOnly.of(onEdit === undefined),
         EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) onEdit?.(state.sliceDoc());
+          if (!docChanged) return;
+          if (memory) [memory.state, memory.edits.value] = [state, state.field(edits)];
+          onEdit?.(state.sliceDoc());
         }),
       ]),
     });

@@ -1,5 +1,6 @@
 import './run.css';
 
+import { useEffect, useState } from 'preact/hooks';
 import { bytes, duration } from './format';
 import { useAction } from './hooks';
 import { Icon } from './icon';
@@ -8,38 +9,43 @@ import { language } from './language';
 import type { Step } from './transcript';
 import { t } from './words';
 
-// Titles come from the commands, in English. One that is not here stays so.
-const chineseTitles: [RegExp, string][] = [
-  [/^Building$/, '构建'],
-  [/^Building baseline$/, '构建基线版本'],
-  [/^Building with instrumentation$/, '构建插桩版本'],
-  [/^Building (.*)/, '构建 $1'],
-  [/^Configuring with (.*)/, '使用 $1 配置'],
-  [/^Running the baseline$/, '运行基线版本'],
-  [/^Sampling the training$/, '采样训练负载'],
-  [/^Training the instrumented build$/, '训练插桩版本'],
-  [/^Fitting the samples .*/, '将样本拟合到 GCC 控制流图'],
-  [/^Timing the candidates in turn$/, '轮流为各候选版本计时'],
-  [/^Timing (.*) against the baseline$/, '$1 与基线版本对比计时'],
-  [/^Compiling .* on (.*)/, '在 $1 上编译辅助程序'],
-  [/^Sending (\d+) files? to (.*)/, '向 $2 发送 $1 个文件'],
-  [/^Connecting to (\d+) hosts?$/, '连接 $1 台主机'],
-  [/^Installing (.*) on (.*)/, '在 $2 上安装 $1'],
-  [/^Verifying (.*) on (.*)/, '在 $2 上校验 $1'],
-  [/^Verifying (.*)/, '校验 $1'],
-  [/^Downloading (.*)/, '下载 $1'],
-  [/^Reading (.*)/, '读取 $1'],
-  [/^Testing (.*)/, '测试 $1'],
-  [/^Packing (.*) for (.*)/, '为 $2 打包 $1'],
-  [/^Choosing the packages of (.*)/, '解析 $1 的软件包'],
-  [/^Getting (.*) with (.*)/, '使用 $2 获取 $1'],
-];
+const CLEAN_UP_MILLISECONDS = 3000;
 
-function titleOf({ text }: Step): string {
-  const found =
-    language.value === 'en' ? undefined : chineseTitles.find(([form]) => form.test(text));
+const chineseNames: Partial<Record<string, string>> = {
+  agents: '准备辅助程序',
+  build: '构建',
+  check: '检查',
+  compile: '编译',
+  conda: '获取软件包',
+  configure: '配置',
+  connect: '连接',
+  deploy: '部署',
+  download: '下载',
+  explain: '分析耗时',
+  final: '计时',
+  fit: '拟合样本',
+  heats: '轮流计时',
+  install: '安装',
+  key: '生成密钥',
+  observe: '试运行',
+  pack: '打包',
+  run: '运行',
+  sample: '采样',
+  send: '发送文件',
+  sign: '签名',
+  'smoke-test': '测试',
+  snapshot: '复制项目',
+  solve: '解析软件包',
+  train: '训练',
+  'vendor-sign': '签名',
+  verify: '校验',
+};
 
-  return found ? text.replace(...found) : text;
+/** A title is in the server's language. If only the page is Chinese, the step's name leads it. */
+function titleOf({ name, text }: Step): string {
+  const lead = language.value === 'en' || /\p{Script=Han}/u.test(text) ? '' : chineseNames[name];
+
+  return lead ? `${lead}：${text}` : text;
 }
 
 function Progress({ step }: { step: Step }) {
@@ -80,13 +86,28 @@ export function Steps({ steps, live }: { steps: readonly Step[]; live: boolean }
   );
 }
 
+/** A job gets some time to clean up before the button offers to kill it. */
 export function CancelButton({ job }: { job: Job }) {
   const action = useAction();
+  const [overdue, setOverdue] = useState<Job>();
+  const stopping = job.status.value === 'stopping';
+  const waits = stopping && overdue !== job;
 
+  useEffect(() => {
+    const timer = stopping ? setTimeout(setOverdue, CLEAN_UP_MILLISECONDS, job) : undefined;
+
+    return () => clearTimeout(timer);
+  }, [job, stopping]);
   return job.active ? (
-    <button type="button" title={action.error} onClick={() => action.run(() => job.cancel())}>
+    <button
+      type="button"
+      data-once
+      title={action.error}
+      aria-disabled={waits}
+      onClick={() => waits || action.run(() => job.cancel())}
+    >
       <Icon name="stop" />
-      {job.status.value === 'stopping' ? t('Kill it') : t('Cancel')}
+      {stopping && !waits ? t('Kill it') : t('Cancel')}
     </button>
   ) : null;
 }

@@ -1,4 +1,6 @@
 // A command's events, as docs/architecture.md lists them, folded into what the views show.
+import { plain } from './ansi';
+import { caretColumn } from './columns';
 import type { Job } from './jobs';
 import type { LogLine, Place } from './log';
 import { t } from './words';
@@ -63,7 +65,18 @@ export class Transcript {
         break;
       default:
         this.#print(event.text, event.event === 'output' ? undefined : event.event);
+        this.#learnUnit(event.text);
     }
+  }
+
+  /**
+   * GCC counts columns as a terminal does since version 11, and other compilers count bytes. The
+   * caret below the quoted line tells which this is.
+   */
+  #learnUnit(line: string): void {
+    const place = this.lines.at(-3)?.place;
+
+    if (place && caretColumn(plain(line)) === place.column) place.unit = 'display';
   }
 
   /** Of a line that was redrawn after a carriage return, the last state stays. */

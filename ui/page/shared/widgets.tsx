@@ -139,7 +139,7 @@ export function CommandLine({ words }: { words: readonly string[] }) {
   );
 }
 
-interface FieldProps {
+export interface FieldProps {
   label: string;
   value: string;
   onChange: (value: string) => void;
@@ -148,10 +148,20 @@ interface FieldProps {
   /** It is one of these `[value, text]`, or whatever it is already. */
   choices?: readonly (readonly [string, string])[];
   suggestions?: readonly string[];
+  /** With it, the field takes several lines, and is at least this high. */
   rows?: number;
   required?: boolean;
   /** A regular expression for the whole value. */
   pattern?: string;
+}
+
+const MOST_ROWS = 8;
+
+/** A text area that looks like a field of one line acts like one. Shift+Enter begins a line. */
+function submitOnEnter(event: TargetedKeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
 }
 
 function Control({ id, ...props }: FieldProps & { id: string }) {
@@ -177,7 +187,14 @@ function Control({ id, ...props }: FieldProps & { id: string }) {
         {!choices.some(([choice]) => choice === value) && <option>{value}</option>}
       </select>
     );
-  if (props.rows !== undefined) return <textarea {...typed} rows={props.rows} />;
+  if (props.rows !== undefined)
+    return (
+      <textarea
+        {...typed}
+        rows={Math.min(Math.max(props.rows, value.split('\n').length), MOST_ROWS)}
+        onKeyDown={props.rows === 1 ? submitOnEnter : undefined}
+      />
+    );
   return <input {...typed} pattern={props.pattern} list={props.suggestions && `${id}-list`} />;
 }
 
@@ -254,26 +271,33 @@ export function Dialog(
     title: string;
     confirm: string;
     dangerous?: boolean;
+    /** A second answer, besides cancelling. */
+    other?: { text: string; onChoose: () => void };
     onConfirm: () => void;
     onClose: () => void;
   },
 ) {
   const dialog = useRef<HTMLDialogElement>(null);
-  const confirm = () => {
-    props.onConfirm();
+  const closing = (answer: () => void) => () => {
+    answer();
     dialog.current?.close();
   };
 
   useEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label={props.title} onClose={props.onClose}>
-      <Form class="stack" onSubmit={confirm}>
+      <Form class="stack" onSubmit={closing(props.onConfirm)}>
         <h2>{props.title}</h2>
         {props.children}
         <div class="row end">
           <button type="button" onClick={() => dialog.current?.close()}>
             {t('Cancel')}
           </button>
+          {props.other && (
+            <button type="button" onClick={closing(props.other.onChoose)}>
+              {props.other.text}
+            </button>
+          )}
           <button class={props.dangerous ? 'danger' : 'primary'}>{props.confirm}</button>
         </div>
       </Form>

@@ -41,4 +41,11 @@ export const t = translator({
   replace: '替换',
   'replace all': '全部替换',
   close: '关闭',
+  'This field takes one line, and you pasted several.': '此输入框只接受一行，而粘贴的内容有多行。',
+  'This file is not UTF-8, so some of its characters show as �.\nTo edit it here, convert it with iconv.':
+    '此文件不是 UTF-8 编码，部分字符显示为 �。\n如需在此编辑，请先用 iconv 转换编码。',
+  'This file is not UTF-8, and is shown as GBK.\nTo edit it here, convert it: iconv -f GB18030 -t UTF-8 {file}':
+    '此文件不是 UTF-8 编码，已按 GBK 显示。\n如需在此编辑，请先转换编码：iconv -f GB18030 -t UTF-8 {file}',
+  'Several files are named {name}: {files}\nBuild with -g, and the linker says which.':
+    '有多个文件名为 {name}：{files}\n使用 -g 构建后，链接器会指明是哪一个。',
 });

@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../shared/api';
-import { jobsOf, startJob } from '../shared/jobs';
+import { runningJob, startJob } from '../shared/jobs';
 import { CommandLine, Dialog } from '../shared/widgets';
 
 export const TOOLCHAIN_COMMANDS = ['install', 'verify', 'use', 'remove', 'host'];
@@ -15,7 +15,8 @@ export const refusal = signal<string | undefined>(undefined);
 
 export function run(words: string[]): void {
   refusal.value = undefined;
-  startJob(...words).catch((error: unknown) => (refusal.value = messageOf(error)));
+  if (runningJob(words) === undefined)
+    startJob(...words).catch((error: unknown) => (refusal.value = messageOf(error)));
 }
 
 /** A button that runs `tunan WORDS`. With a `warning`, it asks first. */
@@ -28,19 +29,18 @@ export function Action(props: {
 }) {
   const { words, text, warning } = props;
   const [asking, setAsking] = useState(false);
-  const running = jobsOf(...TOOLCHAIN_COMMANDS).some(
-    (job) => job.active && job.arguments.join('\0') === words.join('\0'),
-  );
+  const running = runningJob(words) !== undefined;
   const show = () => (preview.value = words);
   const act = () => {
     if (warning !== undefined) setAsking(true);
-    else if (!running) run(words);
+    else run(words);
   };
 
   return (
     <>
       <button
         class={props.class ?? 'plain'}
+        data-once
         aria-disabled={running}
         onPointerEnter={show}
         onFocus={show}
