@@ -163,7 +163,7 @@ static void append_facts(GString *page, const TnFdoReport *report)
         append(page, "<dt>%s<dd>", _("Not compared"));
         append(page, _("%s, which varies\n"), *name);
     }
-    append(page, "<dt>%s<dd>%s</dl>\n", _("Profile"), report->profile ?: _("none"));
+    append(page, "<dt>%s<dd>%s</dl>\n", C_("report", "Profile"), report->profile ?: _("none"));
 }
 
 char *tn_fdo_report_html(const TnFdoReport *report)

@@ -243,7 +243,7 @@ char *tn_document_embed(json_t *document, char **policy, GError **error)
 const char *tn_document_language(void)
 {
     /* Translators: this language's tag in HTML, such as "zh-CN". */
-    return _("en");
+    return C_("HTML", "en");
 }
 
 char *tn_document_html(json_t *document, const char *title, GError **error)
