@@ -33,6 +33,24 @@ static int take_character(const char **text)
     return g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
 }
 
+const char *tn_language(void)
+{
+    /* Translators: the name of this catalogue, such as zh_CN. */
+    return _("en");
+}
+
+void tn_language_adopt(const char *language, const char *locale)
+{
+    const char *locales[] = {locale, "C.UTF-8", "en_US.UTF-8", "C"};
+
+    g_setenv("LANGUAGE", language, TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(locales); i++) {
+        (void)setlocale(LC_CTYPE, locales[i]);
+        if (setlocale(LC_MESSAGES, locales[i]) != NULL && g_str_equal(tn_language(), language))
+            return;
+    }
+}
+
 int tn_text_width(const char *text)
 {
     int width = 0;

@@ -15,6 +15,24 @@
  * numbers in files and JSON must not follow it. Each program calls this first. */
 void tn_language_init(void);
 
+/* The language that messages come out in: "zh_CN", or "en". */
+const char *tn_language(void);
+
+/* Makes that LANGUAGE, for a helper on another machine. gettext needs some locale for it, so LOCALE
+ * is tried and then the common ones. With none of them, the language is "en". */
+void tn_language_adopt(const char *language, const char *locale);
+
+/* What follows a label, and what parts clauses: ": " and ", " in English. */
+static inline const char *tn_colon(void)
+{
+    return C_("after a label", ": ");
+}
+
+static inline const char *tn_comma(void)
+{
+    return C_("between clauses", ", ");
+}
+
 /* The columns that TEXT takes on a terminal. */
 int tn_text_width(const char *text);
 

@@ -182,24 +182,25 @@ static void format_heading(const json_t *buffer, const char *indent, GString *te
     const json_t *total = json_object_get(buffer, "total");
     bool whole = json_is_integer(total) && json_integer_value(total) == length;
 
-    g_string_append_printf(text, "%s%s: %s[%s%" JSON_INTEGER_FORMAT, indent,
+    g_string_append_printf(text, "%s%s: %s", indent,
                            json_string_value(json_object_get(buffer, "name")),
-                           json_string_value(json_object_get(buffer, "type")),
-                           whole ? "" : "first ", length);
-    if (!whole && json_is_integer(total))
-        g_string_append_printf(text, " of %" JSON_INTEGER_FORMAT, json_integer_value(total));
-    g_string_append_c(text, ']');
+                           json_string_value(json_object_get(buffer, "type")));
+    if (whole)
+        g_string_append_printf(text, "[%lld]", length);
+    else if (json_is_integer(total))
+        g_string_append_printf(text, _("[first %lld of %lld]"), length, json_integer_value(total));
+    else
+        g_string_append_printf(text, _("[first %lld]"), length);
     if (!whole && length == 0)
-        g_string_append(text, ", cannot be read: it may have been freed");
+        g_string_append(text, _(", cannot be read: it may have been freed"));
     else if (json_integer_value(changed) > 0)
-        g_string_append_printf(text, ", %" JSON_INTEGER_FORMAT " changed",
-                               json_integer_value(changed));
+        g_string_append_printf(text, _(", %lld changed"), json_integer_value(changed));
     else if (json_is_integer(changed))
-        g_string_append(text, ", unchanged");
+        g_string_append(text, _(", unchanged"));
     if (sampled && length > 0 && json_is_integer(changed))
-        g_string_append(text, " since the launch's first stop");
+        g_string_append(text, _(" since the launch's first stop"));
     if (compared > 0 && compared < length)
-        g_string_append_printf(text, ", of the %" JSON_INTEGER_FORMAT " read then", compared);
+        g_string_append_printf(text, _(", of the %lld read then"), compared);
 }
 
 void tn_buffer_format(const json_t *buffer, const char *indent, GString *text)

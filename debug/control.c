@@ -30,7 +30,9 @@ const TnQuestion tn_question_resume = {"resume", ask_to_resume};
 bool tn_session_resume(TnSession *session, const TnRanks *ranks, TnResume how, GError **error)
 {
     if (session->is_core)
-        return tn_fail(error, "a core dump cannot run");
+        return tn_fail(
+            error,
+            "a core dump cannot run\nIt can only be examined, as with `backtrace` and `print`.");
 
     g_autoptr(GPtrArray) replies =
         tn_survey(session, ranks, &tn_question_resume, json_integer(how), error);
@@ -128,7 +130,8 @@ static bool set_on_data(TnSession *session, TnBreakpoint *breakpoint, GError **e
     g_autoptr(TnRanks) stopped = tn_session_ranks(session, breakpoint->ranks, TN_DEBUGGEE_STOPPED);
 
     if (tn_ranks_first(stopped) < 0)
-        return tn_fail(error, "a watchpoint needs a stopped process");
+        return tn_fail(
+            error, "a watchpoint needs a stopped process\n`interrupt` stops one that is running.");
     TN_RANKS_FOREACH(rank, stopped) {
         TnDebuggee *debuggee = tn_session_debuggee(session, rank);
 
@@ -159,7 +162,7 @@ bool tn_session_remove_breakpoint(TnSession *session, int id, GError **error)
     bool removed = true;
 
     if (breakpoint == NULL)
-        return tn_fail(error, "there is no breakpoint %d", id);
+        return tn_fail(error, "there is no breakpoint %d\n`breakpoints` lists them.", id);
     /* Every backend has to forget it, even after one has failed. */
     for (guint i = 0; i < session->backends->len; i++) {
         TnBackend *backend = session->backends->pdata[i];

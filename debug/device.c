@@ -59,7 +59,7 @@ void tn_kernel_aim(TnKernel *kernel, const int global[3])
     }
 }
 
-char *tn_kernel_describe_focus(const TnKernel *kernel)
+char *tn_kernel_describe_item(const TnKernel *kernel)
 {
     int global[3];
 
@@ -68,11 +68,16 @@ char *tn_kernel_describe_focus(const TnKernel *kernel)
     g_autofree char *group = tn_coordinates_format(kernel->group);
     g_autofree char *item =
         tn_coordinates_format(kernel->api == TN_DEVICE_CUDA ? kernel->item : global);
-    const char *name = kernel->name != NULL ? kernel->name : "??";
 
-    return kernel->api == TN_DEVICE_CUDA
-        ? g_strdup_printf("kernel %s, block %s, thread %s", name, group, item)
-        : g_strdup_printf("kernel %s, work-item %s", name, item);
+    return kernel->api == TN_DEVICE_CUDA ? g_strdup_printf(_("block %s, thread %s"), group, item)
+                                         : g_strdup_printf(_("work-item %s"), item);
+}
+
+char *tn_kernel_describe_focus(const TnKernel *kernel)
+{
+    g_autofree char *item = tn_kernel_describe_item(kernel);
+
+    return g_strdup_printf(_("kernel %s, %s"), kernel->name ?: "??", item);
 }
 
 bool tn_kernel_check_focus(const TnKernel *kernel, GError **error)
@@ -84,9 +89,11 @@ bool tn_kernel_check_focus(const TnKernel *kernel, GError **error)
     for (int i = 0; i < 3 && kernel->groups[i] > 0; i++) {
         if (kernel->group[i] < 0 || kernel->group[i] >= kernel->groups[i] || kernel->item[i] < 0
             || kernel->item[i] >= kernel->group_size[i])
-            return tn_fail(error, "%s has no such %s\nIt has %s %s of %s, counted from 0.",
-                           kernel->name, cuda ? "thread" : "work-item", groups,
-                           cuda ? "blocks" : "work-groups", size);
+            return tn_fail(
+                error,
+                cuda ? N_("%s has no such thread\nIt has %s blocks of %s, counted from 0.")
+                     : N_("%s has no such work-item\nIt has %s work-groups of %s, counted from 0."),
+                kernel->name, groups, size);
     }
     return true;
 }

@@ -29,7 +29,7 @@ typedef struct {
     int count;
     char *file; /* may be NULL */
     int line;
-    char *state; /* such as "at a barrier"; may be NULL */
+    char *state; /* such as "at a barrier", untranslated; may be NULL */
 } TnItemRange;
 
 typedef enum {
@@ -78,6 +78,9 @@ TnKernel *tn_kernel_copy(const TnKernel *kernel);
 
 /* "kernel scale, block (2,0,0), thread (5,0,0)", or "kernel scale, work-item (69,0,0)". */
 char *tn_kernel_describe_focus(const TnKernel *kernel);
+
+/* The same without the kernel. */
+char *tn_kernel_describe_item(const TnKernel *kernel);
 
 /* Reads "5", "5,1" or "(5, 1, 0)". Dimensions that are left out are 0. */
 bool tn_coordinates_parse(const char *text, int coordinates[3], GError **error);

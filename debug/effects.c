@@ -1,7 +1,11 @@
 #include "debug/effects.h"
 
 #define QUOTED "\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
-#define WAY_OUT "\nWhat is evaluated at every stop may only look. Run it once in the console."
+
+static const char *way_out(void)
+{
+    return _("What is evaluated at every stop may only read. Run it once in the console.");
+}
 
 /* Whether SUSPECT matches anywhere but in quotes and in what is INNOCENT. */
 static bool has(const char *expression, const char *suspect, const char *innocent)
@@ -17,7 +21,8 @@ bool tn_check_no_assignment(const char *expression, bool is_fortran, GError **er
     bool assigns = is_fortran ? has(expression, "=", "[=!<>/]=")
                               : has(expression, "=|\\+\\+|--|<<=|>>=|^\\s*del\\s", "[=!<>]=");
 
-    return !assigns || tn_fail_as(error, TN_ERROR_USAGE, "it would change the program" WAY_OUT);
+    return !assigns
+        || tn_fail_as(error, TN_ERROR_USAGE, "it would change the program\n%s", way_out());
 }
 
 bool tn_check_no_call(const char *expression, GError **error)
@@ -30,5 +35,5 @@ bool tn_check_no_call(const char *expression, GError **error)
 bool tn_refuse_call(GError **error)
 {
     return tn_fail_as(error, TN_ERROR_USAGE,
-                      "it calls a function, which could change the program" WAY_OUT);
+                      "it calls a function, which could change the program\n%s", way_out());
 }

@@ -1,5 +1,6 @@
 #include "debug/findings.h"
 
+#include "base/language.h"
 #include "debug/frame.h"
 
 #include <string.h>
@@ -25,8 +26,9 @@ static char *headline(const json_t *finding)
         ? g_strdup_printf("%s:%d: ", text_of(finding, "file"), number_of(finding, "line"))
         : g_strdup("");
 
-    return g_strconcat(place, text_of(finding, "severity"), ": ", text_of(finding, "message"),
-                       NULL);
+    return g_strdup_printf(strcmp(text_of(finding, "severity"), "error") == 0 ? _("%serror: %s")
+                                                                              : _("%swarning: %s"),
+                           place, text_of(finding, "message"));
 }
 
 static json_t *finding_to_json(const TnFinding *finding)
@@ -72,22 +74,27 @@ static void count_repeat(json_t *finding, int rank)
     json_object_set_new(finding, "count", json_integer(number_of(finding, "count") + 1));
 }
 
-static void append_count(GString *text, const json_t *amount, const char *key)
+static char *group_digits(json_int_t number)
 {
-    json_int_t number = json_integer_value(json_object_get(amount, key));
-    gsize start = text->len;
+    GString *text = g_string_new(NULL);
 
-    g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, number);
-    for (gsize end = text->len; end > start + 3; end -= 3)
+    g_string_printf(text, "%lld", number);
+    for (gsize end = text->len; end > 3; end -= 3)
         g_string_insert_c(text, (gssize)end - 3, ',');
-    g_string_append_printf(text, " %.*s", (int)strlen(key) - (number == 1), key);
+    return g_string_free(text, FALSE);
 }
 
 /* "12,288 bytes in 1 block" */
-static void append_amount(GString *text, const json_t *amount)
+static char *describe_amount(const json_t *amount)
 {
-    append_count(text, amount, "bytes");
-    append_count(g_string_append(text, " in "), amount, "blocks");
+    json_int_t bytes = json_integer_value(json_object_get(amount, "bytes"));
+    json_int_t blocks = json_integer_value(json_object_get(amount, "blocks"));
+    g_autofree char *byte_digits = group_digits(bytes);
+    g_autofree char *block_digits = group_digits(blocks);
+    g_autofree char *size = g_strdup_printf(ngettext("%s byte", "%s bytes", bytes), byte_digits);
+
+    return g_strdup_printf(ngettext("%s in %s block", "%s in %s blocks", blocks), size,
+                           block_digits);
 }
 
 static void add_to(json_t *total, const char *key, gint64 more)
@@ -98,7 +105,6 @@ static void add_to(json_t *total, const char *key, gint64 more)
 
 static void count_leak(json_t *leak, const TnFinding *finding)
 {
-    g_autoptr(GString) message = g_string_new("Leaked ");
     g_autoptr(json_t) fresh = json_pack("{sI sI}", "bytes", (json_int_t)finding->bytes, "blocks",
                                         (json_int_t)finding->blocks);
 
@@ -118,8 +124,10 @@ static void count_leak(json_t *leak, const TnFinding *finding)
     count_repeat(known ?: fresh, finding->rank);
     add_to(leak, "bytes", finding->bytes);
     add_to(leak, "blocks", finding->blocks);
-    append_amount(message, leak);
-    json_object_set_new(leak, "message", json_string(message->str));
+
+    g_autofree char *total = describe_amount(leak);
+
+    json_object_set_new(leak, "message", json_sprintf(_("Leaked %s"), total));
 }
 
 void tn_findings_add(json_t *findings, TnFinding *taken, TnEvents *events)
@@ -166,7 +174,7 @@ static void append_repeats(GString *text, const json_t *entry)
     int ranks = count_ranks(entry);
 
     if (number_of(entry, "count") > ranks)
-        g_string_append_printf(text, ranks > 1 ? " (%d times in all)" : " (%d times)",
+        g_string_append_printf(text, ranks > 1 ? _(" (%d times in all)") : _(" (%d times)"),
                                number_of(entry, "count"));
 }
 
@@ -176,16 +184,17 @@ static void format_amounts(const json_t *amounts, bool with_ranks, GString *text
 
     for (size_t i = 0; i < MIN(size, AMOUNTS_SHOWN); i++) {
         const json_t *amount = json_array_get(amounts, i);
+        g_autofree char *described = describe_amount(amount);
+        bool is_each = count_ranks(amount) > 1 && number_of(amount, "count") == count_ranks(amount);
 
         append_ranks(g_string_append(text, "  "), amount, with_ranks);
-        append_amount(text, amount);
-        if (count_ranks(amount) > 1 && number_of(amount, "count") == count_ranks(amount))
-            g_string_append(text, " each");
+        g_string_append_printf(text, is_each ? _("%s each") : "%s", described);
         append_repeats(text, amount);
         g_string_append_c(text, '\n');
     }
     if (size > AMOUNTS_SHOWN)
-        g_string_append_printf(text, "  and %zu more, which --json lists\n", size - AMOUNTS_SHOWN);
+        g_string_append_printf(text, _("  and %zu more, which --json lists\n"),
+                               size - AMOUNTS_SHOWN);
 }
 
 void tn_findings_format(const json_t *findings, bool with_ranks, GString *text)

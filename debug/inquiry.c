@@ -5,18 +5,22 @@
 
 void tn_session_refuse(const char *request, GError **error)
 {
-    static const char *const deeds[][2] = {
-        {"assign", "set variables"},      {"registers", "show registers"},
-        {"read_memory", "read memory"},   {"disassemble", "disassemble"},
-        {"command", "take that command"}, {"kernels", "see kernels"},
-        {"array", "read arrays"},         {"items", "list a kernel's threads"},
-        {"focus", "see kernels"},
+    static const char *const refusals[][2] = {
+        {"assign", N_("this target's debugger cannot set variables")},
+        {"registers", N_("this target's debugger cannot show registers")},
+        {"read_memory", N_("this target's debugger cannot read memory")},
+        {"disassemble", N_("this target's debugger cannot disassemble")},
+        {"command", N_("this target's debugger cannot take that command")},
+        {"kernels", N_("this target's debugger cannot see kernels")},
+        {"array", N_("this target's debugger cannot read arrays")},
+        {"items", N_("this target's debugger cannot list a kernel's threads")},
+        {"focus", N_("this target's debugger cannot see kernels")},
     };
-    const char *deed = "show that";
+    const char *refusal = N_("this target's debugger cannot show that");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(deeds); i++)
-        deed = strcmp(deeds[i][0], request) == 0 ? deeds[i][1] : deed;
-    tn_fail(error, "this target's debugger cannot %s", deed);
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        refusal = strcmp(refusals[i][0], request) == 0 ? refusals[i][1] : refusal;
+    tn_fail(error, "%s", _(refusal));
 }
 
 GPtrArray *tn_session_scopes(TnSession *session, TnPlace place)

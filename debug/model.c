@@ -1,4 +1,5 @@
 #include "debug/model.h"
+#include "base/language.h"
 
 #include <signal.h>
 #include <string.h>
@@ -46,13 +47,22 @@ bool tn_signal_is_crash(const char *name)
 const char *tn_stop_reason_name(TnStopReason reason)
 {
     static const char *const names[] = {
-        [TN_STOP_ENTRY] = "entry",           [TN_STOP_BREAKPOINT] = "breakpoint",
-        [TN_STOP_WATCHPOINT] = "watchpoint", [TN_STOP_STEP] = "step",
-        [TN_STOP_INTERRUPT] = "interrupt",   [TN_STOP_SIGNAL] = "signal",
-        [TN_STOP_CRASH] = "crash",           [TN_STOP_FINDING] = "finding",
+        [TN_STOP_ENTRY] = NC_("stop", "entry"),
+        [TN_STOP_BREAKPOINT] = NC_("stop", "breakpoint"),
+        [TN_STOP_WATCHPOINT] = NC_("stop", "watchpoint"),
+        [TN_STOP_STEP] = NC_("stop", "step"),
+        [TN_STOP_INTERRUPT] = NC_("stop", "interrupt"),
+        [TN_STOP_SIGNAL] = NC_("stop", "signal"),
+        [TN_STOP_CRASH] = NC_("stop", "crash"),
+        [TN_STOP_FINDING] = NC_("stop", "finding"),
     };
 
     return names[reason];
+}
+
+const char *tn_stop_reason_translate(const char *name)
+{
+    return g_dpgettext2(NULL, "stop", name);
 }
 
 TnScope *tn_scope_new(const char *name, const char *title, bool expensive)
@@ -91,9 +101,10 @@ char *tn_frame_describe(const TnFrame *frame)
     g_autofree char *library = frame->library != NULL ? g_path_get_basename(frame->library) : NULL;
 
     if (frame->file != NULL)
-        return g_strdup_printf("%s at %s:%d", frame->function, frame->file, frame->line);
+        return g_strdup_printf(C_("a frame", "%s at %s:%d"), frame->function, frame->file,
+                               frame->line);
     if (library != NULL)
-        return g_strdup_printf("%s in %s", frame->function, library);
+        return g_strdup_printf(C_("a frame", "%s in %s"), frame->function, library);
     return g_strdup(frame->function);
 }
 

@@ -124,7 +124,11 @@ typedef struct {
     TnKernel *kernel; /* with the item that stopped in focus; NULL on the host */
 } TnStop;
 
+/* A fixed word, for JSON. */
 const char *tn_stop_reason_name(TnStopReason reason);
+
+/* Such a word, or one of a report's further reasons, in the user's language. */
+const char *tn_stop_reason_translate(const char *name);
 
 /* Between "SIGSEGV" and its number here: 0 and NULL for what is not a common signal. */
 int tn_signal_number(const char *name);

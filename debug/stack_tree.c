@@ -1,4 +1,5 @@
 #include "debug/stack_tree.h"
+#include "base/language.h"
 
 #include <string.h>
 
@@ -83,13 +84,14 @@ static void format_line(const TnStackTree *node, bool with_ranks, const char *le
     g_autofree char *frame = tn_frame_describe(node->frame);
 
     if (node->frame->cut)
-        g_string_append(text, "... outer frames are left out: `backtrace -N` shows the last N\n");
+        g_string_append(text,
+                        _("... outer frames are left out: `backtrace -N` shows the last N\n"));
     g_string_append(text, lead);
     if (with_ranks)
         g_string_append_printf(text, "[%s] ", ranks);
     g_string_append(text, frame);
     if (node->threads > tn_ranks_count(node->ranks))
-        g_string_append_printf(text, " (%d threads)", node->threads);
+        g_string_append_printf(text, _(" (%d threads)"), node->threads);
     g_string_append_c(text, '\n');
 }
 

@@ -38,7 +38,7 @@ static GPtrArray *read_replies(TnFold *fold)
 
         *reply = (TnReply){tn_ranks_copy(folded->ranks), json_incref(json_array_get(read, 0))};
         if (reply->answer == NULL)
-            reply->refusal = g_strdup(json_string_value(read) ?: "its answer is garbled");
+            reply->refusal = g_strdup(json_string_value(read) ?: _("its answer is garbled"));
         g_ptr_array_add(replies, reply);
     }
     return replies;

@@ -1,6 +1,7 @@
 #include "debug/array/array.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -24,10 +25,9 @@ bool tn_array_narrow(TnArray *array, int dimension, gint64 first, guint64 count,
     guint64 skipped = (guint64)first - (guint64)its->lower;
 
     if (first < its->lower || skipped > its->count || count > its->count - skipped)
-        return tn_fail_as(error, TN_ERROR_USAGE,
-                          "the indices of dimension %d run from %" G_GINT64_FORMAT
-                          " to %" G_GINT64_FORMAT,
-                          dimension + 1, its->lower, its->lower + (gint64)its->count - 1);
+        return tn_fail_as(error, TN_ERROR_USAGE, "the indices of dimension %d run from %jd to %jd",
+                          dimension + 1, (intmax_t)its->lower,
+                          (intmax_t)(its->lower + (gint64)its->count - 1));
     array->address += skipped * (guint64)its->stride;
     *its = (TnDimension){first, count, its->stride};
     return true;

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-static const struct {
-    const char *key, *one, *many;
-} oddities[] = {{"nan", "NaN", "NaNs"}, {"infinity", "infinity", "infinities"}};
+static const char *const oddities[] = {"nan", "infinity"};
 
 static bool add_extreme(TnSession *session, TnPlace place, const TnArray *array, const char *key,
                         guint64 at, json_t *answer, GError **error)
@@ -67,27 +65,39 @@ static json_int_t count_of(const json_t *object)
     return json_integer_value(json_object_get(object, "count"));
 }
 
-static void append_count(GString *text, json_int_t count, const char *one, const char *many)
+static void append_elements(GString *text, json_int_t count)
 {
-    g_string_append_printf(text, "%" JSON_INTEGER_FORMAT " %s", count, count == 1 ? one : many);
+    g_string_append_printf(text, ngettext("%lld element", "%lld elements", count), count);
+}
+
+static void append_oddity_count(GString *text, const char *key, json_int_t count)
+{
+    g_string_append_printf(text,
+                           strcmp(key, "nan") == 0
+                               ? ngettext("; %lld NaN", "; %lld NaNs", count)
+                               : ngettext("; %lld infinity", "; %lld infinities", count),
+                           count);
 }
 
 /* RANK is negative where it goes without saying. A lone number has no subscript. */
 static void append_place(GString *text, const json_t *element, int rank)
 {
-    const char *subscript = json_string_value(json_object_get(element, "at"));
+    const char *subscript = json_string_value(json_object_get(element, "at")) ?: "";
 
-    if (rank >= 0)
-        g_string_append_printf(text, " on rank %d", rank);
-    if (subscript != NULL && *subscript != '\0')
-        g_string_append_printf(text, " at %s", subscript);
+    if (rank >= 0 && *subscript != '\0')
+        g_string_append_printf(text, _(" on rank %d at %s"), rank, subscript);
+    else if (rank >= 0)
+        g_string_append_printf(text, _(" on rank %d"), rank);
+    else if (*subscript != '\0')
+        g_string_append_printf(text, _(" at %s"), subscript);
 }
 
 static void append_extreme(GString *text, const json_t *answer, const char *key, int rank)
 {
     const json_t *extreme = json_object_get(answer, key);
 
-    g_string_append_printf(text, ", %s %s", key,
+    g_string_append_printf(text,
+                           strcmp(key, "minimum") == 0 ? _(", minimum %s") : _(", maximum %s"),
                            json_string_value(json_object_get(extreme, "text")));
     append_place(text, extreme, rank);
 }
@@ -96,20 +106,19 @@ char *tn_summary_describe(const json_t *answer)
 {
     GString *text = g_string_new(json_string_value(json_object_get(answer, "shape")));
 
-    append_count(g_string_append(text, ": "), count_of(answer), "element", "elements");
+    append_elements(g_string_append(text, tn_colon()), count_of(answer));
     if (json_object_get(answer, "mean") != NULL) {
         append_extreme(text, answer, "minimum", -1);
         append_extreme(text, answer, "maximum", -1);
-        g_string_append_printf(text, ", mean %.10g",
+        g_string_append_printf(text, _(", mean %.10g"),
                                json_real_value(json_object_get(answer, "mean")));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++) {
-        const json_t *oddity = json_object_get(answer, oddities[i].key);
+        const json_t *oddity = json_object_get(answer, oddities[i]);
 
-        append_count(g_string_append(text, "; "), count_of(oddity), oddities[i].one,
-                     oddities[i].many);
+        append_oddity_count(text, oddities[i], count_of(oddity));
         if (count_of(oddity) > 1)
-            g_string_append(text, ", the first");
+            g_string_append(text, _(", the first"));
         append_place(text, oddity, -1);
     }
     return g_string_free(text, FALSE);
@@ -146,7 +155,7 @@ static void append_finite(GString *text, const GPtrArray *replies)
         return;
     append_extreme(text, lowest->answer, "minimum", tn_ranks_first(lowest->ranks));
     append_extreme(text, highest->answer, "maximum", tn_ranks_first(highest->ranks));
-    g_string_append_printf(text, ", mean %.10g", (double)(sum / count));
+    g_string_append_printf(text, _(", mean %.10g"), (double)(sum / count));
 }
 
 static void append_oddities(GString *text, const GPtrArray *replies, size_t kind)
@@ -157,7 +166,7 @@ static void append_oddities(GString *text, const GPtrArray *replies, size_t kind
 
     for (guint i = 0; i < replies->len; i++) {
         const TnReply *reply = replies->pdata[i];
-        const json_t *oddity = json_object_get(reply->answer, oddities[kind].key);
+        const json_t *oddity = json_object_get(reply->answer, oddities[kind]);
 
         if (oddity != NULL)
             tn_ranks_add_all(ranks, reply->ranks);
@@ -167,11 +176,11 @@ static void append_oddities(GString *text, const GPtrArray *replies, size_t kind
 
     g_autofree char *list = tn_ranks_format(ranks);
 
-    append_count(g_string_append(text, "; "), count, oddities[kind].one, oddities[kind].many);
+    append_oddity_count(text, oddities[kind], count);
     if (tn_ranks_count(ranks) > 1)
-        g_string_append_printf(text, " on ranks %s", list);
+        g_string_append_printf(text, _(" on ranks %s"), list);
     if (count > 1)
-        g_string_append(text, ", the first");
+        g_string_append(text, _(", the first"));
     append_place(text, first, tn_ranks_first(ranks));
 }
 
@@ -187,8 +196,8 @@ char *tn_summary_describe_job(const GPtrArray *replies)
         ranks += reply->answer != NULL ? tn_ranks_count(reply->ranks) : 0;
         count += tn_ranks_count(reply->ranks) * count_of(reply->answer);
     }
-    g_string_printf(text, "Over %d ranks: ", ranks);
-    append_count(text, count, "element", "elements");
+    g_string_printf(text, _("Over %d ranks: "), ranks);
+    append_elements(text, count);
     append_finite(text, replies);
     for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++)
         append_oddities(text, replies, i);

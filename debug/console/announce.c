@@ -14,7 +14,7 @@ char *tn_console_show_frame(const TnFrame *frame, const char *heading)
 
 char *tn_stop_describe(const TnStop *stop, const TnFrame *frame)
 {
-    GString *text = g_string_new(tn_stop_reason_name(stop->reason));
+    GString *text = g_string_new(tn_stop_reason_translate(tn_stop_reason_name(stop->reason)));
     g_autofree char *where = frame != NULL ? tn_frame_describe(frame) : NULL;
     g_autofree char *focus = stop->kernel != NULL ? tn_kernel_describe_focus(stop->kernel) : NULL;
 
@@ -23,11 +23,11 @@ char *tn_stop_describe(const TnStop *stop, const TnFrame *frame)
     if (stop->signal != NULL)
         g_string_append_printf(text, " %s", stop->signal);
     if (stop->detail != NULL)
-        g_string_append_printf(text, " (%s)", stop->detail);
+        g_string_append_printf(text, C_("a detail", " (%s)"), stop->detail);
     if (focus != NULL)
-        g_string_append_printf(text, ", %s", focus);
+        g_string_append_printf(text, "%s%s", tn_comma(), focus);
     if (where != NULL)
-        g_string_append_printf(text, ", %s", where);
+        g_string_append_printf(text, "%s%s", tn_comma(), where);
     return g_string_free(text, FALSE);
 }
 
@@ -47,11 +47,11 @@ static char *describe_stop(TnSession *session, const TnStop *stop, const GPtrArr
 static char *describe_exit(const TnSession *session, const TnDebuggee *debuggee)
 {
     if (debuggee->signal != NULL)
-        return g_strdup_printf("killed by %s", debuggee->signal);
+        return g_strdup_printf(_("killed by %s"), debuggee->signal);
     if (debuggee->status == TN_STATUS_LOST)
-        return g_strdup(session->is_job ? "ended by the launcher, or lost"
-                                        : "ended from outside, or lost");
-    return g_strdup_printf("exited with status %d", debuggee->status);
+        return g_strdup(session->is_job ? _("ended by the launcher, or lost")
+                                        : _("ended from outside, or lost"));
+    return g_strdup_printf(_("exited with status %d"), debuggee->status);
 }
 
 static void take_happenings(TnSession *session, GPtrArray *stops, TnFold *exits)

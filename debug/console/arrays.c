@@ -58,7 +58,7 @@ static char *export_rank(const TnCall *call, TnPlace *place, GError **error)
     g_autofree char *shape = array != NULL ? tn_array_describe(array) : NULL;
 
     return array != NULL && tn_array_export(call->session, *place, array, path, error)
-        ? g_strdup_printf("wrote %s to %s", shape, path)
+        ? g_strdup_printf(_("wrote %s to %s"), shape, path)
         : NULL;
 }
 

@@ -8,15 +8,15 @@ static void describe(const TnBreakpoint *breakpoint, GString *answer)
     g_autofree char *file = breakpoint->path != NULL ? g_path_get_basename(breakpoint->path) : NULL;
     g_autofree char *ranks = breakpoint->ranks != NULL ? tn_ranks_format(breakpoint->ranks) : NULL;
 
-    g_string_append_printf(answer, "%s %d: %s",
-                           breakpoint->kind == TN_BREAK_CODE ? "Breakpoint" : "Watchpoint",
-                           breakpoint->id, text);
+    g_string_append_printf(
+        answer, breakpoint->kind == TN_BREAK_CODE ? _("Breakpoint %d: %s") : _("Watchpoint %d: %s"),
+        breakpoint->id, text);
     if (file != NULL)
         g_string_append_printf(answer, " (%s:%d)", file, breakpoint->line);
     if (ranks != NULL)
-        g_string_append_printf(answer, ", for [%s]", ranks);
+        g_string_append_printf(answer, _(", for [%s]"), ranks);
     g_string_append(answer,
-                    breakpoint->pending ? ", pending until code that has it is loaded\n" : "\n");
+                    breakpoint->pending ? _(", pending until code that has it is loaded\n") : "\n");
 }
 
 /* A bare line number is in the file where the first stopped rank in focus is. */
@@ -43,10 +43,10 @@ static void name_file(const TnCall *call, TnBreakpoint *breakpoint)
 
 bool tn_console_break(const TnCall *call, GError **error)
 {
+    if (*call->argument == '\0' && call->variant == TN_BREAK_CODE)
+        return tn_fail(error, "%s what? Give a function or FILE:LINE.", call->line);
     if (*call->argument == '\0')
-        return tn_fail(error, "%s what? Give %s.", call->line,
-                       call->variant == TN_BREAK_CODE ? "a function or FILE:LINE"
-                                                      : "an expression");
+        return tn_fail(error, "%s what? Give an expression.", call->line);
 
     TnBreakpoint *breakpoint = tn_breakpoint_parse((TnBreakKind)call->variant, call->argument);
 
@@ -91,6 +91,6 @@ bool tn_console_breakpoints(const TnCall *call, GError **error)
     for (guint i = 0; i < all->len; i++)
         describe(all->pdata[i], call->answer);
     if (all->len == 0)
-        g_string_append(call->answer, "No breakpoints.\n");
+        g_string_append(call->answer, _("No breakpoints.\n"));
     return true;
 }

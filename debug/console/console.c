@@ -52,7 +52,8 @@ static bool resume(const TnCall *call, GError **error)
         return tn_fail(error, "this command takes no argument here");
     if (!tn_session_any(call->session, call->console->focus, TN_DEBUGGEE_STOPPED)
         && !tn_session_any(call->session, call->console->focus, TN_DEBUGGEE_RUNNING))
-        return tn_fail(error, "every rank in focus has exited\n`focus all` takes in the others.");
+        return tn_fail(error,
+                       "every rank in focus has exited\n`focus all` selects the others too.");
     return tn_session_resume(call->session, call->console->focus, (TnResume)call->variant, error);
 }
 
@@ -64,17 +65,18 @@ static bool interrupt(const TnCall *call, GError **error)
 
 static bool status(const TnCall *call, GError **error)
 {
-    static const char *const states[] = {"starting", "stopped", "running", "exited",
-                                         "no core dump"};
+    static const char *const states[] = {N_("starting"), N_("stopped"), N_("running"), N_("exited"),
+                                         N_("no core dump")};
     g_autoptr(TnFold) fold = tn_fold_new();
 
     for (int rank = 0; rank < tn_session_size(call->session); rank++) {
         const TnDebuggee *debuggee = tn_session_debuggee(call->session, rank);
-        g_autofree char *text = g_strjoin(": ", states[debuggee->state],
-                                          debuggee->state == TN_DEBUGGEE_STOPPED
-                                              ? tn_stop_reason_name(debuggee->stop->reason)
-                                              : NULL,
-                                          NULL);
+        g_autofree char *text =
+            g_strjoin(tn_colon(), _(states[debuggee->state]),
+                      debuggee->state == TN_DEBUGGEE_STOPPED
+                          ? tn_stop_reason_translate(tn_stop_reason_name(debuggee->stop->reason))
+                          : NULL,
+                      NULL);
 
         tn_fold_add(fold, rank, text);
     }
@@ -91,68 +93,71 @@ static bool help(const TnCall *call, GError **error)
 }
 
 static const ConsoleCommand commands[] = {
-    {"focus", "focus RANKS|all", "act on these ranks from now on, as in 0-3,7", focus},
-    {"status,ranks", "status", "which ranks are stopped, running and ended", status},
-    {"break,b,br", "break PLACE [if COND]", "stop the ranks in focus at a function or FILE:LINE",
-     tn_console_break, TN_BREAK_CODE},
-    {"watch", "watch EXPR [if COND]", "stop when it changes; also rwatch and awatch",
+    {"focus", "focus RANKS|all", N_("act on these ranks from now on, as in 0-3,7"), focus},
+    {"status,ranks", "status", N_("which ranks are stopped, running and ended"), status},
+    {"break,b,br", "break PLACE [if COND]",
+     N_("stop the ranks in focus at a function or FILE:LINE"), tn_console_break, TN_BREAK_CODE},
+    {"watch", "watch EXPR [if COND]", N_("stop when it changes; also rwatch and awatch"),
      tn_console_break, TN_BREAK_WRITE},
     {"rwatch", NULL, NULL, tn_console_break, TN_BREAK_READ},
     {"awatch", NULL, NULL, tn_console_break, TN_BREAK_ACCESS},
-    {"breakpoints,info breakpoints,info break,info b,i b", "breakpoints", "list them",
-     tn_console_breakpoints},
-    {"delete,d", "delete [NUMBER...]", "remove these breakpoints, or all", tn_console_delete},
-    {"continue,cont,c,run,r", "continue", "run until they stop; Ctrl-C interrupts", resume,
+    {"breakpoints,info breakpoints,info break,info b,i b", "breakpoints",
+     N_("list the breakpoints and watchpoints"), tn_console_breakpoints},
+    {"delete,d", "delete [NUMBER...]", N_("remove these breakpoints, or all"), tn_console_delete},
+    {"continue,cont,c,run,r", "continue", N_("run until they stop; Ctrl-C interrupts"), resume,
      TN_RESUME_CONTINUE},
-    {"next,n", "next, step, finish", "as in gdb; also nexti and stepi", resume, TN_RESUME_NEXT},
+    {"next,n", "next, step, finish", N_("as in gdb; also nexti and stepi"), resume, TN_RESUME_NEXT},
     {"step,s", NULL, NULL, resume, TN_RESUME_STEP},
     {"finish,fin", NULL, NULL, resume, TN_RESUME_FINISH},
     {"nexti,ni", NULL, NULL, resume, TN_RESUME_NEXT_INSTRUCTION},
     {"stepi,si", NULL, NULL, resume, TN_RESUME_STEP_INSTRUCTION},
-    {"interrupt", "interrupt", "stop the ranks that are running", interrupt},
-    {"waits", "waits", "which MPI call each rank is in, and whom it waits for", tn_console_waits},
+    {"interrupt", "interrupt", N_("stop the ranks that are running"), interrupt},
+    {"waits", "waits", N_("which MPI call each rank is in, and whom it waits for"),
+     tn_console_waits},
     {"backtrace,bt,where", "backtrace [all]",
-     "one tree of the stacks; with all, of helper threads too", tn_console_stacks},
-    {"print,p", "print[/FORMAT] EXPR", "one line for each distinct value", tn_console_print},
-    {"locals,info locals", "locals", "the same for each argument and local", tn_console_locals},
-    {"compare", "compare EXPR", "group the ranks by its whole value, and say where they differ",
+     N_("one tree of the stacks; with all, of helper threads too"), tn_console_stacks},
+    {"print,p", "print[/FORMAT] EXPR", N_("one line for each distinct value"), tn_console_print},
+    {"locals,info locals", "locals", N_("print each argument and local variable"),
+     tn_console_locals},
+    {"compare", "compare EXPR", N_("group the ranks by its whole value, and say where they differ"),
      tn_console_print, true},
-    {"stats", "stats EXPR", "an array's minimum, maximum, mean, NaNs and infinities",
+    {"stats", "stats EXPR", N_("an array's minimum, maximum, mean, NaNs and infinities"),
      tn_console_stats},
-    {"export", "export EXPR FILE", "write an array as .npy or .csv, one file for each rank",
+    {"export", "export EXPR FILE", N_("write an array as .npy or .csv, one file for each rank"),
      tn_console_export},
-    {"frame,f", "frame N, up, down", "choose each rank's frame, 0 being the innermost",
+    {"frame,f", "frame N, up, down", N_("choose each rank's frame, 0 being the innermost"),
      tn_console_frame, 0},
     {"up", NULL, NULL, tn_console_frame, 1},
     {"down", NULL, NULL, tn_console_frame, -1},
-    {"thread,threads,info threads", "thread [N]", "choose each rank's Nth thread, or list them",
+    {"thread,threads,info threads", "thread [N]", N_("choose each rank's Nth thread, or list them"),
      tn_console_thread},
-    {"list,l", "list", "the source around each rank's line", tn_console_list},
-    {"registers", "registers [GROUP]", "those of the thread in hand", tn_console_registers},
-    {"scope,scopes", "scope [NAME]", "list or show others: shared memory, spram, thread variables",
+    {"list,l", "list", N_("the source around each rank's line"), tn_console_list},
+    {"registers", "registers [GROUP]", N_("the current thread's registers"), tn_console_registers},
+    {"scope,scopes", "scope [NAME]", N_("list or show further variables, such as shared memory"),
      tn_console_scope},
-    {"kernels", "kernels", "the kernels on the device", tn_console_kernels},
-    {"items,blocks,work-items", "blocks, work-items", "where the kernel's threads are",
+    {"kernels", "kernels", N_("the kernels on the device"), tn_console_kernels},
+    {"items,blocks,work-items", "blocks, work-items", N_("where the kernel's threads are"),
      tn_console_items},
     {"kernel,block,group,work-group,item", "block X,Y,Z thread X",
-     "choose a thread; `kernel N` may come first", tn_console_device_focus},
-    {"work-item,workitem,wi", "work-item X,Y,Z", "choose one by its global id",
+     N_("choose a thread; `kernel N` may come first"), tn_console_device_focus},
+    {"work-item,workitem,wi", "work-item X,Y,Z", N_("choose a work-item by its global id"),
      tn_console_device_focus},
     {"buffers,buffer", "buffer [NAME [I [N]]]",
-     "what the kernel has changed, or N elements from I on", tn_console_buffers},
-    {"findings", "findings", "invalid accesses and races so far", tn_console_findings},
-    {"set array-length", "set array-length N", "how many elements are shown",
+     N_("what the kernel has changed, or N elements from I on"), tn_console_buffers},
+    {"findings", "findings", N_("invalid accesses and races so far"), tn_console_findings},
+    {"set array-length", "set array-length N", N_("how many elements are shown"),
      tn_console_array_length},
-    {"help,h", "help [TOPIC]", "this list, or gdb's help on a topic", help},
+    {"help,h", "help [TOPIC]", N_("this list, or gdb's help on a topic"), help},
 };
 
 void tn_console_help(GString *answer)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (commands[i].summary != NULL)
-            g_string_append_printf(answer, "  %-23s%s\n", commands[i].usage, commands[i].summary);
+            g_string_append_printf(answer, "  %-23s%s\n", commands[i].usage,
+                                   _(commands[i].summary));
     }
-    g_string_append(answer, "Any other command goes to the debugger, for each rank in focus.\n");
+    g_string_append(answer, _("Any other command goes to the debugger, for each rank in focus.\n"));
 }
 
 static const ConsoleCommand *find_command(const char *line, const char **argument)

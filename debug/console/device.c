@@ -24,11 +24,13 @@ static char *list_kernels(const TnCall *call, TnPlace *place, GError **error)
         g_autofree char *groups = tn_coordinates_format(kernel->groups);
         g_autofree char *size = tn_coordinates_format(kernel->group_size);
 
-        g_string_append_printf(text, "%c %d  %s: %s %s of %s\n", kernel->focused ? '*' : ' ',
-                               kernel->id, kernel->name, groups,
-                               kernel->api == TN_DEVICE_CUDA ? "blocks" : "work-groups", size);
+        g_string_append_printf(text,
+                               kernel->api == TN_DEVICE_CUDA
+                                   ? _("%c %d  %s: %s blocks of %s\n")
+                                   : _("%c %d  %s: %s work-groups of %s\n"),
+                               kernel->focused ? '*' : ' ', kernel->id, kernel->name, groups, size);
     }
-    return finish(text, "No kernel is running.");
+    return finish(text, _("No kernel is running."));
 }
 
 bool tn_console_kernels(const TnCall *call, GError **error)
@@ -36,17 +38,30 @@ bool tn_console_kernels(const TnCall *call, GError **error)
     return tn_console_ask_all(call, list_kernels, error);
 }
 
-static void append_item(GString *text, const TnKernel *kernel, const int *group, const int *item)
+static char *describe_item(const TnKernel *kernel, const int *group, const int *item)
 {
     TnKernel aimed = *kernel;
 
     memcpy(aimed.group, group, sizeof aimed.group);
     memcpy(aimed.item, item, sizeof aimed.item);
-    aimed.name = "";
+    return tn_kernel_describe_item(&aimed);
+}
 
-    g_autofree char *described = tn_kernel_describe_focus(&aimed);
+static void append_range(GString *text, const TnKernel *kernel, const TnItemRange *range)
+{
+    g_autofree char *first = describe_item(kernel, range->first_group, range->first_item);
+    g_autofree char *last = describe_item(kernel, range->last_group, range->last_item);
 
-    g_string_append(text, described + strlen("kernel , "));
+    if (range->count > 1)
+        g_string_append_printf(text, C_("a kernel's threads", "%s to %s: %d"), first, last,
+                               range->count);
+    else
+        g_string_append_printf(text, "%s%s%d", first, tn_colon(), range->count);
+    if (range->file != NULL)
+        g_string_append_printf(text, _(" at %s:%d"), range->file, range->line);
+    if (range->state != NULL)
+        g_string_append_printf(text, "%s%s", tn_comma(), _(range->state));
+    g_string_append_c(text, '\n');
 }
 
 static char *list_items(const TnCall *call, TnPlace *place, GError **error)
@@ -60,18 +75,9 @@ static char *list_items(const TnCall *call, TnPlace *place, GError **error)
 
     GString *text = g_string_new(NULL);
 
-    for (guint i = 0; i < ranges->len; i++) {
-        const TnItemRange *range = ranges->pdata[i];
-
-        append_item(text, kernel, range->first_group, range->first_item);
-        if (range->count > 1)
-            append_item(g_string_append(text, " to "), kernel, range->last_group, range->last_item);
-        g_string_append_printf(text, ": %d", range->count);
-        if (range->file != NULL)
-            g_string_append_printf(text, " at %s:%d", range->file, range->line);
-        g_string_append_printf(text, range->state != NULL ? ", %s\n" : "\n", range->state);
-    }
-    return finish(text, "None is running.");
+    for (guint i = 0; i < ranges->len; i++)
+        append_range(text, kernel, ranges->pdata[i]);
+    return finish(text, _("None is running."));
 }
 
 bool tn_console_items(const TnCall *call, GError **error)
@@ -121,7 +127,7 @@ static char *move_focus(const TnCall *call, TnPlace *place, GError **error)
         return g_steal_pointer(&focus);
 
     g_autofree char *where = tn_frame_describe(frames->pdata[0]);
-    g_autofree char *heading = g_strjoin(": ", focus, where, NULL);
+    g_autofree char *heading = g_strjoin(tn_colon(), focus, where, NULL);
 
     return tn_console_show_frame(frames->pdata[0], heading);
 }
@@ -162,7 +168,7 @@ static char *show_buffers(const TnCall *call, TnPlace *place, GError **error)
     if (buffers != NULL && words[0] != NULL && text->len == 0)
         tn_fail(error, "there is no buffer %s\n`buffers` lists them.", words[0]);
     else if (buffers != NULL)
-        return finish(g_steal_pointer(&text), "No kernel with a buffer has been seen yet.");
+        return finish(g_steal_pointer(&text), _("No kernel with a buffer has been seen yet."));
     return NULL;
 }
 
@@ -185,7 +191,7 @@ static char *format_variables(GPtrArray *taken)
 
         g_string_append_printf(text, "%s = %s\n", variable->name, variable->value);
     }
-    return finish(text, "Nothing is there.");
+    return finish(text, _("Nothing is there."));
 }
 
 static char *show_scope(const TnCall *call, TnPlace *place, GError **error)
@@ -200,11 +206,12 @@ static char *show_scope(const TnCall *call, TnPlace *place, GError **error)
             g_string_free(text, TRUE);
             return format_variables(TN_ASK(call->session, scope, *place, scope->name, true, error));
         }
-        g_string_append_printf(text, "  %-16s %s\n", scope->name, scope->title);
+        tn_append_padded(g_string_append(text, "  "), scope->name, -16);
+        g_string_append_printf(text, " %s\n", scope->title);
     }
     if (*call->argument != '\0')
-        g_string_prepend(text, "There is no such scope here.\n");
-    return finish(text, "There are only locals and registers here.");
+        g_string_prepend(text, _("There is no such scope here.\n"));
+    return finish(text, _("There are only locals and registers here."));
 }
 
 bool tn_console_scope(const TnCall *call, GError **error)
@@ -226,7 +233,7 @@ bool tn_console_findings(const TnCall *call, GError **error)
 {
     tn_findings_format(call->session->findings, call->session->is_job, call->answer);
     if (json_array_size(call->session->findings) == 0)
-        g_string_append(call->answer, "No findings.\n");
+        g_string_append(call->answer, _("No findings.\n"));
     return true;
 }
 

@@ -21,7 +21,7 @@ bool tn_console_check_focus(const TnCall *call, GError **error)
     if (tn_ranks_first(running) < 0)
         return tn_session_any(call->session, call->console->focus, TN_DEBUGGEE_STOPPED)
             || tn_fail(error, "every rank in focus has exited");
-    tn_fold_add_all(fold, running, "still running: `interrupt` stops it");
+    tn_fold_add_all(fold, running, _("still running: `interrupt` stops it"));
     tn_console_append_fold(call->session, fold, call->answer);
     return true;
 }
@@ -97,7 +97,7 @@ static char *show_indexed(TnSession *session, const GPtrArray *frames, gint64 in
                           GError **error)
 {
     if (index < 0 || index >= frames->len) {
-        tn_fail(error, "there is no such frame");
+        tn_fail(error, "there is no such frame\n`backtrace` lists them.");
         return NULL;
     }
 
@@ -165,7 +165,7 @@ static char *choose_thread(const TnCall *call, TnPlace *place, GError **error)
         g_string_append_printf(list, thread->name != NULL ? " (%s)\n" : "\n", thread->name);
     }
     if (threads != NULL && !listing)
-        tn_fail(error, "there is no thread %s", call->argument);
+        tn_fail(error, "there is no thread %s\n`thread` lists them.", call->argument);
     return threads != NULL && listing ? g_strdup(list->str) : NULL;
 }
 
@@ -190,7 +190,7 @@ static char *list_source(const TnCall *call, TnPlace *place, GError **error)
     const TnFrame *frame = frames->len > 0 ? frames->pdata[0] : &(TnFrame){0};
     int first = MAX(1, frame->line - LIST_CONTEXT);
     g_auto(GStrv) lines = tn_frame_source(frame, first, 2 * LIST_CONTEXT + 1);
-    GString *text = g_string_new(lines == NULL ? "there is no source for this frame" : "");
+    GString *text = g_string_new(lines == NULL ? _("there is no source for this frame") : "");
 
     tn_session_flag_stale(call->session, *place, frame);
     for (int i = 0; lines != NULL && lines[i] != NULL; i++)

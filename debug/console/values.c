@@ -26,20 +26,21 @@ static void append_value(const TnCall *call, const char *ranks, const char *name
 
 static void say_how_to_see_more(const TnCall *call)
 {
-    g_string_append(call->answer,
-                    "Cut short: `set array-length N` shows more, and `stats` and `export` read all "
-                    "of an array.\n");
+    g_string_append(
+        call->answer,
+        _("Cut short: `set array-length N` shows more, and `stats` and `export` read all "
+          "of an array.\n"));
 }
 
 static void say_all_are_equal(const TnCall *call, const TnReply *reply, const char *format)
 {
-    g_string_append_printf(call->answer, "The whole value is the same on all %d ranks.\n",
+    g_string_append_printf(call->answer, _("The whole value is the same on all %d ranks.\n"),
                            tn_ranks_count(reply->ranks));
     if (format == NULL && strstr(text_of(reply->answer, "text"), "0x") != NULL
         && json_object_get(reply->answer, "shape") == NULL)
         g_string_append(call->answer,
-                        "A pointer counts by its address: `compare *POINTER@COUNT` "
-                        "compares what is there.\n");
+                        _("A pointer counts by its address: `compare *POINTER@COUNT` "
+                          "compares what is there.\n"));
 }
 
 static char *shorten(const char *text)
@@ -116,6 +117,6 @@ bool tn_console_locals(const TnCall *call, GError **error)
     if (cut)
         say_how_to_see_more(call);
     if (json_array_size(list) == 0 && replies->len > 0)
-        g_string_append(call->answer, "No locals.\n");
+        g_string_append(call->answer, _("No locals.\n"));
     return tn_session_check(call->session, error);
 }

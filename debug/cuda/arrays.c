@@ -2,6 +2,7 @@
 #include "debug/cuda/expression.h"
 #include "debug/cuda/private.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -100,8 +101,8 @@ bool tn_cuda_check_extent(TnCuda *cuda, const char *name, guint64 address, guint
     gint64 bytes = tn_cuda_bytes_from(cuda, address);
 
     return bytes < 0 || size <= (guint64)bytes
-        || tn_fail(error, "%s goes %" G_GUINT64_FORMAT " bytes past the end of its allocation",
-                   name, size - (guint64)bytes);
+        || tn_fail(error, "%s goes %ju bytes past the end of its allocation", name,
+                   (uintmax_t)(size - (guint64)bytes));
 }
 
 bool tn_cuda_check_elements(TnCuda *cuda, TnPlace place, const char *expression,
@@ -152,7 +153,7 @@ bool tn_cuda_see_array(TnCuda *cuda, TnPlace place, const char *expression, cons
                        TnSequence *array)
 {
     static const char *const labels[] = {
-        [TN_MEMORY_DEVICE] = "(device) ", [TN_MEMORY_MANAGED] = "(managed) "};
+        [TN_MEMORY_DEVICE] = N_("(device) "), [TN_MEMORY_MANAGED] = N_("(managed) ")};
     bool on_device = tn_cuda_is_on_device(place);
     guint64 address = g_str_has_prefix(value, "0x") ? g_ascii_strtoull(value, NULL, 16) : 0;
     const char *label = on_device ? "" : labels[tn_cuda_memory_at(cuda, address)];
@@ -178,8 +179,8 @@ bool tn_cuda_see_array(TnCuda *cuda, TnPlace place, const char *expression, cons
     if (printed == NULL && on_device)
         return false;
     if (printed == NULL)
-        printed = g_strdup(typed ? "<cannot be read: it may have been freed>" : "");
-    array->summary = g_strchomp(
-        g_strdup_printf("0x%" G_GINT64_MODIFIER "x %s%s%s", address, bounds, label, printed));
+        printed = g_strdup(typed ? _("<cannot be read: it may have been freed>") : "");
+    array->summary = g_strchomp(g_strdup_printf("0x%" G_GINT64_MODIFIER "x %s%s%s", address, bounds,
+                                                on_device ? "" : _(label), printed));
     return true;
 }

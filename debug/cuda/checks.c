@@ -11,7 +11,7 @@ enum {
 
 static const char *machine_of(const TnTarget *target)
 {
-    return target->request->host != NULL ? target->request->host->name : "this machine";
+    return target->request->host != NULL ? target->request->host->name : _("this machine");
 }
 
 char *tn_cuda_tool_obstacle(const TnTarget *target, const TnCudaSurvey *survey, const char *name)
@@ -19,12 +19,15 @@ char *tn_cuda_tool_obstacle(const TnTarget *target, const TnCudaSurvey *survey, 
     bool installable = target->request->host == NULL && strcmp(name, "cuda-gdb") == 0;
 
     if (survey->tool == NULL)
-        return g_strdup_printf("%s has no %s on PATH, in CUDA_HOME or in /usr/local/cuda\n"
-                               "Install the CUDA toolkit%s, or set CUDA_HOME to where it is.",
-                               machine_of(target), name,
-                               installable ? " or run `tunan install cuda-gdb`" : "");
+        return g_strdup_printf(
+            installable
+                ? _("%s has no %s on PATH, in CUDA_HOME or in /usr/local/cuda\nInstall the CUDA "
+                    "toolkit or run `tunan install cuda-gdb`, or set CUDA_HOME to where it is.")
+                : _("%s has no %s on PATH, in CUDA_HOME or in /usr/local/cuda\nInstall the CUDA "
+                    "toolkit, or set CUDA_HOME to where it is."),
+            machine_of(target), name);
     if (survey->complaint != NULL)
-        return g_strdup_printf("%s does not run: %s\nInstall what it lacks, or another toolkit.",
+        return g_strdup_printf(_("%s does not run: %s\nInstall what it lacks, or another toolkit."),
                                survey->tool, survey->complaint);
     return NULL;
 }
@@ -36,9 +39,10 @@ char *tn_cuda_gpu_obstacle(const TnTarget *target, const TnCudaSurvey *survey)
     if (survey->no_gpu == NULL || request->mpi != NULL || request->job != NULL
         || request->core != NULL)
         return NULL;
-    return g_strdup_printf("%s has no GPU to use: %s\n"
-                           "See that `nvidia-smi` lists one, or use --host for a machine that has.",
-                           machine_of(target), survey->no_gpu);
+    return g_strdup_printf(
+        _("%s has no GPU to use: %s\n"
+          "Check that `nvidia-smi` lists one, or use --host for a machine that has one."),
+        machine_of(target), survey->no_gpu);
 }
 
 static char *version_obstacle(const TnCudaSurvey *survey)
@@ -47,16 +51,17 @@ static char *version_obstacle(const TnCudaSurvey *survey)
     TnCudaVersion driver = survey->driver_version;
 
     if (tool.major > 0 && tool.major < OLDEST_MAJOR)
-        return g_strdup_printf("cuda-gdb %d.%d is too old for tunan's prompt, reports and editors\n"
-                               "Install that of CUDA %d or later; `--debugger cuda-gdb` gives this "
-                               "one's own prompt.",
-                               tool.major, tool.minor, OLDEST_MAJOR);
+        return g_strdup_printf(
+            _("cuda-gdb %d.%d is too old for tunan's prompt, reports and editors\n"
+              "Install that of CUDA %d or later; `--debugger cuda-gdb` gives this "
+              "one's own prompt."),
+            tool.major, tool.minor, OLDEST_MAJOR);
     /* A later minor version works with the same driver. */
     if (driver.major > 0 && tool.major > driver.major)
-        return g_strdup_printf("cuda-gdb %d.%d is too new for driver %s, which is for CUDA %d.%d\n"
-                               "Update the driver, or put the cuda-gdb of CUDA %d first on PATH.",
-                               tool.major, tool.minor, survey->driver, driver.major, driver.minor,
-                               driver.major);
+        return g_strdup_printf(
+            _("cuda-gdb %d.%d is too new for driver %s, which is for CUDA %d.%d\n"
+              "Update the driver, or put the cuda-gdb of CUDA %d first on PATH."),
+            tool.major, tool.minor, survey->driver, driver.major, driver.minor, driver.major);
     return NULL;
 }
 
@@ -84,8 +89,8 @@ bool tn_cuda_goes_on_despite(const TnTarget *target, const char *obstacle)
     bool is_required = target->request->cuda == TN_CUDA_ALWAYS || target->request->debugger != NULL;
 
     tn_emit_warning(target->events, "%s\n%s", obstacle,
-                    is_required ? "Going on with cuda-gdb, as asked."
-                                : "Debugging the host's side only, as --no-cuda does.");
+                    is_required ? _("Going on with cuda-gdb, as asked.")
+                                : _("Debugging the host's side only, as --no-cuda does."));
     return is_required;
 }
 
@@ -93,7 +98,7 @@ char *tn_cuda_describe(const TnCudaSurvey *survey, const char *name)
 {
     if (survey->no_gpu != NULL)
         return NULL;
-    return g_strdup_printf("%s, driver %s, %s %d.%d", survey->model, survey->driver, name,
+    return g_strdup_printf(_("%s, driver %s, %s %d.%d"), survey->model, survey->driver, name,
                            survey->tool_version.major, survey->tool_version.minor);
 }
 
@@ -106,8 +111,8 @@ bool tn_cuda_choose(TnTarget *target, const char *named, GError **error)
         return false;
 
     g_autofree char *unusable = target->foreign && target->request->host == NULL
-        ? g_strdup_printf("a program for %s cannot use this machine's GPU\n"
-                          "Debug it on one of its own kind, with --host.",
+        ? g_strdup_printf(_("a program for %s cannot use this machine's GPU\n"
+                            "Debug it on a machine of its own architecture, with --host."),
                           target->architecture)
         : tn_cuda_tool_obstacle(target, survey, name);
     g_autofree char *obstacle = tn_cuda_gpu_obstacle(target, survey) ?: version_obstacle(survey);

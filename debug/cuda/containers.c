@@ -51,14 +51,14 @@ static void see_string(const Object *object, TnSequence *string)
     /* A wide string has a letter before its quotation mark. */
     if (text != NULL && text > pointer && text[-1] != ' ')
         text--;
-    string->summary = g_strdup(text != NULL ? text : "<std::string, not constructed>");
+    string->summary = g_strdup(text != NULL ? text : _("<std::string, not constructed>"));
 }
 
 static void describe_vector(const char *name, gint64 length, gint64 capacity, const char *first,
                             int limit, TnSequence *vector)
 {
     if (length < 0 || length > capacity) {
-        vector->summary = g_strdup_printf("<%s, not constructed>", name);
+        vector->summary = g_strdup_printf(_("<%s, not constructed>"), name);
         return;
     }
     vector->summary = g_strdup_printf(

@@ -160,7 +160,7 @@ static char *name_device_thread(const GPtrArray *kernels)
         if (((const TnKernel *)kernels->pdata[i])->focused)
             return tn_kernel_describe_focus(kernels->pdata[i]);
     }
-    return g_strconcat("kernel ", ((const TnKernel *)kernels->pdata[0])->name, NULL);
+    return g_strdup_printf(_("kernel %s"), ((const TnKernel *)kernels->pdata[0])->name);
 }
 
 GPtrArray *tn_cuda_threads(TnBackend *base, int rank, GError **error)

@@ -8,6 +8,7 @@
 #include "debug/cuda/private.h"
 #include "debug/stacks.h"
 
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
@@ -223,9 +224,8 @@ static char *index_thrust(const char *whole, const char *index, void *data)
         return NULL;
     if (thrust.vector != NULL && reader->refusal == NULL && !tn_expression_has_effects(index)
         && tn_cuda_ask_number(reader->cuda, reader->place, index) >= MAX(thrust.length, 0))
-        tn_fail(&reader->refusal,
-                "%s[%s] is past the end: the vector's length is %" G_GINT64_FORMAT, whole, index,
-                MAX(thrust.length, 0));
+        tn_fail(&reader->refusal, "%s[%s] is past the end: the vector's length is %jd", whole,
+                index, (intmax_t)MAX(thrust.length, 0));
     return g_strdup_printf("%s[%s]", thrust.pointer, index);
 }
 

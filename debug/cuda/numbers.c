@@ -3,6 +3,7 @@
 #include "debug/cuda/private.h"
 #include "debug/effects.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -83,8 +84,8 @@ static GBytes *read_device(TnCuda *cuda, TnPlace place, guint64 address, size_t 
 
     if (read == NULL || g_bytes_get_size(read) == count)
         return g_steal_pointer(&read);
-    tn_fail(error, "cuda-gdb gave %zu of the %zu bytes at 0x%" G_GINT64_MODIFIER "x",
-            g_bytes_get_size(read), count, address);
+    tn_fail(error, "cuda-gdb gave %zu of the %zu bytes at 0x%jx", g_bytes_get_size(read), count,
+            (uintmax_t)address);
     return NULL;
 }
 
@@ -240,7 +241,7 @@ char *tn_cuda_print_numbers(TnCuda *cuda, TnPlace place, const char *first, gint
         : NULL;
 
     if (bytes == NULL)
-        return g_strdup("<cuda-gdb cannot read this type from the host: print it in a kernel>");
+        return g_strdup(_("<cuda-gdb cannot read this type from the host: print it in a kernel>"));
 
     GString *text = g_string_new("{");
 

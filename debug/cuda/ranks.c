@@ -68,13 +68,15 @@ static void explain_sharing(const TnRoster *roster, TnEvents *events)
 
         if (tn_ranks_after(order->pdata[i], first) < 0)
             continue;
-        tn_emit_warning(events,
-                        "the job has %u ranks and %u GPU%s: ranks %s share one on %s%s\n"
-                        "Their kernels take turns on it and share its memory, and in exclusive "
-                        "compute mode all but one fail.\n"
-                        "For a GPU each, start no more ranks on a node than it has GPUs.",
-                        roster->members->len, gpus, gpus > 1 ? "s" : "", list,
-                        member_at(roster, (guint)first)->host, gpus > 1 ? ", for instance" : "");
+        tn_emit_warning(
+            events,
+            gpus > 1
+                ? N_("the job has %u ranks and %u GPUs: ranks %s share one on %s, for instance\n%s")
+                : N_("the job has %u ranks and %u GPU: ranks %s share one on %s\n%s"),
+            roster->members->len, gpus, list, member_at(roster, (guint)first)->host,
+            _("Their kernels take turns on it and share its memory, and in exclusive compute mode "
+              "all but one fail.\nFor a GPU each, start no more ranks on a node than it has "
+              "GPUs."));
         return;
     }
 }
@@ -90,8 +92,8 @@ bool tn_cuda_share_gpus(TnRoster *roster, TnTarget *target, GError **error)
 
     const TnMember *lacking = first_without_gpu(roster);
     g_autofree char *lack = lacking != NULL
-        ? g_strdup_printf("rank %d has no GPU on %s\nAsk the launcher or the queue for GPUs, as "
-                          "with srun --gpus-per-node, and check CUDA_VISIBLE_DEVICES.",
+        ? g_strdup_printf(_("rank %d has no GPU on %s\nAsk the launcher or the queue for GPUs, as "
+                            "with srun --gpus-per-node, and check CUDA_VISIBLE_DEVICES."),
                           lacking->rank, lacking->host)
         : NULL;
 

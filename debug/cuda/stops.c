@@ -47,7 +47,7 @@ static void note_complaint(TnCuda *cuda, const char *line)
     *finding = (TnFinding){
         .rank = cuda->rank,
         .kind = g_strdup("unchecked"),
-        .message = g_strconcat("cuda-gdb sees only the host's side: ", said, NULL),
+        .message = g_strdup_printf(_("cuda-gdb sees only the host's side: %s"), said),
         .is_warning = true,
     };
     cuda->listener.found(cuda->listener.data, finding);
@@ -102,8 +102,8 @@ static Failure read_failure(const char *text, const GString *remarks)
     bool known = g_strv_length(parts) == 4;
     const char *reason = known ? parts[3] : text;
 
-    return (Failure){g_strdup(known ? parts[1] : "a CUDA call"),
-                     g_strdup(known ? parts[2] : "an error"),
+    return (Failure){g_strdup(known ? parts[1] : _("a CUDA call")),
+                     g_strdup(known ? parts[2] : _("an error")),
                      g_strdup(remarks->len > 0 ? remarks->str : reason)};
 }
 
@@ -134,6 +134,14 @@ static void report_failure(TnCuda *cuda, const TnMiRecord *stack)
     cuda->listener.found(cuda->listener.data, finding);
 }
 
+static char *describe_failure(const Failure *failure, bool is_launch)
+{
+    g_autofree char *what = is_launch ? g_strdup(_("the launch failed"))
+                                      : g_strdup_printf(_("%s failed"), failure->call);
+
+    return g_strjoin(tn_colon(), what, *failure->reason != '\0' ? failure->reason : NULL, NULL);
+}
+
 /* A launch has no result to check, so its failure is a crash. Other calls are often meant to fail,
  * and only end a step, which cuda-gdb cannot take up again. */
 static void on_failed_call(const TnMiRecord *stack, const GError *error, void *data)
@@ -146,8 +154,7 @@ static void on_failed_call(const TnMiRecord *stack, const GError *error, void *d
     g_free(stop->signal);
     g_free(stop->detail);
     stop->signal = g_strdup(failure.code);
-    stop->detail = g_strdup_printf("%s failed%s%s", launch ? "the launch" : failure.call,
-                                   *failure.reason != '\0' ? ": " : "", failure.reason);
+    stop->detail = describe_failure(&failure, launch);
     stop->reason = launch ? TN_STOP_CRASH : TN_STOP_SIGNAL;
     if (!launch && is_news(&failure))
         report_failure(cuda, stack);

@@ -58,9 +58,9 @@ static void read_line(TnCudaSurvey *survey, const char *word, const char *text)
     else if (survey->no_gpu != NULL)
         return;
     else if (strcmp(word, "visible") == 0 && (*text == '\0' || *text == '-'))
-        survey->no_gpu = g_strdup("CUDA_VISIBLE_DEVICES hides them all");
+        survey->no_gpu = g_strdup(_("CUDA_VISIBLE_DEVICES hides them all"));
     else if (strcmp(word, "trouble") == 0)
-        survey->no_gpu = g_strdup_printf("nvidia-smi says \"%s\"", text);
+        survey->no_gpu = g_strdup_printf(_("nvidia-smi says \"%s\""), text);
 }
 
 static char *run_script(const TnTarget *target, const char *tool, GError **error)
@@ -97,7 +97,7 @@ TnCudaSurvey *tn_cuda_survey(const TnTarget *target, const char *tool, GError **
             read_line(survey, parts[0] + strlen("tunan-"), g_strstrip(parts[1]));
     }
     if (survey->gpus == 0 && survey->no_gpu == NULL)
-        survey->no_gpu = g_strdup("there is no nvidia-smi, which comes with NVIDIA's driver");
+        survey->no_gpu = g_strdup(_("there is no nvidia-smi, which comes with NVIDIA's driver"));
     return survey;
 }
 

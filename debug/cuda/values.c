@@ -179,7 +179,7 @@ static void improve(TnCuda *cuda, TnPlace place, TnVariable *variable, const cha
         variable->children = 0;
     replace_text(&variable->value,
                  sequence.is_cut
-                     ? g_strdup_printf("%s (the first %d are listed: watch v[I]@N for others)",
+                     ? g_strdup_printf(_("%s (the first %d are listed: watch v[I]@N for others)"),
                                        sequence.summary, LISTED_MAX)
                      : g_steal_pointer(&sequence.summary));
 }
@@ -253,7 +253,7 @@ GPtrArray *tn_cuda_scopes(TnBackend *base, TnPlace place, GError **error)
 
     /* Its variables are among the locals too, so a report does without. */
     if (tn_cuda_is_on_device(place))
-        g_ptr_array_add(scopes, tn_scope_new("shared", "Shared memory", true));
+        g_ptr_array_add(scopes, tn_scope_new("shared", _("Shared memory"), true));
     return scopes;
 }
 

@@ -13,7 +13,7 @@ json_t *tn_dap_describe_breakpoint(const TnDap *dap, const TnBreakpoint *breakpo
 
     if (breakpoint->pending)
         json_object_set_new(description, "message",
-                            json_string("No code that is loaded matches it."));
+                            json_string(_("No code that is loaded matches it.")));
     if (breakpoint->path != NULL) {
         json_object_set_new(description, "source", tn_dap_describe_source(breakpoint->path));
         json_object_set_new(description, "line",
@@ -137,7 +137,7 @@ json_t *tn_dap_data_breakpoint_info(TnDap *dap, const json_t *arguments, GError 
         return NULL;
     if (parent != NULL && parent->kind != TN_DAP_LOCALS)
         return json_pack("{sn ss}", "dataId", "description",
-                         "Watch a member by its expression: `watch EXPRESSION");
+                         _("Watch a member by its expression: `watch EXPRESSION"));
     /* The watchpoint will be set in the frame in hand. */
     tn_session_debuggee(dap->console.session, place.rank)->place = place;
     return json_pack("{ss ss s[sss]}", "dataId", name, "description", name, "accessTypes", "write",

@@ -30,11 +30,11 @@ bool tn_dap_find_thread(const TnDap *dap, const json_t *arguments, TnPlace *plac
 
 static char *name_thread(const TnSession *session, int rank, const TnThread *thread)
 {
-    g_autofree char *prefix = session->is_job ? g_strdup_printf("rank %d, ", rank) : g_strdup("");
+    g_autofree char *number = session->is_job
+        ? g_strdup_printf(_("rank %d, thread %d"), rank, thread->number)
+        : g_strdup_printf(_("thread %d"), thread->number);
 
-    return g_strdup_printf("%sthread %d%s%s", prefix, thread->number,
-                           thread->name != NULL ? ", " : "",
-                           thread->name != NULL ? thread->name : "");
+    return g_strjoin(tn_comma(), number, thread->name, NULL);
 }
 
 json_t *tn_dap_threads(TnDap *dap, const json_t *arguments, GError **error)

@@ -146,7 +146,7 @@ json_t *tn_dap_compare(TnDap *dap, const json_t *arguments, GError **error)
         return NULL;
     TN_RANKS_FOREACH(rank, stopped) {
         if (tn_ranks_contains(strays, rank))
-            tn_fold_add(refusals, rank, "not in the function of the chosen frame");
+            tn_fold_add(refusals, rank, _("not in the function of the chosen frame"));
         else
             tn_ranks_add(alike, rank);
     }

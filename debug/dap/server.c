@@ -15,7 +15,7 @@ static void send_message(TnDap *dap, json_t *message)
 
     g_autoptr(GString) framed = tn_dap_frame_message(message);
 
-    if (!tn_write_all(dap->output, framed->str, framed->len, "the editor", NULL))
+    if (!tn_write_all(dap->output, framed->str, framed->len, _("the editor"), NULL))
         dap->finished = true;
     json_decref(message);
 }

@@ -75,7 +75,7 @@ json_t *tn_dap_stack_trace(TnDap *dap, const json_t *arguments, GError **error)
     if (levels <= 0 && total > end)
         json_array_append_new(list,
                               json_pack("{si ss si si ss}", "id", ++dap->last_reference, "name",
-                                        "... more frames, which `frame N reaches", "line", 0,
+                                        _("... more frames, which `frame N reaches"), "line", 0,
                                         "column", 0, "presentationHint", "label"));
     return json_pack("{so si}", "stackFrames", list, "totalFrames", total);
 }

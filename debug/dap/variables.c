@@ -30,7 +30,7 @@ const TnDapReference *tn_dap_find_reference(const TnDap *dap, int number, GError
     const TnDapReference *reference = g_hash_table_lookup(dap->references, GINT_TO_POINTER(number));
 
     if (reference == NULL)
-        tn_fail(error, "frame or variable %d is not of the present stop", number);
+        tn_fail(error, "frame or variable %d belongs to an earlier stop", number);
     return reference;
 }
 
@@ -71,11 +71,12 @@ json_t *tn_dap_scopes(TnDap *dap, const json_t *arguments, GError **error)
     g_autoptr(GPtrArray) further = tn_session_scopes(dap->console.session, place);
     json_t *list = json_array();
 
-    add_scope(dap, TN_DAP_LOCALS, place, &(TnScope){"locals", "Locals", false}, list);
+    add_scope(dap, TN_DAP_LOCALS, place, &(TnScope){"locals", _("Locals"), false}, list);
     for (guint i = 0; i < further->len; i++)
         add_scope(dap, TN_DAP_SCOPE, place, further->pdata[i], list);
     if (TN_CAN(dap->console.session, registers, place.rank))
-        add_scope(dap, TN_DAP_REGISTERS, place, &(TnScope){"registers", "Registers", true}, list);
+        add_scope(dap, TN_DAP_REGISTERS, place, &(TnScope){"registers", _("Registers"), true},
+                  list);
     return json_pack("{so}", "scopes", list);
 }
 
@@ -139,7 +140,7 @@ static GPtrArray *list_variables(TnDap *dap, const TnDapReference *parent, const
 static void add_rest(TnDap *dap, const TnDapReference *parent, int first, json_t *list)
 {
     g_autoptr(GPtrArray) next = list_children(dap, parent, first, 1, NULL);
-    g_autofree char *text = g_strdup_printf("more, after the first %d", first);
+    g_autofree char *text = g_strdup_printf(_("more, after the first %d"), first);
 
     if (next == NULL || next->len == 0)
         return;

@@ -44,8 +44,8 @@ static void on_stopped(void *session, TnStop *stop)
 
     if (stop->breakpoint < 0) {
         stop->reason = TN_STOP_CRASH;
-        stop->detail = g_strconcat("entered the fault handler ",
-                                   dpu->profile->faults[-stop->breakpoint - 1], NULL);
+        stop->detail = g_strdup_printf(_("entered the fault handler %s"),
+                                       dpu->profile->faults[-stop->breakpoint - 1]);
         stop->breakpoint = 0;
     }
     dpu->listener.stopped(session, stop);

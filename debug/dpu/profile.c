@@ -68,15 +68,16 @@ static bool check_connection(const TnDpuProfile *profile, GError **error)
     const char *fault = NULL;
 
     if ((profile->connect != NULL) == (tn_ini_get(profile->ini, "target", "port") != NULL))
-        fault = "[target] needs either `connect` or `port`";
+        fault = _("[target] needs either `connect` or `port`");
     else if (profile->connect == NULL && (profile->port < 1 || profile->port > 65535))
-        fault = "`port` is a number from 1 to 65535";
+        fault = _("`port` is a number from 1 to 65535");
     else if (profile->connect == NULL && *start == '\0')
-        fault = "`port` is for a simulator that `start` runs\nReach a stub that is already running "
-                "with `connect`.";
+        fault =
+            _("`port` is for a simulator that `start` runs\nReach a stub that is already running "
+              "with `connect`.");
     else if ((strstr(start, "{socket}") != NULL)
              != (strstr(profile->connect ?: "", "{socket}") != NULL))
-        fault = "{socket} goes in both `start` and `connect`, or in neither";
+        fault = _("{socket} goes in both `start` and `connect`, or in neither");
     if (fault != NULL)
         return tn_ini_fail(profile->ini, "target", NULL, error, "%s", fault);
     return check_placeholders(profile->ini, "target", "start", known, error)
@@ -165,7 +166,7 @@ static bool read_view(TnDpuProfile *profile, const char *section, GError **error
         return tn_ini_fail(ini, section, NULL, error, "two sections are named %s", name);
 
     TnDpuView *view = g_new(TnDpuView, 1);
-    const char *title = kind == TN_VIEW_THREAD ? "Thread variables" : name;
+    const char *title = kind == TN_VIEW_THREAD ? _("Thread variables") : name;
 
     *view = (TnDpuView){(TnViewKind)kind, g_strdup(name),
                         g_strdup(tn_ini_get(ini, section, "title") ?: title),

@@ -82,7 +82,7 @@ static bool await_stub(Simulator *simulator, const TnDpuProfile *profile, const 
             return tn_ini_fail(profile->ini, "target", "start", error,
                                "%s %s before its stub could be reached\nSee what it printed, and "
                                "check this line.",
-                               profile->start[0], fate != NULL ? fate : "took too long");
+                               profile->start[0], fate != NULL ? fate : _("took too long"));
         tn_poll_until(tn_deadline(0.01));
     }
     return tn_check_interrupt(error);
@@ -128,7 +128,7 @@ static TnProcess *spawn(const TnTarget *target, const TnDpuProfile *profile,
     TnProcess *process = tn_process_start(&how, error);
 
     if (process == NULL)
-        tn_error_hint(error, "Install it, or mend `start` in %s.", tn_ini_path(profile->ini));
+        tn_error_hint(error, "Install it, or correct `start` in %s.", tn_ini_path(profile->ini));
     return process;
 }
 

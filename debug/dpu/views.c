@@ -141,14 +141,14 @@ static bool add_memory(ScopeReading *reading, const TnDpuView *view, bool all_th
     for (guint i = 0; threads != NULL && i < threads->len; i++) {
         const TnThread *thread = threads->pdata[i];
         g_autofree char *expression = locate(view, view->type, thread->number);
-        g_autofree char *name = g_strdup_printf("thread %d", thread->number);
+        g_autofree char *name = g_strdup_printf(_("thread %d"), thread->number);
 
         if (all_threads)
             reading->place = (TnPlace){reading->place.rank, thread->id, 0};
         if (thread->id != reading->place.thread)
             continue;
         if (is_unset(reading, view, thread->number)) {
-            add_text(reading, name, g_strdup_printf("<not set up: %s is 0>", view->address));
+            add_text(reading, name, g_strdup_printf(_("<not set up: %s is 0>"), view->address));
         } else if (all_threads) {
             add_value(reading, name, expression);
         } else {
@@ -187,7 +187,7 @@ static bool add_registers(ScopeReading *reading, const TnDpuView *view, GError *
                 add_text(reading, known->name, in_hexadecimal(reading, known));
         }
         if (reading->variables->len == before)
-            add_text(reading, *pattern, g_strdup("<the target has no such register>"));
+            add_text(reading, *pattern, g_strdup(_("<the target has no such register>")));
     }
     return all != NULL;
 }
@@ -227,7 +227,7 @@ static GPtrArray *list_scopes(TnBackend *backend, TnPlace place, GError **error)
             continue;
         g_ptr_array_add(scopes, tn_scope_new(view->name, view->title, !view->in_report));
         if (view->kind == TN_VIEW_THREAD)
-            g_ptr_array_add(scopes, tn_scope_new(ALL_THREADS, "Every thread's variables", true));
+            g_ptr_array_add(scopes, tn_scope_new(ALL_THREADS, _("Every thread's variables"), true));
     }
     return scopes;
 }

@@ -4,6 +4,7 @@
 #include "debug/gdb/private.h"
 #include "debug/gdb/types.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -61,7 +62,7 @@ static bool ask_number(const Layout *layout, const char *pattern, const char *op
     if (text == NULL)
         return false;
     *number = (guint64)g_ascii_strtoll(text, &end, 10);
-    return (end > text && *end == '\0') || tn_fail(error, "%s is no whole number", expression);
+    return (end > text && *end == '\0') || tn_fail(error, "%s is not a whole number", expression);
 }
 
 static char *type_of(const Layout *layout, GError **error)
@@ -92,7 +93,7 @@ static bool add_dimension(Layout *layout, guint64 count, GError **error)
     if (array->dimensions == TN_DIMENSIONS_MAX)
         return tn_fail(error, "the array has more than %d dimensions", TN_DIMENSIONS_MAX);
     if ((gint64)count < 0)
-        return tn_fail(error, "the array's length is %" G_GINT64_FORMAT, (gint64)count);
+        return tn_fail(error, "the array's length is %jd", (intmax_t)count);
     if (!ask_number(layout, "sizeof(%s)", layout->element, &stride, error))
         return false;
     array->dimension[array->dimensions++] = (TnDimension){0, count, (gint64)stride};
@@ -387,7 +388,7 @@ GBytes *tn_gdb_read_array(TnBackend *base, TnPlace place, guint64 address, size_
 
     if (bytes == NULL || g_bytes_get_size(bytes) == count)
         return g_steal_pointer(&bytes);
-    tn_fail(error, "cannot read the memory at %#" G_GINT64_MODIFIER "x",
-            address + g_bytes_get_size(bytes));
+    tn_fail(error, "cannot read the memory at %#jx",
+            (uintmax_t)(address + g_bytes_get_size(bytes)));
     return NULL;
 }

@@ -22,7 +22,8 @@ char *tn_gdb_take_condition_error(TnGdbBackend *backend)
     g_auto(GStrv) lines = g_strsplit(backend->condition_error->str, "\n", 3);
 
     g_string_truncate(backend->condition_error, 0);
-    return g_strv_length(lines) > 1 ? g_strconcat("its condition failed: ", lines[1], NULL) : NULL;
+    return g_strv_length(lines) > 1 ? g_strdup_printf(_("its condition failed: %s"), lines[1])
+                                    : NULL;
 }
 
 /* C and Fortran have == and + in common, but not "and", "or" or "not equal". */

@@ -51,13 +51,22 @@ static void finish_command(MiCommand *command, const TnMiRecord *reply, const GE
     g_free(command);
 }
 
-static void fail(TnGdb *gdb, const char *what, const char *cure)
+/* CURE may be NULL. */
+G_GNUC_PRINTF(3, 4)
+static void fail(TnGdb *gdb, const char *cure, const char *format, ...)
 {
     g_autofree char *said = tn_gdb_last_messages(gdb);
+    va_list arguments;
 
     if (gdb->failure != NULL)
         return;
-    tn_fail(&gdb->failure, "%s %s%s%s%s", gdb->name, what, *said != '\0' ? "\n" : "", said, cure);
+    va_start(arguments, format);
+    gdb->failure = g_error_new_valist(TN_ERROR, TN_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+    if (*said != '\0')
+        tn_error_hint(&gdb->failure, "%s", said);
+    if (cure != NULL)
+        tn_error_hint(&gdb->failure, "%s", cure);
     if (gdb->options.on_failure != NULL)
         gdb->options.on_failure(gdb->failure, gdb->options.data);
     while (!g_queue_is_empty(&gdb->commands))
@@ -77,19 +86,25 @@ static void on_stray_line(const char *line, int stream, void *data)
     keep_message(data, "\n");
 }
 
+G_DEFINE_QUARK(tn_gdb_cancelled, tn_gdb_cancelled)
+
 static bool check_reply(const TnMiRecord *reply, GError **error)
 {
     const char *message = tn_mi_text(reply->results, "msg");
 
-    return strcmp(reply->text, "error") != 0
-        || tn_fail(error, "%s", message != NULL ? message : "the debugger gave no reason");
+    if (strcmp(reply->text, "error") != 0)
+        return true;
+    if (g_strcmp0(tn_mi_text(reply->results, "code"), "cancelled") != 0)
+        return tn_fail(error, "%s", message ?: _("the debugger gave no reason"));
+    g_set_error_literal(error, TN_GDB_CANCELLED, 0, message ?: "");
+    return false;
 }
 
 /* Some commands, such as -var-create, succeed whatever has become of their expression. */
 static void overrule(TnMiRecord **reply, const char *verdict)
 {
     g_autofree char *quoted = tn_mi_quote(verdict);
-    g_autofree char *line = g_strconcat("^error,msg=", quoted, NULL);
+    g_autofree char *line = g_strconcat("^error,code=\"cancelled\",msg=", quoted, NULL);
 
     tn_mi_record_free(*reply);
     *reply = tn_mi_parse(line);
@@ -123,7 +138,10 @@ static void take_news(TnGdb *gdb, const TnMiRecord *record, bool owed)
 {
     if (record->kind == TN_MI_LOG && gdb->verdict == NULL
         && g_str_has_prefix(record->text, TN_GDB_VERDICT))
-        gdb->verdict = g_strchomp(g_strdup(record->text + strlen(TN_GDB_VERDICT)));
+        gdb->verdict =
+            g_strdup_printf(_("the call had not returned after %d s, and was cancelled\nIf it is "
+                              "only slow, give the command `set call-timeout SECONDS`."),
+                            (int)g_ascii_strtoll(record->text + strlen(TN_GDB_VERDICT), NULL, 10));
     else if (record->kind == TN_MI_CONSOLE && owed)
         g_string_append(gdb->console, record->text);
     else if (record->kind == TN_MI_LOG)
@@ -159,12 +177,12 @@ static void on_input(const char *bytes, size_t length, void *data)
 
     gdb->last_heard = g_get_monotonic_time();
     if (length == 0)
-        fail(gdb, "ended unexpectedly", "");
+        fail(gdb, NULL, _("%s ended unexpectedly"), gdb->name);
     for (const char *stop; gdb->failure == NULL && bytes < end; bytes = stop + 1) {
         stop = memchr(bytes, '\n', (size_t)(end - bytes));
         g_string_append_len(gdb->line, bytes, (stop != NULL ? stop : end) - bytes);
         if (gdb->line->len > LONGEST_LINE)
-            fail(gdb, "sent a line of more than 256 MiB", "");
+            fail(gdb, NULL, _("%s sent a line of more than 256 MiB"), gdb->name);
         if (stop == NULL)
             break;
         take_line(gdb, g_strchomp(gdb->line->str));
@@ -181,12 +199,10 @@ static gboolean check_health(void *data)
 
     /* Its program may outlive it, and hold its output open. */
     if (process != NULL && tn_process_exit(process) != NULL) {
-        fail(gdb, "ended unexpectedly", "");
+        fail(gdb, NULL, _("%s ended unexpectedly"), gdb->name);
     } else if (command != NULL && silence > gdb->options.timeout) {
-        g_autofree char *what =
-            g_strdup_printf("has not answered `%s` in %g s", command->text, gdb->options.timeout);
-
-        fail(gdb, what, "\nIf it is only slow, raise --debugger-timeout.");
+        fail(gdb, _("If it is only slow, raise --debugger-timeout."),
+             _("%s has not answered `%s` in %g s"), gdb->name, command->text, gdb->options.timeout);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -206,7 +222,10 @@ static TnChannel *connect_to(TnGdb *gdb, const char *path, GError **error)
 
 static TnChannel *spawn_gdb(TnGdb *gdb, const TnGdbOptions *options, GError **error)
 {
-    g_autoptr(TnWords) argv = tn_words_new("/bin/sh", "-c", "exec \"$@\" 3<&0 <&1", "sh", NULL);
+    /* Some of gdb's messages are parsed, so they must be in English. ssh would pass this on. */
+    const char *script =
+        options->is_elsewhere ? "exec \"$@\" 3<&0 <&1" : "export LANGUAGE=C; exec \"$@\" 3<&0 <&1";
+    g_autoptr(TnWords) argv = tn_words_new("/bin/sh", "-c", script, "sh", NULL);
 
     tn_words_extend(argv, options->argv);
 
@@ -268,7 +287,7 @@ void tn_gdb_free(TnGdb *gdb)
     g_queue_foreach(&gdb->commands, drop_callback, NULL);
     if (gdb->channel != NULL)
         quit(gdb);
-    fail(gdb, "was ended", "");
+    fail(gdb, NULL, _("%s was ended"), gdb->name);
     g_clear_handle_id(&gdb->watchdog, g_source_remove);
     tn_channel_free(gdb->channel);
     g_string_free(gdb->line, TRUE);

@@ -41,9 +41,11 @@ TnMiRecord *tn_gdb_call(TnGdb *gdb, GError **error, const char *format, ...) G_G
 /* What gdb printed on its console for the last tn_gdb_call(). */
 const char *tn_gdb_console(const TnGdb *gdb);
 
-/* A line of the log with this in front says why python/tunan_calls.py has cancelled a call. The
- * rest becomes the error of the next command to end, unless it is taken. */
-#define TN_GDB_VERDICT "tunan: "
+/* python/tunan_calls.py logs this and a number of seconds when it has cancelled a call. The next
+ * command to end then fails in the domain TN_GDB_CANCELLED, unless that message is taken. */
+#define TN_GDB_VERDICT "tunan: cancelled after "
+#define TN_GDB_CANCELLED tn_gdb_cancelled_quark()
+GQuark tn_gdb_cancelled_quark(void);
 char *tn_gdb_take_verdict(TnGdb *gdb);
 
 /* The end of what gdb has said on its log and its standard error. */

@@ -111,7 +111,7 @@ static void explain_signal(TnInferior *inferior, const TnGdbThread *thread,
 
     stop->signal = g_strdup(verdict != NULL ? "SIGINT" : name);
     stop->detail = verdict != NULL
-        ? g_strdup_printf("in a condition, %.*s", (int)strcspn(verdict, "\n"), verdict)
+        ? g_strdup_printf(_("in a condition, %.*s"), (int)strcspn(verdict, "\n"), verdict)
         : g_strdup(tn_mi_text(results, "signal-meaning"));
 }
 
@@ -138,13 +138,13 @@ static void explain_stop(TnInferior *inferior, const TnGdbThread *thread, const 
             number = tn_mi_number(member, "number", number);
     } else if (strcmp(reason, "watchpoint-scope") == 0) {
         stop = hold_stop(inferior, thread, TN_STOP_WATCHPOINT);
-        stop->detail = g_strdup("its variable has gone out of scope");
+        stop->detail = g_strdup(_("its variable has gone out of scope"));
         number = tn_mi_number(results, "wpnum", 0);
     } else {
         const char *returned = tn_mi_text(results, "return-value");
 
         stop = hold_stop(inferior, thread, TN_STOP_STEP);
-        stop->detail = returned != NULL ? g_strconcat("returned ", returned, NULL) : NULL;
+        stop->detail = returned != NULL ? g_strdup_printf(_("returned %s"), returned) : NULL;
     }
 
     const TnBreakpoint *breakpoint = tn_gdb_find_breakpoint(inferior->backend, number);

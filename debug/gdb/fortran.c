@@ -98,7 +98,7 @@ char *tn_gdb_condition_in_cxx(const char *condition, GError **error)
         return text;
     g_free(text);
     tn_fail(error,
-            "this gdb keeps a name in the condition, such as rank or size, for an intrinsic\n"
+            "this gdb mistakes a name in the condition, such as rank or size, for an intrinsic\n"
             "Leave out subscripts, calls, strings and powers, or choose the ranks with `focus`.");
     return NULL;
 }
@@ -125,7 +125,7 @@ bool tn_gdb_check_subscripts(TnBackend *base, TnPlace place, const char *express
             if (array->dimension[j].stride < 0)
                 return tn_fail(error,
                                "%s runs backwards, and gdb misplaces the parts of such an array\n"
-                               "Give all of it.",
+                               "Name the whole array, with no subscript.",
                                parts[i]);
         }
     }

@@ -76,7 +76,7 @@ static void print_if_reversed(TnBackend *base, TnPlace place, TnVariable *variab
         return;
     g_free(variable->value);
     variable->value =
-        tn_gdb_evaluate(base, place, variable->name, NULL) ?: g_strdup("<unreadable>");
+        tn_gdb_evaluate(base, place, variable->name, NULL) ?: g_strdup(_("<unreadable>"));
     variable->children = 0;
     variable->indexed = false;
 }

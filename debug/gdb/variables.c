@@ -95,7 +95,7 @@ TnVariable *tn_gdb_inspect(TnBackend *base, TnPlace place, const char *expressio
     g_autoptr(GError) cause = NULL;
     g_autoptr(TnMiRecord) reply = tn_gdb_ask(base, place, &cause, "-var-create", "- * %s", quoted);
 
-    if (reply == NULL && strstr(cause->message, "was cancelled") != NULL) {
+    if (reply == NULL && cause->domain == TN_GDB_CANCELLED) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }
@@ -144,10 +144,10 @@ static TnVariable *inspect_shadowed(TnBackend *base, TnPlace place, const char *
         printed != NULL && position < printed->len ? printed->pdata[position] : NULL;
 
     if (variable == NULL)
-        variable = new_leaf(NULL, g_strdup(same != NULL ? same->value : "<unreadable>"));
+        variable = new_leaf(NULL, g_strdup(same != NULL ? same->value : _("<unreadable>")));
     g_free(variable->name);
-    variable->name = hiders == 1 ? g_strdup_printf("%s (outer)", name)
-                                 : g_strdup_printf("%s (outer %d)", name, hiders);
+    variable->name = hiders == 1 ? g_strdup_printf(_("%s (outer)"), name)
+                                 : g_strdup_printf(_("%s (outer %d)"), name, hiders);
     return variable;
 }
 
@@ -202,7 +202,7 @@ static TnVariable *read_child(const TnMiValue *child)
     const char *name = tn_mi_text(child, "exp") ?: "";
 
     if (g_str_has_prefix(name, CUT))
-        return new_leaf(name, g_strdup("<error: unreadable, or not constructed yet>"));
+        return new_leaf(name, g_strdup(_("<error: unreadable, or not constructed yet>")));
     return read_object(child, name);
 }
 

@@ -18,8 +18,12 @@ bool tn_check_yama(int scope, bool attaching, bool privileged, GError **error)
             scope);
     if (privileged || scope == 0 || (scope == 1 && !attaching))
         return true;
-    tn_fail(error, "this machine lets only root %s: kernel.yama.ptrace_scope is %d",
-            scope == 1 ? "attach to a running process" : "use a debugger", scope);
+    tn_fail(error,
+            scope == 1
+                ? N_("this machine lets only root attach to a running process: "
+                     "kernel.yama.ptrace_scope is %d")
+                : N_("this machine lets only root use a debugger: kernel.yama.ptrace_scope is %d"),
+            scope);
     if (scope == 1)
         tn_error_hint(error, "Start the program under tunan instead: tunan debug -- PROGRAM");
     return tn_error_hint(error, "An administrator can allow it: sysctl kernel.yama.ptrace_scope=0");

@@ -171,12 +171,13 @@ bool tn_core_check_program(const TnCore *core, const char *program, GError **err
     g_autofree char *name = read_text(core, core->name);
 
     close_file(&file);
-    return same
-        || (opened
-            && tn_fail(error,
-                       "%s is not a dump of this build of %s, and its stacks would be wrong\n"
-                       "Give the very program that made it%s%s",
-                       core->path, program, *name != '\0' ? ", which was run as " : ".", name));
+    if (same || !opened)
+        return same;
+    tn_fail(error, "%s is not a dump of this build of %s, and its stacks would be wrong",
+            core->path, program);
+    return *name != '\0'
+        ? tn_error_hint(error, "Give the exact build that made it, which was run as %s", name)
+        : tn_error_hint(error, "Give the exact build that made it.");
 }
 
 /* The variables lie just below the program's name, at the top of the stack. */

@@ -87,7 +87,7 @@ static char **command_on_host(const TnDebugRequest *request, const char *const *
 bool tn_fail_lldb(GError **error)
 {
     return tn_fail(error,
-                   "lldb serves only for one process at its own prompt\n"
+                   "lldb can debug only one process, at its own prompt\n"
                    "Leave out --debugger: --batch, --mpi, --job and editors drive gdb.");
 }
 
@@ -183,10 +183,20 @@ static char *redirections(const Single *single)
     return g_string_free(text, FALSE);
 }
 
+/* gdb is given its own value of NAME, and the program must get the user's. */
+static void restore_variable(TnTarget *target, const char *name)
+{
+    const char *value = g_environ_getenv(target->environment, name);
+
+    if (value != NULL)
+        tn_target_add_setup(target, "set environment %s=%s", name, value);
+    else
+        tn_target_add_setup(target, "unset environment %s", name);
+}
+
 static void prepare_native(Single *single)
 {
     TnTarget *target = single->target;
-    const char *shell = g_environ_getenv(target->environment, "SHELL");
     g_autofree char *arguments = tn_shell_join(target->request->command + 1);
     g_autofree char *streams = redirections(single);
 
@@ -195,8 +205,8 @@ static void prepare_native(Single *single)
     tn_target_add_setup(target, "set args %s%s", arguments, streams);
     tn_target_add_setup(target, "unset environment LINES");
     tn_target_add_setup(target, "unset environment COLUMNS");
-    if (shell != NULL)
-        tn_target_add_setup(target, "set environment SHELL=%s", shell);
+    restore_variable(target, "SHELL");
+    restore_variable(target, "LANGUAGE");
 }
 
 static bool launch(TnSession *session, Single *single, GError **error)

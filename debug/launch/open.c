@@ -51,7 +51,7 @@ static gboolean check_launch(void *data)
     if ((double)(g_get_monotonic_time() - launch->since) < limit * G_USEC_PER_SEC)
         return G_SOURCE_CONTINUE;
     tn_fail(&error,
-            "the program has not started, and has come no further in %.0f s\n"
+            "the program has not started, and has made no progress in %.0f s\n"
             "It may be in a queue, or hang as its libraries load. Raise --timeout to wait longer.",
             limit);
     tn_session_fail(launch->session, error);

@@ -57,9 +57,11 @@ static bool examine(TnTarget *target, GError **error)
         && !g_regex_match_simple("^python[\\d.]*$", name, G_REGEX_RAW, 0))
         tn_emit_warning(
             target->events,
-            "%s has no debug information, so there will be no source lines or variables%s\n"
-            "Rebuild it with -g (`tunan build --preset debug`), and do not strip it.",
-            name, target->request->opencl ? " outside its kernels" : "");
+            target->request->opencl ? N_("%s has no debug information, so there will be no source "
+                                         "lines or variables outside its kernels\n%s")
+                                    : N_("%s has no debug information, so there will be no source "
+                                         "lines or variables\n%s"),
+            name, _("Rebuild it with -g (`tunan build --preset debug`), and do not strip it."));
     return true;
 }
 

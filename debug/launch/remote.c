@@ -134,7 +134,7 @@ static void pass_on(Shell *shell, const char *bytes, size_t length)
     } else if (remote->on_output != NULL) {
         remote->on_output(STDOUT_FILENO, bytes, length, remote->data);
     } else {
-        tn_write_all(STDOUT_FILENO, bytes, length, "standard output", NULL);
+        tn_write_all(STDOUT_FILENO, bytes, length, _("standard output"), NULL);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "debug/mpi/host.h"
 
 #define COMPUTE_SANITIZER "compute-sanitizer"
-#define REBUILD "build the program with `tunan build --preset asan`"
 
 /* These go behind the user's own. With an exit code of 0 a leak leaves the program's status alone,
  * as one of the MPI library's must, and an error then ends it by a signal. */
@@ -58,7 +57,8 @@ static bool plan_for_gpu(TnCheckPlan *plan, const TnTarget *target, GError **err
     if (target->request->no_racecheck)
         return true;
     checker = add_checker(plan, tn_cuda_racecheck_log_new);
-    checker->purpose = "to look for races in shared memory; --no-racecheck leaves that out";
+    checker->announcement =
+        _("Running it again, to look for races in shared memory; --no-racecheck leaves that out.");
     add_compute_sanitizer(plan, checker->command, target->request, survey->tool);
     /* It says nothing of a kernel that the program never waits for. */
     tn_words_add(checker->command, "--tool", "racecheck", "--force-synchronization-limit", "1",
@@ -101,11 +101,12 @@ static void plan_for_sanitizer(TnCheckPlan *plan, const TnTarget *target)
     const TnSanitizer *sanitizer = target->sanitizer;
 
     add_cpu_checker(plan, target, tn_sanitizer_log_new);
-    plan->description = g_strdup_printf("the program's own %s", sanitizer->name);
+    plan->description = g_strdup_printf(_("the program's own %s"), sanitizer->name);
     if (!sanitizer->finds_overruns)
         tn_emit_warning(target->events,
                         "the program has %s, which finds no overruns, and Valgrind cannot run it\n"
-                        "To find those, " REBUILD ", or with no sanitizer.",
+                        "To find those, build the program with `tunan build --preset asan`, or "
+                        "with no sanitizer.",
                         sanitizer->name);
 }
 
@@ -131,8 +132,9 @@ static bool plan_for_valgrind(TnCheckPlan *plan, const TnTarget *target, GError 
     if (found == NULL)
         return tn_fail(error,
                        "--memcheck: the program was not built with AddressSanitizer, and %s has no "
-                       "Valgrind that runs\nInstall the package valgrind, or " REBUILD ".",
-                       host != NULL ? host->name : "this machine");
+                       "Valgrind that runs\nInstall the package valgrind, or build the program "
+                       "with `tunan build --preset asan`.",
+                       host != NULL ? host->name : _("this machine"));
     if (target->interpreter == NULL)
         return tn_fail(error,
                        "--memcheck: the program is static, so Valgrind cannot see its allocations\n"

@@ -7,7 +7,7 @@
 typedef struct {
     TnWords *command; /* what goes in front of the program */
     TnCheckLog *(*new_log)(const TnCheckSink *sink);
-    const char *purpose; /* of one that runs the program again: "to look for races" */
+    const char *announcement; /* of one that runs the program again: says why */
 } TnChecker;
 
 typedef struct {

@@ -12,6 +12,7 @@
  *         and Read access at turn(int *)+0x6b0 in /src/app.cu:12 [1024 hazards]
  *
  * Its XML would say the same, but only in a file, and only once the program has ended. */
+#include "base/language.h"
 #include "debug/cuda/frames.h"
 #include "debug/memcheck/log.h"
 #include "debug/stacks.h"
@@ -86,7 +87,7 @@ static void read_place(PartialFinding *reading, bool on_device, char *path, cons
         reading->on_device = on_device;
     }
     if (!on_device && reading->host_frames == 1)
-        g_string_append(reading->detail, "from the host's calls:\n");
+        g_string_append(reading->detail, _("from the host's calls:\n"));
     if (!on_device)
         g_string_append_printf(reading->detail, "  %s:%d\n", frame.path, frame.line);
 }
@@ -124,24 +125,27 @@ static char *read_access(TnFinding *finding, const char *line)
 
     finding->kernel = finding->kernel ?: g_strdup(parts[2]);
     if (!has_place)
-        return g_strdup_printf("a %s in %s", how, parts[2]);
+        return g_strdup_printf(_("a %s in %s"), how, parts[2]);
     if (finding->path == NULL && tn_frame_is_own(&frame) && !tn_cuda_is_toolkit_header(frame.path))
         set_place(finding, &frame);
-    return g_strdup_printf("a %s at %s:%d", how, strrchr(frame.path, '/') + 1, frame.line);
+    return g_strdup_printf(_("a %s at %s:%d"), how, strrchr(frame.path, '/') + 1, frame.line);
 }
 
 static void read_race(PartialFinding *reading, const GPtrArray *lines)
 {
-    g_string_assign(reading->message, "Race in shared memory between ");
-    for (guint i = 0; i < lines->len; i++) {
+    g_autofree char *first = read_access(reading->finding, lines->pdata[0]);
+    g_autofree char *second = lines->len > 1 ? read_access(reading->finding, lines->pdata[1])
+                                             : g_strdup(_("another access"));
+
+    g_string_printf(reading->message, _("Race in shared memory between %s and %s"), first, second);
+    for (guint i = 2; i < lines->len; i++) {
         g_autofree char *access = read_access(reading->finding, lines->pdata[i]);
 
-        g_string_append(reading->message, i == 0 ? "" : i == 1 ? " and " : " or ");
-        g_string_append(reading->message, access);
+        g_string_append_printf(reading->message, _(" or %s"), access);
     }
     if (reading->finding->is_warning)
         g_string_append(reading->detail,
-                        "Such a race is usually within a warp, and needs __syncwarp().\n");
+                        _("Such a race is usually within a warp, and needs __syncwarp().\n"));
 }
 
 static void read_leak(PartialFinding *reading, const char *headline)
@@ -162,9 +166,9 @@ static TnFinding *read_record(const GPtrArray *lines, size_t kind)
     if (label != NULL)
         g_string_assign(reading.message, label[1]);
     if (cut != NULL)
-        g_string_printf(reading.message,
-                        "compute-sanitizer left out %s further records: mend these, and run again",
-                        cut[1]);
+        g_string_printf(
+            reading.message,
+            _("compute-sanitizer left out %s further records: fix these, and run again"), cut[1]);
     finding->kind = g_strdup(kinds[kind].kind);
     finding->is_warning = kinds[kind].is_warning;
     if (strcmp(finding->kind, "race") == 0) {
@@ -173,7 +177,7 @@ static TnFinding *read_record(const GPtrArray *lines, size_t kind)
         for (guint i = 1; i < lines->len; i++)
             read_detail(&reading, lines->pdata[i]);
         if (finding->kernel != NULL)
-            g_string_append_printf(reading.message, " of kernel %s", finding->kernel);
+            g_string_append_printf(reading.message, _(" of kernel %s"), finding->kernel);
     }
     if (strcmp(finding->kind, "leak") == 0)
         read_leak(&reading, lines->pdata[0]);
@@ -202,7 +206,7 @@ static void report(Log *log, size_t kind)
         g_autofree char *said = finding->message;
         g_autofree char *its_kind = finding->kind;
 
-        finding->message = g_strconcat("races may have been missed: ", said, NULL);
+        finding->message = g_strdup_printf(_("races may have been missed: %s"), said);
         finding->kind = g_strdup("unchecked");
         finding->is_warning = true;
     }

@@ -179,7 +179,8 @@ static void describe(const TnFault *fault, const TnCheckSink *sink)
         if (part->remark != NULL)
             g_string_append_printf(detail, "%s\n", part->remark);
         g_string_append(detail, stack);
-        if (finding->site == NULL && *stack != '\0' && matches("alloc(ated|'d)", part->remark))
+        if (finding->site == NULL && *stack != '\0'
+            && (finding->blocks > 0 || matches("alloc(ated|'d)", part->remark)))
             finding->site = g_steal_pointer(&stack);
     }
     g_strchomp(detail->str);

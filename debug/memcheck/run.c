@@ -230,9 +230,10 @@ static void infer_end(Rank *rank, const TnExit *exit)
     bool remote = memcheck->target->request->host != NULL;
 
     if (memcheck->session->is_job && rank->log == NULL)
-        report_unchecked(rank, "this rank did not start under the checker");
+        report_unchecked(rank, _("this rank did not start under the checker"));
     else if (memcheck->session->is_job && !memcheck->plan.on_gpu)
-        report_unchecked(rank, "the job was aborted before this rank had been checked to its end");
+        report_unchecked(rank,
+                         _("the job was aborted before this rank had been checked to its end"));
     rank->status = remote && exit->status == TN_HOST_SSH_FAILED ? TN_STATUS_LOST : exit->status;
     rank->signal = tn_signal_name(exit->signal);
     if (remote && !memcheck->session->is_job)
@@ -249,8 +250,8 @@ static bool run_again(Memcheck *memcheck)
     if (memcheck->run + 1 == memcheck->plan.count || memcheck->is_hopeless || first->signal != NULL
         || first->status == TN_STATUS_LOST)
         return false;
-    tn_emit_note(memcheck->session->events, "Running it again, %s.",
-                 memcheck->plan.checkers[++memcheck->run].purpose);
+    tn_emit_note(memcheck->session->events, "%s",
+                 memcheck->plan.checkers[++memcheck->run].announcement);
     g_clear_pointer(&memcheck->process, tn_process_free);
     g_clear_pointer(&memcheck->input_copier, tn_process_free);
     g_clear_pointer(&memcheck->group, g_free);
@@ -271,7 +272,7 @@ static void on_end(void *data)
         if (rank->status == NOT_ENDED && memcheck->crash_timer == 0)
             infer_end(rank, tn_process_exit(memcheck->process));
         else if (memcheck->run > 0 && rank->log == NULL)
-            report_unchecked(rank, "the program could not be run again");
+            report_unchecked(rank, _("the program could not be run again"));
     }
     close_logs(memcheck);
     if (!run_again(memcheck))
@@ -399,7 +400,7 @@ bool tn_memcheck_open(TnSession *session, const TnDebugRequest *request, GError 
                            .ranks = TN_ARRAY_OF(g_free)};
     session->launcher = &memcheck->launcher;
     session->program = g_strdup(target->remote_program ?: target->program);
-    session->undebuggable = "a checker runs the program, and no debugger can hold it meanwhile";
+    session->undebuggable = _("a checker runs the program, so no debugger can stop it meanwhile");
     if (!tn_check_plan_make(&memcheck->plan, target, error))
         return false;
     session->description = g_strdup(memcheck->plan.description);

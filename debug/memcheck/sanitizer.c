@@ -13,6 +13,7 @@
  * UBSan's begin "FILE:LINE:COLUMN: runtime error: ", and LeakSanitizer's has a record for each
  * stack, which begins "Direct leak of" or "Indirect leak of". No line has a prefix, so those that
  * look like a report's are held back until a frame or a summary shows that they are. */
+#include "base/language.h"
 #include "debug/memcheck/fault.h"
 #include "debug/memcheck/runtime.h"
 
@@ -94,7 +95,7 @@ static void begin_leak(Sanitizer *log, const char *bytes, const char *blocks)
                                        .is_warning = true,
                                        .bytes = tn_check_number(bytes),
                                        .blocks = MAX(1, tn_check_number(blocks))};
-    tn_fault_add_remark(log->fault, "allocated by:");
+    tn_fault_add_remark(log->fault, _("allocated by:"));
 }
 
 static const char *known(const char *field)

@@ -45,11 +45,12 @@ void tn_sanitizer_set_up(TnTarget *target)
     if (target->sanitizer == NULL || target->debugger == NULL || request->core != NULL)
         return;
     if (target->sanitizer->finds_leaks)
-        tn_emit_note(target->events,
-                     attaching ? "LeakSanitizer fails a program that ends under a debugger: quit "
-                                 "before it does."
-                               : "LeakSanitizer cannot run under a debugger: use --memcheck to "
-                                 "find leaks.");
+        tn_emit_note(
+            target->events,
+            attaching ? N_(
+                "LeakSanitizer fails a program that ends under a debugger: quit before it does.")
+                      : N_("LeakSanitizer cannot run under a debugger: use --memcheck to "
+                           "find leaks."));
     /* A rank's wrapper does this, since the launcher's line may set the variables too. */
     if (request->mpi == NULL)
         extend_environment(target);

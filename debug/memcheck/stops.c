@@ -23,7 +23,7 @@ static char *read_headline(TnSession *session, TnPlace place)
 
         headline = tn_sanitizer_read_summary(line ?: "");
     }
-    return headline ?: g_strdup("a sanitizer has reported an error");
+    return headline ?: g_strdup(_("a sanitizer has reported an error"));
 }
 
 static void add_finding(TnSession *session, const TnStop *stop)

@@ -8,7 +8,7 @@ char *tn_name_ranks(const TnRanks *ranks)
 {
     g_autofree char *list = tn_ranks_format(ranks);
 
-    return g_strdup_printf("%s %s", tn_ranks_count(ranks) == 1 ? "rank" : "ranks", list);
+    return g_strdup_printf(ngettext("rank %s", "ranks %s", tn_ranks_count(ranks)), list);
 }
 
 static const char *text_of(const json_t *object, const char *member)

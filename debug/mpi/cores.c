@@ -79,11 +79,11 @@ static bool number_dumps(TnSession *session, GPtrArray *dumps, GError **error)
         Dump *dump = dumps->pdata[i];
 
         if (dump->size != first->size)
-            return tn_fail(error, "%s and %s are not of one job\nGive the dumps of one run.",
+            return tn_fail(error, "%s and %s are from different jobs\nGive the dumps of one run.",
                            first->path, dump->path);
         if (first->size == 0) {
             dump->rank = (int)i;
-            tn_emit_note(session->events, "%s was no MPI rank, and is shown as rank %u.",
+            tn_emit_note(session->events, "%s is not from an MPI rank, and is shown as rank %u.",
                          dump->path, i);
         }
     }
@@ -93,7 +93,7 @@ static bool number_dumps(TnSession *session, GPtrArray *dumps, GError **error)
         const Dump *dump = dumps->pdata[i];
 
         if (before->rank == dump->rank)
-            return tn_fail(error, "%s and %s are both of rank %d\nGive the dumps of one run.",
+            return tn_fail(error, "%s and %s are both from rank %d\nGive the dumps of one run.",
                            before->path, dump->path, dump->rank);
     }
     tn_session_set_size(session, first->size ?: (int)dumps->len);

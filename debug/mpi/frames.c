@@ -77,7 +77,7 @@ static const char *name_statement(const char *function)
         {"_gfortran_stop_", "STOP"},
         {"_gfortran_error_stop_", "ERROR STOP"},
         {"_gfortran_exit_i", "CALL EXIT"},
-        {"_gfortran_", "a Fortran runtime error"},
+        {"_gfortran_", N_("a Fortran runtime error")},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
@@ -96,9 +96,9 @@ static const char *name_exit(const GPtrArray *frames)
         const char *function = ((const TnFrame *)frames->pdata[i])->function;
 
         if (name_statement(function) != NULL)
-            return name_statement(function);
+            return _(name_statement(function));
         if (is_in_exit && g_str_has_prefix(function, "__libc_start_"))
-            return "the end of the main program";
+            return _("the end of the main program");
         /* Without libc's debug information, its own functions have no names. */
         is_in_exit = g_str_has_suffix(function, "exit")
             || (is_in_exit && strcmp(function, "??") == 0
@@ -110,20 +110,20 @@ static const char *name_exit(const GPtrArray *frames)
 /* STATE is NULL in a rank without the shim. */
 static char *explain_ending(const TnMpiState *state, GPtrArray *frames, guint depth)
 {
-    g_autofree char *status =
-        state != NULL ? g_strdup_printf(" with status %d", state->status) : g_strdup("");
-
     if (fold_mpi_call(frames)) {
         const char *call = ((const TnFrame *)frames->pdata[0])->function;
 
-        return strcmp(call, "MPI_Abort") == 0 ? g_strdup_printf("MPI_Abort was called%s", status)
-                                              : g_strdup_printf("%s failed", call);
+        if (strcmp(call, "MPI_Abort") != 0)
+            return g_strdup_printf(_("%s failed"), call);
+        return state != NULL
+            ? g_strdup_printf(_("MPI_Abort was called with status %d"), state->status)
+            : g_strdup(_("MPI_Abort was called"));
     }
     g_ptr_array_remove_range(frames, 0, depth);
     /* The call that failed has jumped to the error's handler, and left no frame. */
     if (state == NULL || state->exit == TN_MPI_NO_EXIT)
-        return g_strdup("an MPI call failed");
-    return g_strdup_printf("%s%s before %s", name_exit(frames), status,
+        return g_strdup(_("an MPI call failed"));
+    return g_strdup_printf(_("%s with status %d before %s"), name_exit(frames), state->status,
                            state->exit == TN_MPI_EXIT_BEFORE_INIT ? "MPI_Init" : "MPI_Finalize");
 }
 

@@ -140,24 +140,25 @@ static void report_mismatch(Inquest *inquest, const TnCommunicator *communicator
 {
     const GPtrArray *parties = communicator->parties;
     g_autoptr(TnRanks) odd = find_odd_ones(parties);
-    GString *text = g_string_new("A mismatch of collectives");
+    bool is_world = g_ascii_strtoull(communicator->id, NULL, 16) == TN_MPI_WORLD;
+    GString *text = g_string_new(is_world ? _("A mismatch of collectives on MPI_COMM_WORLD")
+                                          : _("A mismatch of collectives"));
     json_t *calls = json_array();
 
-    if (g_ascii_strtoull(communicator->id, NULL, 16) == TN_MPI_WORLD)
-        g_string_append(text, " on MPI_COMM_WORLD");
     for (guint i = 0; i < parties->len; i++) {
         const TnParty *party = parties->pdata[i];
         g_autofree char *who = tn_name_ranks(party->ranks);
         g_autofree char *list = tn_ranks_format(party->ranks);
 
         if (i < PARTIES_SHOWN)
-            g_string_append_printf(text, "%s %s called %s", i == 0 ? ":" : ";", who, party->text);
+            g_string_append_printf(text, i == 0 ? _(": %s called %s") : _("; %s called %s"), who,
+                                   party->text);
         json_array_append_new(calls, json_pack("{ss ss}", "ranks", list, "call", party->text));
     }
     if (parties->len > PARTIES_SHOWN)
-        g_string_append_printf(text, "; and %u more, which --json lists",
+        g_string_append_printf(text, _("; and %u more, which --json lists"),
                                parties->len - PARTIES_SHOWN);
-    g_string_append_c(text, '.');
+    g_string_append(text, C_("end of a sentence", "."));
     json_object_set_new(add_finding(inquest, "mismatch", odd, g_string_free(text, FALSE)), "calls",
                         calls);
 }
@@ -190,19 +191,19 @@ static bool is_skip_to_finalize(const TnAnalysis *analysis, const GArray *cycle)
 static void report_cycle(Inquest *inquest, const GArray *cycle)
 {
     g_autoptr(TnRanks) ranks = tn_ranks_new();
-    GString *text = g_string_new("Deadlock, a cycle of waits:");
+    GString *text = g_string_new(_("Deadlock, a cycle of waits:"));
 
     for (guint i = 0; i < cycle->len; i++) {
         int rank = g_array_index(cycle, int, i);
 
         tn_ranks_add(ranks, rank);
         if (i < CYCLE_STEPS_SHOWN)
-            g_string_append_printf(text, " rank %d (%s) ->", rank,
+            g_string_append_printf(text, _(" rank %d (%s) ->"), rank,
                                    inquest->analysis->waiters[rank].call);
     }
     if (cycle->len > CYCLE_STEPS_SHOWN)
-        g_string_append_printf(text, " %u more ->", cycle->len - CYCLE_STEPS_SHOWN);
-    g_string_append_printf(text, " rank %d.", g_array_index(cycle, int, 0));
+        g_string_append_printf(text, _(" %u more ->"), cycle->len - CYCLE_STEPS_SHOWN);
+    g_string_append_printf(text, _(" rank %d."), g_array_index(cycle, int, 0));
     add_finding(inquest, "cycle", ranks, g_string_free(text, FALSE));
 }
 
@@ -235,21 +236,23 @@ static void find_exited_peers(Inquest *inquest)
 
     if (tn_ranks_count(exited) > 0)
         add_finding(inquest, "exited", exited,
-                    g_strdup_printf("Others wait for %s, which exited.", who));
+                    g_strdup_printf(_("Others wait for %s, which exited."), who));
 }
 
 static void find_absences(Inquest *inquest, bool finalizing)
 {
     for (guint i = 0; i < inquest->analysis->gatherings->len; i++) {
         const TnGathering *gathering = inquest->analysis->gatherings->pdata[i];
-        g_autofree char *absent = tn_name_ranks(gathering->absent);
+        g_autofree char *absent = tn_ranks_format(gathering->absent);
         g_autofree char *waiting = tn_name_ranks(gathering->waiting);
 
         if (tn_ranks_count(gathering->absent) > 0 && !tn_gathering_is_mismatched(gathering)
             && finalizing == (strcmp(gathering->call, "MPI_Finalize") == 0))
             add_finding(inquest, "absent", gathering->absent,
-                        g_strdup_printf("R%s never reached the %s that holds %s.", absent + 1,
-                                        gathering->call, waiting));
+                        g_strdup_printf(ngettext("Rank %s never reached the %s that holds %s.",
+                                                 "Ranks %s never reached the %s that holds %s.",
+                                                 tn_ranks_count(gathering->absent)),
+                                        absent, gathering->call, waiting));
     }
 }
 
@@ -291,19 +294,27 @@ static TnRanks *select_ranks(const Inquest *inquest, bool (*test)(const Inquest 
 
 static char *explain_doubt(const TnRanks *busy, const TnRanks *unknown)
 {
-    g_autofree char *working = tn_name_ranks(busy);
-    g_autofree char *waiting = tn_name_ranks(unknown);
+    g_autofree char *working = tn_ranks_format(busy);
+    g_autofree char *waiting = tn_ranks_format(unknown);
     GString *text = g_string_new(NULL);
 
     if (tn_ranks_count(busy) > 0)
-        g_string_printf(text, "R%s can still go on, and may yet free any that wait.", working + 1);
+        g_string_printf(text,
+                        ngettext("Rank %s can still go on, and may yet free any that wait.",
+                                 "Ranks %s can still go on, and may yet free any that wait.",
+                                 tn_ranks_count(busy)),
+                        working);
     else if (tn_ranks_count(unknown) > 0)
-        g_string_printf(text, "Every live rank is waiting in MPI, so the job may be deadlocked.");
+        g_string_printf(text,
+                        _("Every live rank is waiting in MPI, so the job may be deadlocked."));
     else
-        g_string_printf(text, "Messages or collectives are under way that can still complete.");
+        g_string_printf(text, _("Messages or collectives are under way that can still complete."));
     if (tn_ranks_count(unknown) > 0)
-        g_string_append_printf(text, " Whom %s %s for is unknown.", waiting,
-                               tn_ranks_count(unknown) == 1 ? "waits" : "wait");
+        g_string_append_printf(text,
+                               ngettext(" Whom rank %s waits for is unknown.",
+                                        " Whom ranks %s wait for is unknown.",
+                                        tn_ranks_count(unknown)),
+                               waiting);
     return g_string_free(text, FALSE);
 }
 
@@ -313,14 +324,15 @@ static void add_verdict(const Inquest *inquest, bool is_mismatch, json_t *hang)
     g_autoptr(TnRanks) busy = select_ranks(inquest, is_busy);
     g_autoptr(TnRanks) unknown = select_ranks(inquest, is_unknown);
     g_autofree char *list = tn_ranks_format(stuck);
-    g_autofree char *who = tn_name_ranks(stuck);
     g_autofree char *summary = NULL;
     const char *verdict = tn_ranks_count(unknown) > 0 ? "unknown" : "running";
 
     if (is_mismatch || *list != '\0')
         verdict = is_mismatch ? "mismatch" : "deadlock";
     if (*list != '\0' && !is_mismatch)
-        summary = g_strdup_printf("R%s can never go on.", who + 1);
+        summary = g_strdup_printf(ngettext("Rank %s can never go on.", "Ranks %s can never go on.",
+                                           tn_ranks_count(stuck)),
+                                  list);
     else if (!is_mismatch)
         summary = explain_doubt(busy, unknown);
     json_object_set_new(hang, "verdict", json_string(verdict));

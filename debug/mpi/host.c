@@ -44,9 +44,11 @@ static char *place(const TnTarget *target, const char *sources, const char *dige
 {
     const TnHost *host = target->request->host;
     g_autofree char *carried = tn_agents_for_host(host);
-    g_autoptr(TnStep) step = tn_step_begin(
-        target->events, "agents", carried != NULL ? "Sending %s to %s" : "Compiling %s on %s",
-        "the ranks' wrapper", host->name);
+    g_autoptr(TnStep) step =
+        tn_step_begin(target->events, "agents",
+                      carried != NULL ? N_("Sending the ranks' wrapper to %s")
+                                      : N_("Compiling the ranks' wrapper on %s"),
+                      host->name);
     char *path = tn_host_capture_in_copy(
         host, (const char *[]){"sh", "-c", place_script, "sh", digest, NULL}, carried ?: sources,
         error);

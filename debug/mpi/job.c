@@ -135,10 +135,12 @@ static bool await_ranks(MpiJob *job, GError **error)
     g_autofree char *how = tn_exit_describe(tn_process_exit(job->process));
 
     return tn_fail(error,
-                   "the launcher %s before %s rank had started\n"
-                   "Check that this runs without tunan: %s %s",
-                   how, job->roster->present > 0 ? "every" : "any", job->request->mpi,
-                   job->request->command[0]);
+                   job->roster->present > 0
+                       ? N_("the launcher %s before every rank had started\nCheck that this runs "
+                            "without tunan: %s %s")
+                       : N_("the launcher %s before any rank had started\nCheck that this runs "
+                            "without tunan: %s %s"),
+                   how, job->request->mpi, job->request->command[0]);
 }
 
 static bool launch(MpiJob *job, GError **error)
@@ -227,9 +229,10 @@ static bool start_debuggers(MpiJob *job, GError **error)
 
 bool tn_job_open(TnSession *session, const TnDebugRequest *request, GError **error)
 {
-    g_autoptr(TnStep) step = tn_step_begin(session->events, "connect", "%s %s",
-                                           session->attached ? "Attaching to job" : "Launching",
-                                           session->attached ? request->job : request->mpi);
+    g_autoptr(TnStep) step =
+        tn_step_begin(session->events, "connect",
+                      session->attached ? N_("Attaching to job %s") : N_("Launching %s"),
+                      session->attached ? request->job : request->mpi);
     MpiJob *job = g_new(MpiJob, 1);
     bool found = false;
 

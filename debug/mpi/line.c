@@ -75,7 +75,7 @@ static bool wrap_part(LauncherLine *line, guint first, guint end, GError **error
         g_string_append_printf(part, " %s", (const char *)line->words->pdata[i]);
     return tn_fail_as(error, TN_ERROR_NOT_FOUND,
                       "no program is found in this part of the job's line:%s\n"
-                      "A `:` parts the programs of a job. Build this one, or check its path.",
+                      "A `:` separates the programs of a job. Build this one, or check its path.",
                       part->str);
 }
 

@@ -85,17 +85,20 @@ static void end_relay(TnRelay *relay, const char *cause)
 
     relay->ended = true;
     tn_channel_close(relay->channel);
-    tn_fail(&error, "%s %s%s", was_ready ? "lost the connection to" : "cannot reach",
+    tn_fail(&error, was_ready ? N_("lost the connection to %s%s") : N_("cannot reach %s%s"),
             relay->name
                 ?: host != NULL ? host->name
-                                : "the ranks on this machine",
+                                : _("the ranks on this machine"),
             cause);
     if (*said != '\0')
         tn_error_hint(&error, "%s", said);
     if (!was_ready)
-        tn_error_hint(&error, "Each node needs %s at that path, and %s.", relay->nodes->agent,
-                      relay->by_srun ? "srun must be allowed to add a step to the job"
-                                     : "a login with no password (see --remote-shell)");
+        tn_error_hint(&error,
+                      relay->by_srun ? N_("Each node needs %s at that path, and srun must be "
+                                          "allowed to add a step to the job.")
+                                     : N_("Each node needs %s at that path, and a login with no "
+                                          "password (see --remote-shell)."),
+                      relay->nodes->agent);
     relay->nodes->listener.ended(relay, error, relay->nodes->listener.data);
 }
 
@@ -118,7 +121,7 @@ static bool take_packet(const TnPacketHeader *header, const char *payload, void 
 
     relay->types_sent |= 1U << header->type;
     if (header->type == TN_PACKET_READY && strcmp(payload, TN_RANK_PROTOCOL) != 0)
-        end_relay(relay, ": it has another version of tunan");
+        end_relay(relay, _(": it has another version of tunan"));
     else
         listener->packet(relay, header, payload, listener->data);
     return !relay->ended;
@@ -132,7 +135,7 @@ static void on_input(const char *bytes, size_t length, void *data)
     if (relay->types_sent == 0)
         skip_to_ready(relay);
     if (relay->types_sent != 0 && !tn_packets_take(relay->received, take_packet, relay))
-        end_relay(relay, ": its stream is garbled");
+        end_relay(relay, _(": its stream is garbled"));
     if (length == 0)
         end_relay(relay, "");
 }

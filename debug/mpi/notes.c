@@ -1,7 +1,9 @@
 #include "debug/mpi/notes.h"
 
+#include "base/words.h"
 #include "debug/raw_memory.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -30,22 +32,24 @@ static char *format_id(guint64 id)
 /* Everything that all members must agree on: "MPI_Reduce (root 0, MPI_SUM, 8 bytes)". */
 static json_t *describe_collective(const TnMpiOperation *collective)
 {
-    g_autoptr(GString) terms = g_string_new(NULL);
+    g_autoptr(TnWords) terms = tn_words_new(NULL);
     g_autofree char *call = g_strndup(collective->call, sizeof collective->call);
     g_autofree char *reduction = g_strndup(collective->reduction, sizeof collective->reduction);
 
     if (collective->peer >= 0)
-        g_string_append_printf(terms, ", root %d", collective->peer);
+        tn_words_printf(terms, _("root %d"), collective->peer);
     if (strcmp(reduction, "user") == 0)
-        g_string_append(terms, ", an operation of its own");
+        tn_words_add(terms, _("an operation of its own"), NULL);
     else if (*reduction != '\0')
-        g_string_append_printf(terms, ", MPI_%s", reduction);
+        tn_words_printf(terms, "MPI_%s", reduction);
     if (collective->bytes >= 0)
-        g_string_append_printf(terms, ", %" G_GINT64_FORMAT " %s", collective->bytes,
-                               collective->bytes == 1 ? "byte" : "bytes");
+        tn_words_printf(terms, ngettext("%jd byte", "%jd bytes", collective->bytes),
+                        (intmax_t)collective->bytes);
 
-    g_autofree char *text =
-        terms->len > 0 ? g_strdup_printf("%s (%s)", call, terms->str + 2) : g_strdup(call);
+    g_autofree char *list = g_strjoinv(tn_comma(), (char **)tn_words_argv(terms));
+    g_autofree char *text = *list != '\0'
+        ? g_strdup_printf(C_("a call and its terms", "%s (%s)"), call, list)
+        : g_strdup(call);
 
     return tn_json_text(text);
 }

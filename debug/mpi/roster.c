@@ -42,7 +42,7 @@ static bool enrol(TnRoster *roster, TnRelay *relay, guint rank, const char *hell
         return true;
     if (member == NULL || member->relay != NULL)
         return tn_fail(error,
-                       "the ranks are not those of one job: rank %u of %u on %s does not fit\n"
+                       "the ranks belong to different jobs: rank %u of %u on %s does not fit\n"
                        "tunan debugs one job, or one step of Slurm's, at a time.",
                        rank, (unsigned)size, words[1]);
     member->relay = relay;

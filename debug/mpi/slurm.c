@@ -36,7 +36,7 @@ static bool check_one_step(const char *job, const char *id, GError **error)
         const char *step = strchr(*line, '.');
 
         if (step != NULL && g_ascii_isdigit(step[1]) && !g_str_has_suffix(*line, " " TN_RELAY_STEP))
-            tn_words_printf(steps, "--job %s%.*s for%s", id, (int)strcspn(step, " "), step,
+            tn_words_printf(steps, _("--job %s%.*s for%s"), id, (int)strcspn(step, " "), step,
                             step + strcspn(step, " "));
     }
 

@@ -112,41 +112,49 @@ static json_t *request_to_json(const PendingGroup *request)
                      "waits_for", tn_json_text(list), "tag", tag_to_json(first->tag));
 }
 
-static void append_request(GString *text, const PendingGroup *request, const TnWaiter *waiter)
+static char *describe_request(const PendingGroup *request, const TnWaiter *waiter)
 {
     const TnPending *first = request->first;
     g_autofree char *ranks = tn_name_ranks(request->ranks);
     bool is_the_call = g_strcmp0(first->call, waiter->call) == 0;
+    GString *text = g_string_new(NULL);
 
     if (tn_pending_is_unknown(first))
-        g_string_append(text, "an unknown rank");
+        g_string_append(text, _("an unknown rank"));
     else if (first->peer == TN_MPI_ANY)
-        g_string_append(text, "any rank");
+        g_string_append(text, _("any rank"));
     else
-        g_string_append(text, tn_ranks_count(request->ranks) > 0 ? ranks : "it to complete");
+        g_string_append(text, tn_ranks_count(request->ranks) > 0 ? ranks : _("it to complete"));
     if (first->tag >= 0)
-        g_string_append_printf(text, " (tag %d)", first->tag);
+        g_string_append_printf(text, _(" (tag %d)"), first->tag);
     if (first->kind == TN_MPI_SEND && (!is_the_call || waiter->count > 1))
-        g_string_append(text, " to receive");
+        g_string_append(text, _(" to receive"));
     if (first->kind == TN_MPI_COLLECTIVE && !is_the_call && first->call != NULL)
-        g_string_append_printf(text, " (%s)", first->call);
+        g_string_append_printf(text, C_("a detail", " (%s)"), first->call);
+    return g_string_free(text, FALSE);
 }
 
 static char *describe_wait(const TnWaiter *waiter, const GPtrArray *requests)
 {
     const char *where = json_string_value(json_object_get(waiter->answer, "where"));
-    GString *text = g_string_new(waiter->state);
+    GString *text = g_string_new(NULL);
 
-    if (waiter->state == NULL)
-        g_string_append_printf(text, "in %s", waiter->call ?: "no MPI call");
+    if (waiter->state != NULL)
+        g_string_append(text, _(waiter->state));
+    else if (waiter->call != NULL)
+        g_string_append_printf(text, C_("an MPI call", "in %s"), waiter->call);
+    else
+        g_string_append(text, _("in no MPI call"));
     if (tn_waiter_has(waiter, "returned"))
-        g_string_append(text, ", which has since returned");
+        g_string_append(text, _(", which has since returned"));
     for (guint i = 0; i < requests->len; i++) {
-        g_string_append(text, i == 0 ? ", waiting for " : waiter->any ? " or " : " and ");
-        append_request(text, requests->pdata[i], waiter);
+        g_autofree char *request = describe_request(requests->pdata[i], waiter);
+        const char *further = waiter->any ? _(" or %s") : _(" and %s");
+
+        g_string_append_printf(text, i == 0 ? _(", waiting for %s") : further, request);
     }
     if (where != NULL)
-        g_string_append_printf(text, ": %s", where);
+        g_string_append_printf(text, "%s%s", tn_colon(), where);
     return g_string_free(text, FALSE);
 }
 

@@ -189,8 +189,8 @@ GPtrArray *tn_hang_gather(TnSession *session, GError **error)
             waits->pdata[rank] = json_incref(reply->answer);
     }
     for (int rank = 0; rank < tn_session_size(session); rank++) {
-        static const char *const states[] = {"running", "running", "running", "exited",
-                                             "no core dump"};
+        static const char *const states[] = {N_("running"), N_("running"), N_("running"),
+                                             N_("exited"), N_("no core dump")};
 
         if (waits->pdata[rank] == NULL)
             waits->pdata[rank] =

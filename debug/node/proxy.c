@@ -4,6 +4,7 @@
 #include "debug/model_json.h"
 #include "debug/node/wire.h"
 
+#include <locale.h>
 #include <string.h>
 
 void tn_proxy_send(TnProxy *proxy, const char *request, TnPlace place, json_t *arguments,
@@ -86,7 +87,7 @@ static void take_event(TnProxy *proxy, const char *event, const json_t *argument
     else if (strcmp(event, "breakpoint_changed") == 0)
         on_breakpoint_changed(proxy, first);
     else if (!tn_ranks_contains(proxy->ranks, rank))
-        fail(proxy, "a node's debugger speaks of a rank that is not its own");
+        fail(proxy, _("a node's debugger reported on a rank that is not its own"));
     else if (strcmp(event, "stopped") == 0)
         listener->stopped(listener->data, tn_model_from_json(&tn_model_stop, second));
     else if (strcmp(event, "running") == 0)
@@ -144,7 +145,7 @@ void tn_proxy_take(TnProxy *proxy, const char *payload, size_t length)
     if (proxy->is_connected)
         tn_fail(&proxy->failure, "the debugger of ranks %s has ended unexpectedly", ranks);
     else
-        tn_fail(&proxy->failure, TN_NODE_SERVER " does not run there");
+        tn_fail(&proxy->failure, "%s does not run there", TN_NODE_SERVER);
     fail(proxy, proxy->failure->message);
 }
 
@@ -175,16 +176,23 @@ TnProxy *tn_proxy_start(TnSession *session, TnChannel *channel, const TnRanks *r
 
     add_words(words, debugger->environment);
     tn_proxy_send(proxy, "prepare", (TnPlace){0},
-                  json_pack("[s i b i f i]", list, tn_session_size(session), session->attached,
-                            session->max_frames, debugger->timeout, arguments),
+                  json_pack("[s i b i f i s o]", list, tn_session_size(session), session->attached,
+                            session->max_frames, debugger->timeout, arguments, tn_language(),
+                            tn_json_text(setlocale(LC_MESSAGES, NULL))),
                   g_string_free_to_bytes(words), true);
     return proxy;
 }
 
 bool tn_proxy_await(TnProxy *proxy, GError **error)
 {
-    if (tn_proxy_result(proxy, error) != NULL)
+    const json_t *language = tn_proxy_result(proxy, error);
+
+    if (g_strcmp0(json_string_value(language), tn_language()) == 0)
         return true;
+    /* Answers in two languages would not fold, and equal collectives would seem to differ. */
+    if (language != NULL)
+        tn_fail(error, "the node lacks the locale %s, or tunan's messages in that language",
+                setlocale(LC_MESSAGES, NULL));
     /* Until the server has ended, the relay would send it what the stubs say. */
     tn_proxy_ops.destroy(&proxy->base);
     return false;

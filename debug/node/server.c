@@ -92,16 +92,19 @@ static bool prepare(Server *server, json_t *arguments, GBytes *bytes, GError **e
 {
     TnSession *session = server->session;
     const char *ranks = NULL;
+    const char *language = NULL;
+    const char *locale = NULL;
     int size = 0;
     int attached = 0;
     int count = 0;
     size_t at = 0;
 
     if (server->ranks != NULL
-        || json_unpack(arguments, "[s i b i F i]", &ranks, &size, &attached, &session->max_frames,
-                       &server->timeout, &count)
+        || json_unpack(arguments, "[s i b i F i s s]", &ranks, &size, &attached,
+                       &session->max_frames, &server->timeout, &count, &language, &locale)
             != 0)
         return tn_fail(error, "it has another version of tunan");
+    tn_language_adopt(language, locale);
     session->is_job = true;
     session->attached = attached;
     tn_session_set_size(session, size);
@@ -168,7 +171,8 @@ static json_t *carry_out(Server *server, const Pending *pending, GBytes **bytes,
         tn_model_from_json(&tn_model_place, json_object_get(pending->message, "place"));
 
     if (strcmp(request, "prepare") == 0)
-        return prepare(server, arguments, pending->bytes, error) ? json_null() : NULL;
+        return prepare(server, arguments, pending->bytes, error) ? json_string(tn_language())
+                                                                 : NULL;
     if (strcmp(request, "connect") == 0 && !connect_ranks(server, pending->bytes, error)) {
         on_failed(server, NULL, *error);
         return NULL;

@@ -2,6 +2,8 @@
 #include "debug/opencl/expression.h"
 #include "debug/opencl/private.h"
 
+#include <stdint.h>
+
 static guint64 refuse_to_write(TnClScene *scene, TnClSpace space, guint64 address,
                                const void *bytes, size_t size)
 {
@@ -26,8 +28,8 @@ static bool read_contents(TnClView *view, TnClValue value, TnArray *array, GErro
     array->contents = value.in_memory ? tn_cl_view_bytes(view, value)
                                       : g_bytes_new(&value.bits, value.type->size);
     return g_bytes_get_size(array->contents) == value.type->size
-        || tn_fail(error, "there is no %s at 0x%" G_GINT64_MODIFIER "x in %s memory",
-                   value.type->name, value.bits, tn_cl_space_name(value.space));
+        || tn_fail(error, "there is no %s at 0x%jx in %s memory", value.type->name,
+                   (uintmax_t)value.bits, tn_cl_space_name(value.space));
 }
 
 TnArray *tn_cl_array(TnClBackend *backend, int frame, const char *expression, GError **error)

@@ -22,9 +22,9 @@ bool tn_cl_check_paused(const TnClBackend *backend, GError **error)
                    "`thread` lists the host's threads, and `continue` goes on with both.");
 }
 
-static void *refuse(const char *deed, GError **error)
+static void *refuse(const char *reason, GError **error)
 {
-    tn_fail(error, "a kernel on Oclgrind has no %s", deed);
+    tn_fail(error, "%s", reason);
     return NULL;
 }
 
@@ -133,8 +133,10 @@ static GPtrArray *registers(TnBackend *base, TnPlace place, GError **error)
 static GByteArray *read_memory(TnBackend *base, TnPlace place, const char *address, size_t count,
                                GError **error)
 {
-    return in_kernel(place) ? refuse("one space of addresses: read through a variable", error)
-                            : ASK_HOST(base, read_memory, place, address, count, error);
+    return in_kernel(place)
+        ? refuse(_("a kernel on Oclgrind has no single address space: read through a variable"),
+                 error)
+        : ASK_HOST(base, read_memory, place, address, count, error);
 }
 
 static TnArray *array(TnBackend *base, TnPlace place, const char *expression, GError **error)
@@ -147,20 +149,23 @@ static TnArray *array(TnBackend *base, TnPlace place, const char *expression, GE
 static GBytes *read_array(TnBackend *base, TnPlace place, guint64 address, size_t count,
                           GError **error)
 {
-    return in_kernel(place) ? refuse("one space of addresses: read through a variable", error)
-                            : ASK_HOST(base, read_array, place, address, count, error);
+    return in_kernel(place)
+        ? refuse(_("a kernel on Oclgrind has no single address space: read through a variable"),
+                 error)
+        : ASK_HOST(base, read_array, place, address, count, error);
 }
 
 static char *evaluate_whole(TnBackend *base, TnPlace place, const char *expression, GError **error)
 {
-    return in_kernel(place) ? refuse("other rank to compare a value with", error)
-                            : ASK_HOST(base, evaluate_whole, place, expression, error);
+    return in_kernel(place)
+        ? refuse(_("a kernel on Oclgrind has no other rank to compare a value with"), error)
+        : ASK_HOST(base, evaluate_whole, place, expression, error);
 }
 
 static GPtrArray *disassemble(TnBackend *base, TnPlace place, guint64 start, guint64 end,
                               GError **error)
 {
-    return in_kernel(place) ? refuse("machine code", error)
+    return in_kernel(place) ? refuse(_("a kernel on Oclgrind has no machine code"), error)
                             : ASK_HOST(base, disassemble, place, start, end, error);
 }
 
@@ -179,9 +184,9 @@ static GPtrArray *scopes(TnBackend *base, TnPlace place, GError **error)
     GPtrArray *list = TN_ARRAY_OF(tn_scope_free);
 
     if (in_kernel(place)) {
-        g_ptr_array_add(list, tn_scope_new("local", "Local memory", false));
-        g_ptr_array_add(list, tn_scope_new("global", "Global and constant memory", false));
-        g_ptr_array_add(list, tn_scope_new("ids", "Work-item", false));
+        g_ptr_array_add(list, tn_scope_new("local", _("Local memory"), false));
+        g_ptr_array_add(list, tn_scope_new("global", _("Global and constant memory"), false));
+        g_ptr_array_add(list, tn_scope_new("ids", _("Work-item"), false));
     }
     return list;
 }

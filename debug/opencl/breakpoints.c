@@ -165,7 +165,7 @@ static bool holds(TnClView *view, const char *condition, char **detail)
     if (tn_cl_evaluate(&view->base, condition, &value, &error)
         && tn_cl_value_load(&view->base, &value, &error))
         return tn_cl_value_is_true(value);
-    *detail = g_strdup_printf("its condition failed: %.*s", (int)strcspn(error->message, "\n"),
+    *detail = g_strdup_printf(_("its condition failed: %.*s"), (int)strcspn(error->message, "\n"),
                               error->message);
     return true;
 }

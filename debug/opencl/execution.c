@@ -147,7 +147,7 @@ static TnStop *explain(TnClBackend *backend, const TnClStop *event)
     } else if (stop.breakpoint == 0 && (event->reasons & TN_CL_AT_GOAL)) {
         stop.reason = TN_STOP_STEP;
         if (tn_cl_position(backend, event->item).state == TN_CL_FINISHED)
-            stop.detail = g_strdup("the work-item has finished");
+            stop.detail = g_strdup(_("the work-item has finished"));
     } else if (stop.breakpoint == 0 && backend->interrupting) {
         stop.reason = TN_STOP_INTERRUPT;
     } else if (stop.breakpoint == 0) {
@@ -295,14 +295,16 @@ bool tn_cl_focus(TnBackend *base, TnPlace place, const TnKernel *kernel, int *th
 
     if (backend->running->focus != item)
         return tn_fail(error,
-                       "%s %s\nTo stop in it, start with --work-item, or give a breakpoint a "
-                       "condition such as `if get_global_id(0) == 5`.",
+                       state == TN_CL_GONE
+                           ? N_("%s is gone: its whole work-group has finished\n%s")
+                           : N_("%s cannot be run to this line out of its turn\n%s"),
                        name,
-                       state == TN_CL_GONE ? "is gone: its whole work-group has finished"
-                                           : "cannot be run to this line out of its turn");
+                       _("To stop in it, start with --work-item, or give a breakpoint a condition "
+                         "such as `if get_global_id(0) == 5`."));
     if (state != TN_CL_READY)
-        tn_emit_note(backend->session->events, "%s %s", name,
-                     state == TN_CL_FINISHED ? "has finished" : "waits at a barrier");
+        tn_emit_note(backend->session->events,
+                     state == TN_CL_FINISHED ? N_("%s has finished") : N_("%s waits at a barrier"),
+                     name);
     *thread = TN_CL_THREAD;
     return true;
 }

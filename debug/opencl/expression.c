@@ -104,9 +104,10 @@ static bool parse_call(ExpressionParser *parser, const char *name, TnClValue *va
     if (!tn_cl_value_cast(scene, value, tn_cl_type_named("uint"), parser->error))
         return false;
     if (!scene->call(scene, name, value->bits, &result))
-        return tn_fail(
-            parser->error,
-            "%s() cannot be called in a stopped kernel\nget_global_id() and its kin can.", name);
+        return tn_fail(parser->error,
+                       "%s() cannot be called in a stopped kernel\nOnly work-item functions such "
+                       "as get_global_id() can.",
+                       name);
     *value = tn_cl_integer("size_t", (gint64)result);
     return true;
 }
@@ -121,7 +122,7 @@ static bool parse_primary(ExpressionParser *parser, TnClValue *value)
     g_autofree char *name = take_name(parser);
 
     if (name == NULL)
-        return fail_expecting(parser, "a value");
+        return fail_expecting(parser, _("a value"));
     if (take(parser, "("))
         return parse_call(parser, name, value);
     *value = tn_cl_integer("bool", strcmp(name, "true") == 0);
@@ -134,7 +135,7 @@ static bool parse_member(ExpressionParser *parser, bool through_pointer, TnClVal
     g_autofree char *name = take_name(parser);
 
     if (name == NULL)
-        return fail_expecting(parser, "a member's name");
+        return fail_expecting(parser, _("a member's name"));
     return parser->scene == NULL
         || ((!through_pointer || tn_cl_value_unary(parser->scene, '*', value, parser->error))
             && tn_cl_value_member(value, name, parser->error));
@@ -251,7 +252,7 @@ static bool parse_whole(TnClScene *scene, const char *text, TnClValue *value, GE
     ExpressionParser parser = {text, scene, 0, error};
 
     return parse(&parser, 0, value)
-        && (peek(&parser) == '\0' || fail_expecting(&parser, "an operator"));
+        && (peek(&parser) == '\0' || fail_expecting(&parser, _("an operator")));
 }
 
 bool tn_cl_evaluate(TnClScene *scene, const char *text, TnClValue *value, GError **error)

@@ -11,6 +11,7 @@
 #include "debug/opencl/private.h"
 #include "debug/stacks.h"
 
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
@@ -95,9 +96,9 @@ static Nearest find_nearest(TnClBackend *backend, guint64 item, TnClSpace space,
 static char *name_address(const Nearest *nearest, guint64 address)
 {
     if (nearest->name == NULL)
-        return g_strdup_printf("address 0x%" G_GINT64_MODIFIER "x", address);
+        return g_strdup_printf(_("address 0x%jx"), (uintmax_t)address);
     if (nearest->value.type->kind != TN_CL_ARRAY)
-        return g_strconcat(nearest->distance > 0 ? "beyond " : "", nearest->name, NULL);
+        return g_strdup_printf(nearest->distance > 0 ? _("beyond %s") : "%s", nearest->name);
 
     gint64 offset = (gint64)(address - nearest->value.bits);
     gint64 size = (gint64)nearest->value.type->element->size;
@@ -109,7 +110,7 @@ static char *name_address(const Nearest *nearest, guint64 address)
 static char *name_culprit(const TnClBackend *backend, const TnClLog *log)
 {
     return log->item != TN_CL_NO_ITEM ? tn_cl_item_name(backend->running, log->item)
-                                      : g_strdup("a work-group");
+                                      : g_strdup(_("a work-group"));
 }
 
 /* PARTS are the direction, the size, the space and the address. */
@@ -121,12 +122,14 @@ static void explain_access(TnClBackend *backend, const TnClLog *log, char **part
     g_autofree char *where = name_address(&nearest, address);
     g_autofree char *who = name_culprit(backend, log);
     g_autofree char *size = nearest.name != NULL
-        ? g_strdup_printf(", but %s is %s", nearest.name, nearest.value.type->name)
+        ? g_strdup_printf(_(", but %s is %s"), nearest.name, nearest.value.type->name)
         : g_strdup("");
 
     finding->kind = g_strconcat("invalid-", parts[1], NULL);
-    finding->message = g_strdup_printf("out of bounds: %s %ss %s bytes of %s memory at %s%s", who,
-                                       parts[1], parts[2], parts[3], where, size);
+    finding->message = g_strdup_printf(
+        strcmp(parts[1], "read") == 0 ? _("out of bounds: %s reads %s bytes of %s memory at %s%s")
+                                      : _("out of bounds: %s writes %s bytes of %s memory at %s%s"),
+        who, parts[2], parts[3], where, size);
 }
 
 static void read_place(TnClBackend *backend, const char *text, Party *party)
@@ -149,9 +152,9 @@ static Party read_party(TnClBackend *backend, const char *text, const char *labe
     Party party = {0};
 
     party.who = parts == NULL
-        ? g_strdup("another")
-        : g_strconcat(strcmp(parts[1], "Global") == 0 ? "work-item " : "work-group ", parts[2],
-                      NULL);
+        ? g_strdup(_("another"))
+        : g_strdup_printf(strcmp(parts[1], "Global") == 0 ? _("work-item %s") : _("work-group %s"),
+                          parts[2]);
     party.writes = parts != NULL && g_strcmp0(parts[3], "store ") == 0;
     read_place(backend, start, &party);
     return party;
@@ -161,8 +164,9 @@ static char *describe_other(const Party *other)
 {
     g_auto(GStrv) source = tn_frame_source(&(TnFrame){.path = other->path}, other->line, 1);
 
-    return source != NULL ? g_strdup_printf("The other access:\n  %5d  %s", other->line, source[0])
-                          : NULL;
+    return source != NULL
+        ? g_strdup_printf(_("The other access:\n  %5d  %s"), other->line, source[0])
+        : NULL;
 }
 
 /* PARTS are the kind, the space and the address. The finding is at the write. */
@@ -178,11 +182,12 @@ static void explain_race(TnClBackend *backend, const char *text, char **parts, T
     g_autofree char *where = name_address(&nearest, address);
     g_autofree char *file = g_path_get_basename(other->path ?: "??");
 
-    *parts[1] = g_ascii_tolower(*parts[1]);
     *finding = (TnFinding){
         .kind = g_strdup("race"),
-        .message = g_strdup_printf("%s race on %s in %s memory: %s here, and %s at %s:%d", parts[1],
-                                   where, parts[2], own->who, other->who, file, other->line),
+        .message = g_strdup_printf(
+            *parts[1] == 'R' ? _("read-write race on %s in %s memory: %s here, and %s at %s:%d")
+                             : _("write-write race on %s in %s memory: %s here, and %s at %s:%d"),
+            where, parts[2], own->who, other->who, file, other->line),
         .path = g_strdup(own->path),
         .line = own->line,
         .column = own->column,
@@ -215,8 +220,9 @@ static void explain_other(TnClBackend *backend, const TnClLog *log, const char *
     while (!g_str_has_prefix(text, kinds[kind][0]))
         kind++;
     finding->kind = g_strdup(kinds[kind][1]);
-    finding->message = g_strdup_printf(
-        "%s%s, in %s", is_fatal ? "Oclgrind gave the kernel up: " : "", lines[is_fatal] ?: "", who);
+    finding->message = g_strdup_printf(is_fatal ? _("Oclgrind gave the kernel up: %s, in %s")
+                                                : C_("a fault and its work-item", "%s, in %s"),
+                                       lines[is_fatal] ?: "", who);
     finding->detail = count != NULL ? g_strdup(count[1]) : NULL;
 }
 

@@ -45,9 +45,8 @@ guint64 tn_cl_item_number(const TnKernel *kernel)
 char *tn_cl_item_name(const TnClKernel *running, guint64 item)
 {
     TnKernel kernel = tn_cl_kernel_at(running, item);
-    g_autofree char *focus = tn_kernel_describe_focus(&kernel);
 
-    return g_strdup(g_strrstr(focus, "work-item"));
+    return tn_kernel_describe_item(&kernel);
 }
 
 static void add_argument(TnClKernel *running, TnClView *view, const TnClFunction *function,
@@ -206,10 +205,10 @@ GPtrArray *tn_cl_stack(TnClBackend *backend, int first, int count, GError **erro
 static TnItemRange *describe_run(const TnClKernel *running, const TnClRun *run)
 {
     static const char *const states[] = {
-        [TN_CL_AT_BARRIER] = "at a barrier",
-        [TN_CL_FINISHED] = "finished",
-        [TN_CL_NOT_BEGUN] = "not begun",
-        [TN_CL_GONE] = "finished with their work-group",
+        [TN_CL_AT_BARRIER] = N_("at a barrier"),
+        [TN_CL_FINISHED] = N_("finished"),
+        [TN_CL_NOT_BEGUN] = N_("not begun"),
+        [TN_CL_GONE] = N_("finished with their work-group"),
     };
     TnKernel first = tn_cl_kernel_at(running, run->first);
     TnKernel last = tn_cl_kernel_at(running, run->first + run->count - 1);

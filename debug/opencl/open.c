@@ -27,7 +27,7 @@ static char *describe_oclgrind(const char *oclgrind, GError **error)
     if (text == NULL)
         return NULL;
     g_strstrip(text);
-    return g_strdup_printf("%.*s, a simulated OpenCL device", (int)strcspn(text, "\n"), text);
+    return g_strdup_printf(_("%.*s, a simulated OpenCL device"), (int)strcspn(text, "\n"), text);
 }
 
 static void set_variable(TnTarget *target, const char *name, const char *value, bool overwrite)

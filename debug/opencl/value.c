@@ -1,12 +1,13 @@
 /* Reaching values in memory. arithmetic.c computes with them. */
 #include "debug/opencl/value.h"
 
+#include <stdint.h>
 #include <string.h>
 
 static bool fail_to_reach(TnClValue value, GError **error)
 {
-    return tn_fail(error, "there is no %s at 0x%" G_GINT64_MODIFIER "x in %s memory",
-                   value.type->name, value.bits, tn_cl_space_name(value.space));
+    return tn_fail(error, "there is no %s at 0x%jx in %s memory", value.type->name,
+                   (uintmax_t)value.bits, tn_cl_space_name(value.space));
 }
 
 bool tn_cl_value_load(TnClScene *scene, TnClValue *value, GError **error)

@@ -146,7 +146,7 @@ static bool find_handle(const TnClBackend *backend, const char *handle, TnClValu
     guint64 index = g_ascii_strtoull(handle, NULL, 10);
 
     if (index >= backend->handles->len)
-        return tn_fail(error, "that variable is of an earlier stop");
+        return tn_fail(error, "that variable belongs to an earlier stop");
     *value = g_array_index(backend->handles, TnClValue, index);
     return true;
 }

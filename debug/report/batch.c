@@ -176,7 +176,7 @@ static bool run_until_interrupted(Batch *batch, const char **reason, GError **er
 {
     g_autoptr(GError) cause = NULL;
 
-    *reason = "timeout";
+    *reason = NC_("stop", "timeout");
     if (run(batch, &cause))
         return true;
     if (!g_error_matches(cause, TN_ERROR, TN_ERROR_INTERRUPTED)
@@ -349,7 +349,7 @@ json_t *tn_batch_run(TnSession *session, const TnBatchOptions *options, GError *
                                          "breakpoints", start_tallies(&batch));
     bool only_looking =
         session->is_core || (session->attached && batch.tally_count == 0 && options->timeout == 0);
-    const char *reason = session->is_core ? "core" : "attach";
+    const char *reason = session->is_core ? NC_("stop", "core") : NC_("stop", "attach");
     bool done = (only_looking || run_until_interrupted(&batch, &reason, error))
         && add_standstill(&batch, reason, report, error);
 

@@ -25,8 +25,8 @@ char *tn_report_stop_title(const json_t *stop);
 char *tn_report_frame(const json_t *frame);
 
 #define TN_REPORT_STALE_SOURCE                                                                     \
-    "The source is newer than the program, so these may be the wrong lines."
-#define TN_REPORT_STACK_CUT "The stack goes on: raise --max-frames to see more."
+    N_("The source is newer than the program, so these may be the wrong lines.")
+#define TN_REPORT_STACK_CUT N_("The stack goes on: raise --max-frames to see more.")
 
 /* Lines about breakpoints that were never reached, or more often than is shown. */
 char *tn_report_breakpoint_notes(const json_t *report);

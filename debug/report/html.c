@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n"
@@ -62,7 +62,7 @@ static void put_frames(GString *page, const json_t *stop)
     }
     g_string_append(page, "</ol>\n");
     if (json_is_true(json_object_get(stop, "cut")))
-        put(page, "<p>%s</p>\n", TN_REPORT_STACK_CUT);
+        put(page, "<p>%s</p>\n", _(TN_REPORT_STACK_CUT));
 }
 
 static void put_source(GString *page, const json_t *source, int current)
@@ -89,8 +89,10 @@ static void put_locals(GString *page, const json_t *locals, bool mpi)
 
     if (json_array_size(locals) == 0)
         return;
-    g_string_append_printf(page, "<table><tr><th>Local</th>%s<th>Value</th></tr>\n",
-                           mpi ? "<th>Ranks</th>" : "");
+    put(page, "<table><tr><th>%s</th>", C_("a variable", "Local"));
+    if (mpi)
+        put(page, "<th>%s</th>", _("Ranks"));
+    put(page, "<th>%s</th></tr>\n", _("Value"));
     json_array_foreach(locals, index, local) {
         put(page, "<tr><td>%s</td>", tn_report_field(local, "name"));
         if (mpi)
@@ -120,7 +122,7 @@ static void put_stop(GString *page, const json_t *stop, bool mpi, bool early)
     put_frames(page, stop);
     put_source(page, json_object_get(stop, "source"), tn_report_number(own, "line"));
     if (json_is_true(json_object_get(stop, "stale_source")))
-        put(page, "<p>%s</p>\n", TN_REPORT_STALE_SOURCE);
+        put(page, "<p>%s</p>\n", _(TN_REPORT_STALE_SOURCE));
     put_locals(page, json_object_get(stop, "locals"), mpi);
     if (*memory != '\0')
         put(page, "<pre>%s</pre>\n", memory);
@@ -135,7 +137,8 @@ static void put_section(GString *page, const char *title, const char *text)
 
 char *tn_report_to_html(const json_t *report)
 {
-    GString *page = g_string_new(head);
+    GString *page = g_string_new(NULL);
+    g_autofree char *language = g_strdelimit(g_strdup(tn_language()), "_", '-');
     g_autoptr(GString) hang = g_string_new(NULL);
     g_autofree char *verdict = tn_report_verdict(report);
     g_autofree char *notes = tn_report_breakpoint_notes(report);
@@ -146,24 +149,26 @@ char *tn_report_to_html(const json_t *report)
     size_t index = 0;
     json_t *stop = NULL;
 
+    put(page, "<!DOCTYPE html>\n<html lang=\"%s\">\n", language);
+    g_string_append(page, head);
     put(page, "<title>tunan debug: %s</title>\n<h1 class=\"%s\">%s</h1>\n<p><code>%s</code></p>\n",
         tn_report_field(report, "program"), tn_report_is_failure(report) ? "failure" : "", verdict,
         tn_report_field(report, "program"));
     if (target != NULL)
-        put(page, "<p>Target: %s</p>\n", target);
+        put(page, "<p>%s%s%s</p>\n", C_("what is debugged", "Target"), tn_colon(), target);
     tn_findings_format(json_object_get(report, "findings"),
                        json_is_true(json_object_get(report, "mpi")), findings);
-    put_section(page, "Findings", findings->str);
+    put_section(page, _("Findings"), findings->str);
     tn_hang_format(json_object_get(report, "hang"), hang);
-    put_section(page, "Who waits for whom", hang->str);
-    put_section(page, "All stacks", tn_report_field(json_object_get(report, "stacks"), "text"));
-    put_section(page, "Breakpoints", notes);
+    put_section(page, _("Who waits for whom"), hang->str);
+    put_section(page, _("All stacks"), tn_report_field(json_object_get(report, "stacks"), "text"));
+    put_section(page, _("Breakpoints"), notes);
     if (json_array_size(stops) > 0)
-        g_string_append(page, "<h2>Stops</h2>\n");
+        put(page, "<h2>%s</h2>\n", _("Stops"));
     json_array_foreach(stops, index, stop)
         put_stop(page, stop, json_is_true(json_object_get(report, "mpi")),
                  index < STOPS_SHOWN_OPEN);
-    put_section(page, "Buffers before and after each kernel", launches);
+    put_section(page, _("Buffers before and after each kernel"), launches);
     g_string_append(page, "</html>\n");
     return g_string_free(page, FALSE);
 }

@@ -107,8 +107,8 @@ static void differ_in_arrays(const TnValueSide *one, const TnValueSide *other,
     }
 }
 
-/* NULL if no place was found. */
-static char *find_difference(TnValueSide *one, TnValueSide *other)
+/* How ONE differs from OTHER, which is of RANK. NULL if no place was found. */
+static char *find_difference(TnValueSide *one, TnValueSide *other, int rank)
 {
     if (!find(one) || !find(other) || (one->array == NULL) != (other->array == NULL))
         return NULL;
@@ -119,7 +119,8 @@ static char *find_difference(TnValueSide *one, TnValueSide *other)
     g_auto(TnDifference) difference = {0};
 
     if (g_strcmp0(shape, other_shape) != 0)
-        return g_strdup_printf("in shape: %s, not %s", shape, other_shape);
+        return g_strdup_printf(_("differs from rank %d in shape: %s, not %s"), rank, shape,
+                               other_shape);
     if (one->array == NULL && g_strcmp0(one->whole, other->whole) != 0)
         tn_printed_difference(one->whole, other->whole, &difference);
     else if (one->array != NULL && other->array != NULL && one->array->size == other->array->size
@@ -128,9 +129,11 @@ static char *find_difference(TnValueSide *one, TnValueSide *other)
     if (difference.path == NULL)
         return NULL;
     if (*difference.path == '\0')
-        return g_strdup_printf("as a whole: %s, not %s", difference.one, difference.other);
-    return g_strdup_printf("first at %s%s: %s, not %s", is_plain ? one->expression : "",
-                           difference.path, difference.one, difference.other);
+        return g_strdup_printf(_("differs from rank %d as a whole: %s, not %s"), rank,
+                               difference.one, difference.other);
+    return g_strdup_printf(_("differs from rank %d first at %s%s: %s, not %s"), rank,
+                           is_plain ? one->expression : "", difference.path, difference.one,
+                           difference.other);
 }
 
 static const char *text_of(const TnReply *reply)
@@ -163,16 +166,17 @@ static GHashTable *choose_references(const GPtrArray *replies, bool thorough)
     return references;
 }
 
-static void say_difference(TnReply *reply, const TnReply *reference, const char *where)
+static void say_difference(TnReply *reply, const TnReply *reference, const char *found)
 {
     bool is_known = json_object_get(reply->answer, "alone") == NULL
         && json_object_get(reference->answer, "alone") == NULL;
     int rank = tn_ranks_first(reference->ranks);
-    g_autofree char *text = where != NULL || is_known
-        ? g_strdup_printf("differs from rank %d %s", rank, where ?: "in a part that is not shown")
-        : g_strdup_printf("could not be compared in full with rank %d's", rank);
+    g_autofree char *text =
+        g_strdup_printf(is_known ? _("differs from rank %d in a part that is not shown")
+                                 : _("could not be compared in full with rank %d's"),
+                        rank);
 
-    json_object_set_new(reply->answer, "difference", tn_json_text(text));
+    json_object_set_new(reply->answer, "difference", tn_json_text(found ?: text));
 }
 
 void tn_explain_differences(GPtrArray *replies, const GPtrArray *sides, bool thorough)
@@ -190,9 +194,12 @@ void tn_explain_differences(GPtrArray *replies, const GPtrArray *sides, bool tho
                 && strcmp(text_of(reply), text_of(replies->pdata[chosen])) != 0))
             continue;
 
-        g_autofree char *where =
-            searches-- > 0 ? find_difference(sides->pdata[i], sides->pdata[chosen]) : NULL;
+        const TnReply *reference = replies->pdata[chosen];
+        g_autofree char *found = searches-- > 0
+            ? find_difference(sides->pdata[i], sides->pdata[chosen],
+                              tn_ranks_first(reference->ranks))
+            : NULL;
 
-        say_difference(reply, replies->pdata[chosen], where);
+        say_difference(reply, reference, found);
     }
 }

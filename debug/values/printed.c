@@ -1,4 +1,5 @@
 #include "debug/values/printed.h"
+#include "base/language.h"
 
 #include <string.h>
 
@@ -132,7 +133,7 @@ static char *part_at(const char *start)
 
     g_autofree char *part = g_utf8_make_valid(start, MIN(end - start, LONGEST_PART));
 
-    return *part == '\0' ? g_strdup("nothing")
+    return *part == '\0' ? g_strdup(_("nothing"))
                          : g_strconcat(part, end - start > LONGEST_PART ? "..." : "", NULL);
 }
 
@@ -140,7 +141,7 @@ static char *character_at(const char *at, char quote)
 {
     const char *end = (*at & 0x80) != 0 ? g_utf8_find_next_char(at, NULL) : skip_character(at);
 
-    return *at == quote || *at == '\0' ? g_strdup("the end")
+    return *at == quote || *at == '\0' ? g_strdup(_("the end"))
                                        : g_strdup_printf("'%.*s'", (int)(end - at), at);
 }
 

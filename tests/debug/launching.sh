@@ -132,7 +132,7 @@ test_each_rank_gets_a_dump_and_the_dumps_merge() {
     assert_contains "$out" '[2] no core dump'
     assert_contains "$err" 'a core dump cannot run'
     expect 1 tunan debug --batch --core dump.0 dump.0 -- ./job
-    assert_contains "$err" 'are both of rank 0'
+    assert_contains "$err" 'are both from rank 0'
     expect 1 tunan debug --batch --core missing --core dump.0 -- ./job
     assert_contains "$err" missing
     rm dump.*

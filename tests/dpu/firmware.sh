@@ -150,7 +150,7 @@ test_mistakes_are_named_with_their_cure() {
     refused 's/^connect.*/connect = target remote x/' '{socket} goes in both'
     refused 's/^\[region spram/[region fault/' 'two sections are named fault'
     refused 's/^\[region/[memory/' 'is not a section of a profile'
-    refused 's/^start = qemu/start = no-qemu/' 'Install it, or mend `start`'
+    refused 's/^start = qemu/start = no-qemu/' 'Install it, or correct `start`'
     refused 's/-nodefaults/-no-such-option/' 'before its stub could be reached'
     refused 's/^after-connect.*/after-connect = frobnicate/' '`frobnicate`: Undefined command'
     expect 1 tunan debug --dpu xdb

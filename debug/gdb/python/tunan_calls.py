@@ -45,13 +45,7 @@ class Call:
     def cancel(self) -> None:
         if self not in calls:
             return
-        gdb.write(
-            "tunan: the call had not returned after {} s, and was cancelled\n"
-            "If it is only slow, give the command `set call-timeout SECONDS`.\n".format(
-                timeout.value
-            ),
-            gdb.STDLOG,
-        )
+        gdb.write("tunan: cancelled after {} s\n".format(timeout.value), gdb.STDLOG)
         self.thread.switch()
         gdb.execute("interrupt")
 

@@ -59,7 +59,7 @@ const scenarios = {
         await assert.rejects(evaluate('nothing', frame), /No symbol/);
         await ask('stepIn', stop);
         assert.equal((await stack(await next('stopped', 'step')))[0].name, 'square');
-        await assert.rejects(scopes(frame), /not of the present stop/);
+        await assert.rejects(scopes(frame), /belongs to an earlier stop/);
         await ask('next', stop);
         assert.equal((await evaluate('result', (await stack(await next('stopped', 'step')))[0])).result, '9');
         await ask('stepOut', stop);
