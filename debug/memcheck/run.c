@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "debug/channel.h"
 #include "debug/launch/prepare.h"
+#include "debug/launch/process.h"
 #include "debug/memcheck/checkers.h"
 #include "debug/memcheck/fortran.h"
 #include "debug/mpi/line.h"
@@ -35,19 +36,13 @@ struct Memcheck {
     char *name; /* of the program's file */
     TnCheckPlan plan;
     int run; /* which of the plan's checkers has the program */
-    TnProcess *process;
+    TnLaunched launched;
     TnProcess *input_copier;
-    char *group; /* of the processes on the host */
     GPtrArray *ranks;
     guint crash_timer;
     bool is_hopeless; /* another run would end as early as this one */
     bool is_over;
 };
-
-#define GROUP "tunan-group "
-
-/* sshd gives each command a process group of its own. ssh cannot tell which signal ended one. */
-static const char host_script[] = "echo " GROUP "$$; \"$@\"; exit $?";
 
 static void on_found(void *data, TnFinding *finding)
 {
@@ -207,12 +202,9 @@ static void on_line(const char *line, int stream, void *data)
 {
     Memcheck *memcheck = data;
 
-    if (memcheck->is_over)
+    if (tn_launched_take_line(&memcheck->launched, line) || memcheck->is_over)
         return;
-    if (memcheck->target->request->host != NULL && memcheck->group == NULL
-        && g_str_has_prefix(line, GROUP)) {
-        memcheck->group = g_strdup(line + strlen(GROUP));
-    } else if (memcheck->session->is_job || memcheck->plan.on_gpu) {
+    if (memcheck->session->is_job || memcheck->plan.on_gpu) {
         split_labelled(memcheck, line, stream);
     } else if (stream == STDERR_FILENO) {
         TnCheckLog *log = log_of(memcheck->ranks->pdata[0]);
@@ -240,6 +232,13 @@ static void infer_end(Rank *rank, const TnExit *exit)
         end_rank(rank, rank->status);
 }
 
+static void end_command(Memcheck *memcheck)
+{
+    /* A launcher that is killed cannot end its ranks. */
+    tn_launched_end(&memcheck->launched, memcheck->session->is_job ? "TERM" : "KILL");
+    g_clear_pointer(&memcheck->input_copier, tn_process_free);
+}
+
 static bool start(Memcheck *memcheck, GError **error);
 
 static bool run_again(Memcheck *memcheck)
@@ -252,9 +251,7 @@ static bool run_again(Memcheck *memcheck)
         return false;
     tn_emit_note(memcheck->session->events, "%s",
                  memcheck->plan.checkers[++memcheck->run].announcement);
-    g_clear_pointer(&memcheck->process, tn_process_free);
-    g_clear_pointer(&memcheck->input_copier, tn_process_free);
-    g_clear_pointer(&memcheck->group, g_free);
+    end_command(memcheck);
     if (!start(memcheck, &error))
         tn_session_fail(memcheck->session, error);
     return true;
@@ -270,7 +267,7 @@ static void on_end(void *data)
         Rank *rank = memcheck->ranks->pdata[i];
 
         if (rank->status == NOT_ENDED && memcheck->crash_timer == 0)
-            infer_end(rank, tn_process_exit(memcheck->process));
+            infer_end(rank, tn_process_exit(memcheck->launched.process));
         else if (memcheck->run > 0 && rank->log == NULL)
             report_unchecked(rank, _("the program could not be run again"));
     }
@@ -307,8 +304,6 @@ static bool make_command(const Memcheck *memcheck, TnWords *argv, GError **error
     const TnDebugRequest *request = memcheck->target->request;
     const char *const *checker = tn_words_argv(memcheck->plan.checkers[memcheck->run].command);
 
-    if (request->host != NULL)
-        tn_words_add(argv, "sh", "-c", host_script, "sh", NULL);
     if (request->mpi != NULL)
         return tn_job_line(memcheck->target, checker, argv, error);
     tn_words_extend(argv, checker);
@@ -330,35 +325,27 @@ static bool start(Memcheck *memcheck, GError **error)
 
     TnStreamKind passed = input >= 0 ? TN_STREAM_FD : TN_STREAM_INHERIT;
     TnSpawn spawn = {.argv = tn_words_argv(words),
-                     .folder = request->folder,
-                     .environment = (const char *const *)memcheck->target->environment,
                      .input = {request->pass_input ? passed : TN_STREAM_NULL, input},
-                     .output = {TN_STREAM_LINES},
-                     .errors = {TN_STREAM_LINES},
                      .on_line = on_line,
                      .on_exit = on_end,
-                     .data = memcheck,
-                     .own_group = true};
-    G_GNUC_UNUSED g_auto(GStrv) argv =
-        tn_host_redirect(request->host, request->host_folder,
-                         request->host != NULL ? request->variables : NULL, &spawn);
+                     .data = memcheck};
 
-    memcheck->process = tn_process_start(&spawn, error);
-    return memcheck->process != NULL;
+    return tn_launched_start(&memcheck->launched, memcheck->target, spawn, error);
 }
 
-/* Only --timeout limits the wait, since a job may be in a queue. */
+static bool has_ranks(const void *memcheck)
+{
+    return ((const Memcheck *)memcheck)->ranks->len > 0;
+}
+
 static bool await_ranks(Memcheck *memcheck, GError **error)
 {
-    while (memcheck->ranks->len == 0 && tn_process_exit(memcheck->process) == NULL
-           && memcheck->session->failure == NULL && tn_poll_until(TN_NO_DEADLINE))
-        continue;
-    if (!tn_session_check(memcheck->session, error))
+    if (!tn_launched_await(&memcheck->launched, memcheck->session, has_ranks, memcheck, error))
         return false;
     if (memcheck->ranks->len > 0)
         return true;
 
-    g_autofree char *how = tn_exit_describe(tn_process_exit(memcheck->process));
+    g_autofree char *how = tn_exit_describe(tn_process_exit(memcheck->launched.process));
 
     return tn_fail(error, "the launcher %s before any rank had started\nCheck that it runs: %s",
                    how, memcheck->target->request->mpi);
@@ -370,17 +357,11 @@ static void destroy(TnLauncher *launcher)
 
     if (!memcheck->is_over)
         finish(memcheck);
-    /* A launcher that is killed cannot end its ranks. */
-    if (memcheck->group != NULL && tn_process_exit(memcheck->process) == NULL)
-        tn_host_signal_group(memcheck->target->request->host,
-                             memcheck->session->is_job ? "TERM" : "KILL", memcheck->group);
-    g_clear_pointer(&memcheck->process, tn_process_free);
-    g_clear_pointer(&memcheck->input_copier, tn_process_free);
+    end_command(memcheck);
     g_ptr_array_unref(memcheck->ranks);
     tn_check_plan_clear(&memcheck->plan);
     tn_target_free(memcheck->target);
     g_free(memcheck->name);
-    g_free(memcheck->group);
     g_free(memcheck);
 }
 

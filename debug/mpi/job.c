@@ -3,6 +3,7 @@
 #include "debug/cuda/ranks.h"
 #include "debug/launch/drive.h"
 #include "debug/launch/prepare.h"
+#include "debug/launch/process.h"
 #include "debug/mpi/debuggers.h"
 #include "debug/mpi/host.h"
 #include "debug/mpi/line.h"
@@ -22,8 +23,7 @@ typedef struct {
     char *name; /* by which the wrappers find the relays */
     TnRoster *roster;
     TnTarget *target;
-    TnProcess *process; /* the user's launcher */
-    char *group;        /* its process group, if it is on another host */
+    TnLaunched launched; /* the user's launcher */
     bool leaving;
 } MpiJob;
 
@@ -34,9 +34,7 @@ static void on_rank_exited(TnLauncher *launcher, int rank, int status)
 
 static bool is_busy(TnLauncher *launcher)
 {
-    const MpiJob *job = (MpiJob *)launcher;
-
-    return job->process != NULL && tn_process_exit(job->process) == NULL;
+    return tn_launched_is_running(&((MpiJob *)launcher)->launched);
 }
 
 /* A launcher that sees its ranks end cleans up after them, which one that is killed can't. */
@@ -50,11 +48,8 @@ static void destroy(TnLauncher *launcher)
     for (gint64 deadline = tn_deadline(LEAVE_SECONDS);
          started && is_busy(launcher) && tn_poll_until(deadline);)
         continue;
-    if (job->group != NULL && is_busy(launcher))
-        tn_host_signal_group(job->request->host, "TERM", job->group);
-    g_clear_pointer(&job->process, tn_process_free);
+    tn_launched_end(&job->launched, "TERM");
     tn_target_free(job->target);
-    g_free(job->group);
     g_free(job->name);
     g_free(job);
 }
@@ -67,12 +62,8 @@ static void on_launcher_line(const char *line, int stream, void *data)
     g_auto(GStrv) words = g_strsplit(call != NULL ? call + strlen(lead) : "", " ", -1);
     g_autoptr(GError) error = NULL;
 
-    if (job->leaving)
+    if (tn_launched_take_line(&job->launched, line) || job->leaving)
         return;
-    if (job->request->host != NULL && job->group == NULL && g_str_has_prefix(line, job->name)) {
-        job->group = g_strstrip(g_strdup(line + strlen(job->name)));
-        return;
-    }
     if (g_strv_length(words) < 3) {
         tn_emit_output(line, stream, job->session->events);
         return;
@@ -95,44 +86,31 @@ static bool await_relays(MpiJob *job, TnPacketType type, GError **error)
 
 static bool start_launcher(MpiJob *job, GError **error)
 {
-    const TnDebugRequest *request = job->request;
-    const char *wrapper = tn_nodes_agent(job->roster->nodes);
+    const char *wrapper[] = {tn_nodes_agent(job->roster->nodes), "wrap", job->name, NULL};
     g_autoptr(TnWords) argv = tn_words_new(NULL);
-
-    if (request->host != NULL)
-        tn_words_add(argv, "sh", "-c", "echo \"$0 $$\"; exec \"$@\"", job->name, NULL);
-    if (!tn_job_line(job->target, (const char *[]){wrapper, "wrap", job->name, NULL}, argv, error))
-        return false;
-
-    TnSpawn spawn = {.argv = tn_words_argv(argv),
-                     .folder = request->folder,
-                     .environment = (const char *const *)job->target->environment,
-                     .input = {request->pass_input ? TN_STREAM_INHERIT : TN_STREAM_NULL},
-                     .output = {TN_STREAM_LINES},
-                     .errors = {TN_STREAM_LINES},
+    TnSpawn spawn = {.input = {job->request->pass_input ? TN_STREAM_INHERIT : TN_STREAM_NULL},
                      .on_line = on_launcher_line,
-                     .data = job,
-                     .own_group = true};
-    G_GNUC_UNUSED g_auto(GStrv) redirected =
-        tn_host_redirect(request->host, request->host_folder,
-                         request->host != NULL ? request->variables : NULL, &spawn);
+                     .data = job};
 
-    job->process = tn_process_start(&spawn, error);
-    return job->process != NULL;
+    if (!tn_job_line(job->target, wrapper, argv, error))
+        return false;
+    spawn.argv = tn_words_argv(argv);
+    return tn_launched_start(&job->launched, job->target, spawn, error);
 }
 
-/* Only --timeout limits the wait, since the job may be in a queue. */
+static bool is_complete(const void *roster)
+{
+    return tn_roster_is_complete(roster);
+}
+
 static bool await_ranks(MpiJob *job, GError **error)
 {
-    while (!tn_roster_is_complete(job->roster) && is_busy(&job->launcher)
-           && job->session->failure == NULL && tn_poll_until(TN_NO_DEADLINE))
-        continue;
-    if (!tn_session_check(job->session, error))
+    if (!tn_launched_await(&job->launched, job->session, is_complete, job->roster, error))
         return false;
     if (tn_roster_is_complete(job->roster))
         return true;
 
-    g_autofree char *how = tn_exit_describe(tn_process_exit(job->process));
+    g_autofree char *how = tn_exit_describe(tn_process_exit(job->launched.process));
 
     return tn_fail(error,
                    job->roster->present > 0
