@@ -166,6 +166,15 @@ void tn_variable_free(TnVariable *variable)
     g_free(variable);
 }
 
+guint64 tn_array_reversed_bytes(const TnArray *array)
+{
+    guint64 distance = 0;
+
+    for (int i = 0; i < array->dimensions; i++)
+        distance += (array->dimension[i].count - 1) * (guint64)MAX(0, -array->dimension[i].stride);
+    return distance;
+}
+
 void tn_array_free(TnArray *array)
 {
     if (array == NULL)

@@ -137,6 +137,10 @@ const char *tn_signal_name(int number);
 /* Whether the signal means that the program has failed, whatever handler it has. */
 bool tn_signal_is_crash(const char *name);
 
+/* How many bytes its first element lies above its lowest. That is 0 unless a dimension runs
+ * backwards. */
+guint64 tn_array_reversed_bytes(const TnArray *array);
+
 TnScope *tn_scope_new(const char *name, const char *title, bool expensive);
 TnFrame *tn_frame_copy(const TnFrame *frame);
 TnStop *tn_stop_copy(const TnStop *stop);

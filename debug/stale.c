@@ -1,6 +1,6 @@
 #include "debug/stale.h"
 
-#include "debug/stacks.h"
+#include "debug/frame.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +15,16 @@ static gint64 changed_at(const char *path)
         : 0;
 }
 
+gint64 tn_session_built_at(const TnSession *session, const char *binary)
+{
+    return MIN(changed_at(binary), session->began);
+}
+
+bool tn_source_is_newer(const char *path, gint64 built)
+{
+    return changed_at(path) > built;
+}
+
 /* gdb says "work + 12 in section .text of /lib/libwork.so", and leaves out a lone program. */
 static char *binary_of(TnSession *session, TnPlace place)
 {
@@ -26,7 +36,6 @@ static char *binary_of(TnSession *session, TnPlace place)
     return count < 2 ? NULL : g_strdup(count > 2 ? parts[1] : session->program);
 }
 
-/* A binary that is built anew meanwhile is not the one that runs. */
 static gint64 built_at(TnSession *session, TnPlace place, const char *source)
 {
     json_t *known = json_object_get(session->sources, source);
@@ -38,7 +47,7 @@ static gint64 built_at(TnSession *session, TnPlace place, const char *source)
     g_autofree char *binary = strcmp(session->kind, "cuda") == 0 ? g_strdup(session->program)
         : TN_CAN(session, kernels, place.rank)                   ? NULL
                                                                  : binary_of(session, place);
-    gint64 time = MIN(changed_at(binary), session->began);
+    gint64 time = tn_session_built_at(session, binary);
 
     json_object_set_new_nocheck(session->sources, source, json_integer(time));
     return time;
@@ -54,7 +63,7 @@ bool tn_session_flag_stale(TnSession *session, TnPlace place, const TnFrame *fra
     gint64 built = built_at(session, place, frame->path);
 
     /* A time below 0 marks a file that has been warned of. */
-    if (built <= 0 || changed_at(frame->path) <= built)
+    if (built <= 0 || !tn_source_is_newer(frame->path, built))
         return built < 0;
     json_object_set_new_nocheck(session->sources, frame->path, json_integer(-1));
     tn_emit_warning(session->events,

@@ -208,16 +208,6 @@ static bool measure_fortran(Layout *layout, int first, GError **error)
     return true;
 }
 
-/* gdb puts an array that runs backwards at its lowest address, and subscripts it from there. */
-static guint64 distance_to_first(const TnArray *array)
-{
-    guint64 distance = 0;
-
-    for (int i = 0; i < array->dimensions; i++)
-        distance += (array->dimension[i].count - 1) * (guint64)MAX(0, -array->dimension[i].stride);
-    return distance;
-}
-
 static bool is_empty(const TnArray *array)
 {
     bool empty = false;
@@ -320,7 +310,8 @@ TnArray *tn_gdb_array(TnBackend *base, TnPlace place, const char *expression, GE
         && (!array->is_fortran || tn_gdb_check_subscripts(base, place, expression, error));
 
     g_free(layout.element);
-    array->address += distance_to_first(array);
+    /* gdb puts an array that runs backwards at its lowest address, and subscripts it from there. */
+    array->address += tn_array_reversed_bytes(array);
     return found ? g_steal_pointer(&array) : NULL;
 }
 

@@ -121,13 +121,11 @@ bool tn_gdb_check_subscripts(TnBackend *base, TnPlace place, const char *express
     for (guint i = 1; i < count; i += 2) {
         g_autoptr(TnArray) array = tn_gdb_array(base, place, parts[i], NULL);
 
-        for (int j = 0; array != NULL && j < array->dimensions; j++) {
-            if (array->dimension[j].stride < 0)
-                return tn_fail(error,
-                               "%s runs backwards, and gdb misplaces the parts of such an array\n"
-                               "Name the whole array, with no subscript.",
-                               parts[i]);
-        }
+        if (array != NULL && tn_array_reversed_bytes(array) > 0)
+            return tn_fail(error,
+                           "%s runs backwards, and gdb misplaces the parts of such an array\n"
+                           "Name the whole array, with no subscript.",
+                           parts[i]);
     }
     return true;
 }

@@ -68,11 +68,8 @@ static void print_if_reversed(TnBackend *base, TnPlace place, TnVariable *variab
     bool may_be = variable->indexed && variable->type != NULL
         && g_str_has_suffix(variable->type, ")") && strstr(variable->type, "allocatable") == NULL;
     g_autoptr(TnArray) array = may_be ? tn_gdb_array(base, place, variable->name, NULL) : NULL;
-    bool reversed = false;
 
-    for (int i = 0; array != NULL && i < array->dimensions; i++)
-        reversed = reversed || array->dimension[i].stride < 0;
-    if (!reversed)
+    if (array == NULL || tn_array_reversed_bytes(array) == 0)
         return;
     g_free(variable->value);
     variable->value =

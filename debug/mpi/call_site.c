@@ -3,9 +3,9 @@
 #include "agent/rank/mpi_state.h"
 #include "debug/mpi/call_text.h"
 #include "debug/stacks.h"
+#include "debug/stale.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     LINES_AROUND = 15
@@ -53,10 +53,7 @@ static const CallSignature *find_form(const char *call)
 
 static char **read_arguments(const TnFrame *caller, gint64 built, const CallSignature *form)
 {
-    struct stat source;
-
-    if (caller == NULL || caller->path == NULL || stat(caller->path, &source) != 0
-        || source.st_mtime > built)
+    if (caller == NULL || tn_source_is_newer(caller->path, built))
         return NULL;
 
     int first = MAX(1, caller->line - LINES_AROUND);

@@ -7,6 +7,6 @@
 
 /* Adds what can be recovered to an ANSWER of tn_ask_wait(). CALLER is the frame of PLACE's thread
  * that made the answer's call, or NULL. A source that is missing here, or was written after the
- * time BUILT, gives nothing. */
+ * time BUILT (see stale.h), gives nothing. */
 void tn_call_site_add(TnSession *session, TnPlace place, const TnFrame *caller, gint64 built,
                       json_t *answer);

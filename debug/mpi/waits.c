@@ -4,8 +4,7 @@
 #include "debug/mpi/hang.h"
 #include "debug/mpi/notes.h"
 #include "debug/stacks.h"
-
-#include <sys/stat.h>
+#include "debug/stale.h"
 
 /* Ample for a message that is already on its way. */
 static const double CONFIRM_SECONDS = 1;
@@ -162,19 +161,11 @@ static json_t *ask_finish_call(TnSession *session, TnPlace *place, const json_t 
 const TnQuestion tn_question_wait = {"wait", tn_ask_wait};
 const TnQuestion tn_question_finish_call = {"finish-call", ask_finish_call};
 
-static json_t *time_of_build(const TnSession *session)
-{
-    struct stat program;
-
-    return session->program != NULL && stat(session->program, &program) == 0
-        ? json_integer(program.st_mtime)
-        : NULL;
-}
-
 GPtrArray *tn_hang_gather(TnSession *session, GError **error)
 {
     g_autoptr(GPtrArray) replies =
-        tn_survey(session, NULL, &tn_question_wait, time_of_build(session), error);
+        tn_survey(session, NULL, &tn_question_wait,
+                  json_integer(tn_session_built_at(session, session->program)), error);
 
     if (!tn_survey_check(session, replies, error))
         return NULL;
