@@ -255,8 +255,10 @@ void tn_session_set_size(TnSession *session, int size)
 void tn_session_add_backend_of(TnSession *session, TnBackend *backend, const TnRanks *ranks)
 {
     g_ptr_array_add(session->backends, backend);
-    TN_RANKS_FOREACH(rank, ranks)
+    TN_RANKS_FOREACH(rank, ranks) {
+        g_assert(rank < tn_session_size(session));
         tn_session_debuggee(session, rank)->backend = backend;
+    }
 }
 
 void tn_session_add_backend(TnSession *session, TnBackend *backend, int first, int count)

@@ -45,6 +45,7 @@ struct TnGdb {
 
 static void finish_command(MiCommand *command, const TnMiRecord *reply, const GError *error)
 {
+    g_assert(reply != NULL || error != NULL);
     if (command->on_reply != NULL)
         command->on_reply(error == NULL ? reply : NULL, error, command->data);
     g_free(command->text);

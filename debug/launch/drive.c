@@ -51,6 +51,7 @@ static bool add_backend(TnSession *session, const TnTarget *target, TnGdbOptions
     TnCudaOptions cuda = {&session->array_length,
                           toolchain != NULL && toolchain->installed ? toolchain->root : NULL};
 
+    g_assert(count == 1 || (count > 1 && target->kind != TN_DEBUGGER_CUDA_GDB));
     options.name = target->debugger;
     options.timeout = tn_request_timeout(request);
 
@@ -272,6 +273,7 @@ bool tn_session_launch(TnSession *session, TnTarget *target, GError **error)
 {
     Single *single = g_new(Single, 1);
 
+    g_assert(session->launcher == NULL);
     *single =
         (Single){{NULL, is_busy, destroy},
                  target,

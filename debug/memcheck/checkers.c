@@ -19,6 +19,7 @@
 
 static TnChecker *add_checker(TnCheckPlan *plan, TnCheckLog *(*new_log)(const TnCheckSink *sink))
 {
+    g_assert(plan->count < (int)G_N_ELEMENTS(plan->checkers));
     plan->checkers[plan->count] = (TnChecker){tn_words_new(NULL), new_log};
     return &plan->checkers[plan->count++];
 }

@@ -89,6 +89,7 @@ TnGathering *tn_analysis_gather(TnAnalysis *analysis, int rank, const TnPending 
                                            ordinal, pending->call);
     TnGathering *gathering = g_hash_table_lookup(analysis->gathering_by_key, key);
 
+    g_assert(pending->communicator->members != NULL);
     if (gathering == NULL) {
         gathering = g_new(TnGathering, 1);
         *gathering = (TnGathering){pending->call, pending->communicator, ordinal, tn_ranks_new(),

@@ -15,10 +15,12 @@ typedef struct {
 struct TnWaitGraph {
     int ranks;
     GArray *nodes, *edges;
+    bool is_solved;
 };
 
 static WaitNode *node_at(const TnWaitGraph *graph, int index)
 {
+    g_assert(index >= 0 && index < (int)graph->nodes->len);
     return &g_array_index(graph->nodes, WaitNode, index);
 }
 
@@ -46,12 +48,14 @@ int tn_wait_graph_add_set(TnWaitGraph *graph)
 {
     WaitNode node = {.next = {-1, -1}};
 
+    g_assert(!graph->is_solved);
     g_array_append_val(graph->nodes, node);
     return (int)graph->nodes->len - 1;
 }
 
 void tn_wait_graph_need_one(TnWaitGraph *graph, int node)
 {
+    g_assert(!graph->is_solved);
     node_at(graph, node)->needs_one = true;
 }
 
@@ -60,6 +64,7 @@ void tn_wait_graph_add_edge(TnWaitGraph *graph, int node, int awaited)
     Edge edge = {node, awaited};
     WaitNode *target = node_at(graph, awaited);
 
+    g_assert(!graph->is_solved);
     g_array_append_val(graph->edges, edge);
     target->waiters = g_slist_prepend(target->waiters, GINT_TO_POINTER(node));
 }
@@ -109,6 +114,8 @@ static void link_cycles(TnWaitGraph *graph)
 
 void tn_wait_graph_solve(TnWaitGraph *graph)
 {
+    g_assert(!graph->is_solved);
+    graph->is_solved = true;
     count_edges(graph);
     for (int i = 0; i < (int)graph->nodes->len; i++) {
         if (node_at(graph, i)->needs_one)
@@ -122,6 +129,7 @@ void tn_wait_graph_solve(TnWaitGraph *graph)
 
 bool tn_wait_graph_is_stuck(const TnWaitGraph *graph, int node)
 {
+    g_assert(graph->is_solved);
     return node_at(graph, node)->is_stuck;
 }
 
@@ -148,6 +156,7 @@ GPtrArray *tn_wait_graph_cycles(const TnWaitGraph *graph)
     GPtrArray *cycles = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autofree int *walk_of = g_new0(int, graph->ranks);
 
+    g_assert(graph->is_solved);
     for (int start = 0; start < graph->ranks; start++) {
         int rank = start;
 

@@ -200,6 +200,7 @@ bool tn_proxy_await(TnProxy *proxy, GError **error)
 
 void tn_proxy_connect(TnProxy *proxy, const char *program)
 {
+    g_assert(!proxy->is_connected);
     proxy->is_connected = true;
     tn_session_add_backend_of(proxy->session, &proxy->base, proxy->ranks);
     tn_proxy_send(proxy, "connect", (TnPlace){0}, NULL, g_bytes_new(program, strlen(program) + 1),
