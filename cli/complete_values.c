@@ -77,7 +77,7 @@ static void offer_recipes(TnOffers *offers)
 
         if (recipe == NULL)
             continue;
-        tn_offer(offers, *name, recipe->description);
+        tn_offer(offers, *name, tn_recipe_summary(recipe));
         for (guint i = 0; i < recipe->builds->len; i++)
             offer_version(offers, *name, ((TnRecipeBuild *)recipe->builds->pdata[i])->version,
                           false);

@@ -130,7 +130,7 @@ static void add_recipe(json_t *rows, GString *text, const TnRecipe *recipe, cons
     g_autofree char *builds = tn_recipe_describe_builds(recipe);
     g_auto(GStrv) lines = g_strsplit(builds, "; ", 0);
 
-    g_string_append_printf(text, "%-18s %s\n", recipe->common->name, recipe->description);
+    g_string_append_printf(text, "%-18s %s\n", recipe->common->name, tn_recipe_summary(recipe));
     for (char **line = lines; *line != NULL; line++)
         g_string_append_printf(text, "%-18s   %s\n", "", *line);
     if (recipe->common->packages != NULL)

@@ -267,6 +267,11 @@ const TnRecipeBuild *tn_recipe_choose(const TnRecipe *recipe, const char *prefix
     return newest;
 }
 
+const char *tn_recipe_summary(const TnRecipe *recipe)
+{
+    return *recipe->description != '\0' ? _(recipe->description) : "";
+}
+
 char *tn_recipe_describe_builds(const TnRecipe *recipe)
 {
     GString *text = g_string_new(NULL);

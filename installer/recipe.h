@@ -39,6 +39,9 @@ const TnRecipeBuild *tn_recipe_choose(const TnRecipe *recipe, const char *prefix
 /* "aarch64: 5.2.0, 5.0.0; x86_64: 4.0.0". */
 char *tn_recipe_describe_builds(const TnRecipe *recipe);
 
+/* Its description, translated if it is one that tunan ships. */
+const char *tn_recipe_summary(const TnRecipe *recipe);
+
 /* Where a build is: on `mirror`, or with NULL where the recipe says. */
 char *tn_recipe_url(const TnRecipe *recipe, const TnRecipeBuild *build, const char *mirror);
 

@@ -27,7 +27,9 @@ def texts_after_macros(path):
 
 
 for entry in sys.stdin.buffer.read().decode().split("\n\n")[1:]:
-    paths = " ".join(re.findall(r"^#: (.*)", entry, re.M)).split()
+    paths = re.findall(r"\S+\.[ch]\b", " ".join(re.findall(r"^#: (.*)", entry, re.M)))
+    if not paths:  # it is a recipe's
+        continue
     for written in re.findall(rf"^msgid(?:_plural)? ((?:{LITERAL}\n)+)", entry, re.M):
         text = text_of(written)
         if text.encode() + b"\0" not in programs or any(

@@ -101,6 +101,7 @@ test_failures_and_results_are_chinese() {
     speaks_chinese 1 profile info absent.rec
     speaks_chinese 2 build --preset absent -- true
     speaks_chinese 0 gc --dry-run
+    speaks_chinese 0 list --available
     speaks_chinese 0 use
     speaks_chinese 0 host add board board --no-check -o ProxyCommand=false
     speaks_chinese 1 doctor
