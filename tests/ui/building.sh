@@ -48,7 +48,8 @@ test_marks_follow_edits_and_the_cursor_is_right_after_chinese() {
 
 test_a_linkers_error_opens_its_source() {
     mkdir src
-    printf 'int missing(void);\nint main(void)\n{\n    return missing();\n}\n' >src/main.c
+    seq -f '// %g' 300 >src/main.c
+    printf 'int missing(void);\nint main(void)\n{\n    return missing();\n}\n' >>src/main.c
     printf 'all:\n\t-gcc src/main.c\n\tgcc -g src/main.c\n' >Makefile
     start_ui
     browse building linking

@@ -140,9 +140,9 @@ async function linking(page: Page) {
   await open(page, 'build');
   await build(page);
   await problem(page, /undefined reference.* main\.c$/).click();
-  await see(card(page, 'src/main.c'), 'missing');
-  await log(page).getByText('main.c:4').click();
-  await see(card(page, 'src/main.c:4').locator('.line-error'), 'missing');
+  await see(card(page, 'src/main.c'), '// 1');
+  await log(page).getByText('main.c:304').click();
+  await see(card(page, 'src/main.c:304').locator('.line-error'), 'missing');
   await picture(page, 'build-linker');
 }
 

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
-import { build, button, card, field, main, open, picture, see } from './browser';
+import { build, button, card, commands, field, main, open, picture, see } from './browser';
 
 const home = process.env.HOME ?? '';
 const isWinner = () => spawnSync('tunan', ['fdo', '--verify', 'app']).status === 0;
@@ -82,6 +82,8 @@ async function life(page: Page) {
   await page.getByLabel('autofdo').uncheck();
   await page.getByLabel('pgo').check();
   await optimiseUntilHeld(page);
+  // Without this, an interrupt would keep the best so far.
+  assert.match((await commands(page)).at(-1) ?? '', /--all-or-nothing/);
   await button(page, 'Cancel').click();
   await see(page.locator('.fdo-view'), /^Interrupted$/);
   await see(page, 'The winner is autofdo.');
