@@ -17,8 +17,11 @@ END
 }
 
 test_a_winner_is_shown_built_and_kept_until_it_is_forgotten() {
+    need localedef
     write_project
-    start_ui
+    # The page must not go by the wording of messages.
+    localedef -i C -f UTF-8 "$scratch/zh_CN.UTF-8"
+    LOCPATH=$scratch LC_ALL=zh_CN.UTF-8 start_ui
     browse winner life
     stop_ui "$ui"
     start_ui

@@ -22,6 +22,7 @@ async function win(page: Page): Promise<void> {
   await field(page, 'Preset').selectOption('profile');
   await build(page);
   await open(page, 'fdo');
+  await field(page, 'Training command').fill('n=10000000 # two lines\n./app $n');
   await page.getByLabel('autofdo').check();
   await button(page, 'Optimise').click();
   await card(page, 'Samples by line').locator('.line-note').waitFor();
@@ -87,6 +88,7 @@ async function life(page: Page) {
   await button(page, 'Cancel').click();
   await see(page.locator('.fdo-view'), /^Interrupted$/);
   await see(page, 'The winner is autofdo.');
+  await see(card(page, 'Stages'), /[\u4e00-\u9fff]/);
   await picture(page, 'fdo-cancelled');
   assert(isWinner());
   // Of all that the page asked, only builds and runs are in the history.
