@@ -7,9 +7,9 @@
 #include <microhttpd.h>
 
 #if MHD_VERSION >= 0x00097002
-typedef enum MHD_Result MhdResult;
+#define HANDLER_RESULT enum MHD_Result
 #else
-typedef int MhdResult;
+#define HANDLER_RESULT int
 #endif
 
 enum {
@@ -128,9 +128,9 @@ static void dispatch(TnHttp *http, TnRequest *request)
 }
 
 /* It is called for the headers, for each piece of the body, at its end, and after a hold. */
-static MhdResult on_request(void *data, struct MHD_Connection *connection, const char *url,
-                            const char *method, const char *version, const char *upload,
-                            size_t *upload_size, void **state)
+static HANDLER_RESULT on_request(void *data, struct MHD_Connection *connection, const char *url,
+                                 const char *method, const char *version, const char *upload,
+                                 size_t *upload_size, void **state)
 {
     TnHttp *http = data;
     TnRequest *request = *state;
