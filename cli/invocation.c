@@ -156,7 +156,7 @@ int tn_command_main(const TnCommand *command, char **argv)
     g_auto(TnContext) context = {.events = tn_events_new()};
     g_autoptr(TnRecorder) recorder = NULL;
     g_autoptr(GError) error = NULL;
-    bool parsed = tn_options_parse(command, argv + 1, &context, &error);
+    bool parsed = tn_options_parse(command, argv, &context, &error);
 
     if (parsed && context.wants_help) {
         tn_help_print(command);

@@ -3,11 +3,14 @@
 #include "base/quantity.h"
 #include "base/words.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <string.h>
 
 enum {
     HIGHEST_LIMIT = 100000,
+    NOT_AN_OPTION = 1, /* from getopt_long() */
+    ANY_LONG_OPTION = 256,
 };
 
 static gboolean json, events, verbose, help;
@@ -145,68 +148,81 @@ static bool set_value(const TnOption *option, const char *value, GError **error)
     g_assert_not_reached();
 }
 
-/* As for make, the word after a bare -j is its value only if it is a number. */
-static bool is_followed_by_limit(char **words)
+/* The options as getopt_long() takes them. It hands over other words in their order. */
+static struct option *describe_options(const TnOption *options, GString *letters)
 {
-    return words[1] != NULL
-        && (words[0][1] == '-' ? words[1][0] != '-' : g_ascii_isdigit(words[1][0]));
+    GArray *table = g_array_new(true, true, sizeof(struct option));
+
+    g_string_assign(letters, "-:");
+    for (int i = 0; options[i].name != NULL; i++) {
+        int argument = tn_option_needs_value(&options[i]) ? required_argument : optional_argument;
+
+        g_array_append_val(table,
+                           ((struct option){options[i].name, argument, NULL, ANY_LONG_OPTION}));
+        if (options[i].letter != '\0')
+            g_string_append_printf(letters, "%c%s", options[i].letter,
+                                   options[i].type == TN_VALUE_BOOLEAN ? ""
+                                       : argument == required_argument ? ":"
+                                                                       : "::");
+    }
+    return (struct option *)g_array_free(table, false);
 }
 
-/* Sets the option at **NEXT, and moves on to its value. ATTACHED is one in the same word, or NULL.
- */
-static bool take_option(const TnOption *option, const char *attached, char ***next, GError **error)
+/* As for make, the word after a bare -j is its value only if it is a number. */
+static bool is_limit(const char *name, const char *next)
 {
-    if (attached != NULL)
-        return set_value(option, attached, error);
-    if (option->type == TN_VALUE_BOOLEAN)
-        *(gboolean *)option->variable = true;
-    else if (option->type == TN_VALUE_LIMIT && !is_followed_by_limit(*next))
-        *(int *)option->variable = -1;
-    else if ((*next)[1] == NULL)
+    return next != NULL && (name[1] == '-' ? next[0] != '-' : g_ascii_isdigit(next[0]));
+}
+
+/* CODE is what getopt_long() made of WORD. An abbreviation is refused, since a later option could
+ * make it ambiguous. */
+static bool take_option(const TnCommand *command, const TnOption *options, char **argv,
+                        const char *word, int code, GError **error)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    char letter[] = {'-', (char)(code == ':' ? optopt : code), '\0'};
+    const TnOption *option = tn_options_find(options,
+                                             word[1] == '-'                ? name
+                                                 : g_str_equal(word, "-?") ? "--help"
+                                                                           : letter);
+
+    if (option == NULL)
+        return refuse_option(command, options, name, error);
+    if (code == ':')
         return tn_fail_as(error, TN_ERROR_USAGE, "--%s needs its %s", option->name,
                           option->placeholder);
+    if (optarg != NULL)
+        return set_value(option, optarg, error);
+    if (option->type == TN_VALUE_BOOLEAN)
+        *(gboolean *)option->variable = true;
+    else if (is_limit(name, argv[optind]))
+        return set_value(option, argv[optind++], error);
     else
-        return set_value(option, *++*next, error);
+        *(int *)option->variable = -1;
     return true;
 }
 
-static bool take_word(const TnCommand *command, const TnOption *options, char ***next,
-                      GError **error)
-{
-    const char *word = g_str_equal(**next, "-?") ? "--help" : **next;
-    const char *equals = strchr(word, '=');
-    g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    const TnOption *option = tn_options_find(options, name);
-
-    if (word[1] == '-')
-        return option != NULL ? take_option(option, equals != NULL ? equals + 1 : NULL, next, error)
-                              : refuse_option(command, options, name, error);
-    /* -vj8 is -v, and -j with 8. */
-    for (const char *letter = word + 1; *letter != '\0'; letter++) {
-        option = tn_options_find(options, (char[]){'-', *letter, '\0'});
-        if (option == NULL)
-            return refuse_option(command, options, name, error);
-        if (option->type != TN_VALUE_BOOLEAN)
-            return take_option(option, letter[1] != '\0' ? letter + 1 : NULL, next, error);
-        take_option(option, NULL, next, NULL);
-    }
-    return true;
-}
-
-static bool take_words(const TnCommand *command, char **words, TnContext *context, GError **error)
+static bool take_words(const TnCommand *command, char **argv, TnContext *context, GError **error)
 {
     g_autofree TnOption *options = tn_options_of(command);
+    g_autoptr(GString) letters = g_string_new(NULL);
+    g_autofree struct option *table = describe_options(options, letters);
     g_autoptr(TnWords) arguments = tn_words_new(NULL);
+    int count = (int)g_strv_length(argv);
 
-    for (; *words != NULL && !g_str_equal(*words, "--"); words++)
-        if ((*words)[0] != '-' || (*words)[1] == '\0')
-            tn_words_add(arguments, *words, NULL);
-        else if (!take_word(command, options, &words, error))
+    while (optind < count && !g_str_equal(argv[optind], "--")) {
+        const char *word = argv[optind];
+        int code = getopt_long(count, argv, letters->str, table, NULL);
+
+        if (code == NOT_AN_OPTION)
+            tn_words_add(arguments, word, NULL);
+        else if (!take_option(command, options, argv, word, code, error))
             return false;
-    if (*words != NULL && (command->flags & TN_COMMAND_DASHES))
-        context->after_dashes = g_strdupv(words + 1);
-    else if (*words != NULL)
-        tn_words_extend(arguments, TN_STRV(words + 1));
+    }
+    if (optind < count && (command->flags & TN_COMMAND_DASHES))
+        context->after_dashes = g_strdupv(argv + optind + 1);
+    else if (optind < count)
+        tn_words_extend(arguments, TN_STRV(argv + optind + 1));
     context->arguments = tn_words_steal(g_steal_pointer(&arguments));
     return true;
 }
@@ -248,9 +264,9 @@ void tn_options_fill(const TnOption *options, const TnProject *project, const ch
             fill_from_project(options, project, section);
 }
 
-bool tn_options_parse(const TnCommand *command, char **words, TnContext *context, GError **error)
+bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context, GError **error)
 {
-    if (!take_words(command, words, context, error))
+    if (!take_words(command, argv, context, error))
         return false;
     context->wants_help = help;
     if (help)

@@ -3,9 +3,9 @@
 
 #include "cli/command.h"
 
-/* Sets the command's option variables from WORDS, which follow its name, and CONTEXT's arguments,
- * mode and project. After --help, it sets `wants_help` and loads no project. */
-bool tn_options_parse(const TnCommand *command, char **words, TnContext *context, GError **error);
+/* Sets the command's option variables from ARGV, which begins with its name, and CONTEXT's
+ * arguments, mode and project. After --help, it sets `wants_help` and loads no project. */
+bool tn_options_parse(const TnCommand *command, char **argv, TnContext *context, GError **error);
 
 /* All of them, with those that every command takes, and then a zeroed row. Free with g_free(). */
 TnOption *tn_options_of(const TnCommand *command);
