@@ -55,7 +55,7 @@ suggested_commands() {
     # shellcheck disable=SC2016 # backquotes are what is looked for
     strings "$TUNAN_BUILD"/bin/tunan "$TUNAN_BUILD"/libexec/tunan/tunan-{fetch,lab,ui} |
         grep -o '`tunan [^`%][^`]*`' | tr -d '`' | cut -d' ' -f2- | sort -u |
-        sed -E 's/%s@%s/absent@1/; s/%s|NAME|DIR/absent/g; s/CMD|COMMAND|PROGRAM/true/; s/FRACTION/0.1/
+        sed -E 's/%s@%s/absent@1/; s/%s|NAME|DIR/absent/g; s/CMD|COMMAND|PROGRAM/true/; s/FRACTION/0.1/; s/RUN/1/
             s/DESTINATION/absent -oProxyCommand=false/; s/^install.*/& --offline/; s/^ui$/ui --help/
             s/--(mpi|job)$/& 1/'
 }
