@@ -79,6 +79,26 @@ static TnWords *read_list(const json_t *array, bool is_shell, GError **error)
     return g_steal_pointer(&words);
 }
 
+static bool is_as_saved(const json_t *run, const TnFdoOptions *options, const char *key)
+{
+    size_t index = 0;
+
+    while (!g_str_equal(fields[index].key, key))
+        index++;
+
+    g_autoptr(json_t) now = save_field(options, index);
+    return json_array_size(now) == 0 || json_equal(now, json_object_get(run, key));
+}
+
+/* A metric reads the output of the commands that it was given with. */
+static bool times_the_same(const json_t *run, const TnFdoOptions *options)
+{
+    bool had_benches = json_array_size(json_object_get(run, "benches")) > 0;
+
+    return is_as_saved(run, options, "benches")
+        && (had_benches || is_as_saved(run, options, "train"));
+}
+
 TnWords *tn_last_run_recall(const char *state, TnFdoOptions *options, GError **error)
 {
     g_autofree char *path = g_build_filename(state, TN_LAST_RUN_FILE, NULL);
@@ -90,6 +110,8 @@ TnWords *tn_last_run_recall(const char *state, TnFdoOptions *options, GError **e
         json_object_del(run, "profiles");
         json_object_del(run, "binaries");
     }
+    if (!times_the_same(run, options))
+        json_object_del(run, "metric");
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         void **field = G_STRUCT_MEMBER_P(options, fields[i].offset);
         const json_t *saved = json_object_get(run, fields[i].key);

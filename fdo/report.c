@@ -478,7 +478,9 @@ char *tn_fdo_report_text(const TnFdoReport *report)
     for (guint i = 0; i < report->candidates->len; i++)
         append_candidate(text, report, report->candidates->pdata[i]);
     append_figures(text, report);
-    append_field(g_string_append_c(text, '\n'), _("Timed:"), report->timed);
+    g_string_append_c(text, '\n');
+    if (!report->is_remade)
+        append_field(text, _("Timed:"), report->timed);
     append_field(text, _("Compared:"), report->compared);
     for (guint i = 0; i < MIN(report->not_compared->len, FILES_ON_A_TERMINAL); i++) {
         g_autofree char *line =

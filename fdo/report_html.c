@@ -158,7 +158,9 @@ static void append_facts(GString *page, const TnFdoReport *report)
 
     append(page, "<dl><dt>%s<dd>%s<dt>%s<dd>%s", _("Project"), report->project, _("Compiler"),
            report->compiler);
-    append(page, "<dt>%s<dd>%s<dt>%s<dd>%s", _("Timed"), timed, _("Compared"), compared);
+    if (!report->is_remade)
+        append(page, "<dt>%s<dd>%s", _("Timed"), timed);
+    append(page, "<dt>%s<dd>%s", _("Compared"), compared);
     for (const char *const *name = tn_words_argv(report->not_compared); *name != NULL; name++) {
         append(page, "<dt>%s<dd>", _("Not compared"));
         append(page, _("%s, which varies\n"), *name);

@@ -223,6 +223,15 @@ test_refresh_trains_the_winner_again_and_keep_takes_another_candidate() {
     assert_contains "$err" 'These did: pgo, pgo+lto, lto, pgo+lto+bolt.'
 }
 
+test_the_last_runs_metric_is_not_looked_for_in_other_commands() {
+    new_project
+    printf '[fdo]\nbench = ./app 1000\n' >tunan.ini
+    win app -fprofile-use --try pgo
+    expect 0 tunan fdo --keep pgo
+    assert_contains "$out" 'Kept pgo: it is the same program'
+    assert_lacks "$out" Timed:
+}
+
 test_a_refresh_that_fails_its_check_changes_nothing() {
     new_project
     win app -fprofile-use --try pgo
