@@ -1,3 +1,4 @@
+#include "base/columns.h"
 #include "base/interrupt.h"
 #include "cli/checkup.h"
 

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "base/columns.h"
 #include "cli/options.h"
 
 static char *spelling_of(const TnOption *option)

@@ -1,3 +1,4 @@
+#include "base/columns.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/render.h"

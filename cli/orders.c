@@ -1,5 +1,6 @@
 #include "cli/orders.h"
 
+#include "base/columns.h"
 #include "base/process.h"
 
 enum {

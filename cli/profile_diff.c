@@ -1,3 +1,4 @@
+#include "base/columns.h"
 #include "cli/command.h"
 #include "fdo/sample/drift.h"
 

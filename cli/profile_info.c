@@ -1,3 +1,4 @@
+#include "base/columns.h"
 #include "cli/command.h"
 #include "fdo/agent_text.h"
 #include "fdo/sample/samples.h"

@@ -1,5 +1,7 @@
 #include "cli/progress.h"
 
+#include "base/columns.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/ioctl.h>

@@ -1,5 +1,6 @@
 #include "cli/timeline.h"
 
+#include "base/columns.h"
 #include "base/events.h"
 #include "base/file.h"
 

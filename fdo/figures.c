@@ -1,5 +1,7 @@
 #include "fdo/figures.h"
 
+#include "base/columns.h"
+
 #include <math.h>
 
 TnFootprint tn_footprint_of(const TnStopwatch *watch, const TnTrial *trial)

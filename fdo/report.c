@@ -1,5 +1,6 @@
 #include "fdo/report.h"
 
+#include "base/columns.h"
 #include "base/process.h"
 #include "fdo/explain/render.h"
 

@@ -1,4 +1,5 @@
 /* The commands for kernels, buffers, and scopes other than a frame's own. */
+#include "base/columns.h"
 #include "debug/console/private.h"
 #include "debug/findings.h"
 #include "debug/stacks.h"

@@ -1,5 +1,6 @@
 #include "fdo/stacks/job_view.h"
 
+#include "base/columns.h"
 #include "fdo/stacks/split.h"
 #include "fdo/stacks/waits.h"
 

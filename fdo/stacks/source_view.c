@@ -1,5 +1,6 @@
 #include "fdo/stacks/source_view.h"
 
+#include "base/columns.h"
 #include "base/error.h"
 #include "fdo/profile/listing.h"
 #include "fdo/stacks/source_text.h"

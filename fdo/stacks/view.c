@@ -1,5 +1,6 @@
 #include "fdo/stacks/view.h"
 
+#include "base/columns.h"
 #include "base/file.h"
 #include "fdo/stacks/threads.h"
 

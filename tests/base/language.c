@@ -1,4 +1,5 @@
 #include "base/language.h"
+#include "base/columns.h"
 
 static void test_width(void)
 {

@@ -27,7 +27,7 @@ dap_files = tests/fuzz/debugger $(call in_folder,debug/dap) \
 	effects python raw_memory report/stops session stack_tree stacks stale survey memcheck/runtime \
 	memcheck/frames memcheck/stops) $(addprefix debug/mpi/,analysis call_site call_text collectives frames hang notes \
 	wait_graph wait_list waits) $(addprefix agent/stacks/,python_lines python_state) \
-	$(addprefix binary/,address debug_link elf symbols) $(addprefix base/,home language ranks)
+	$(addprefix binary/,address debug_link elf symbols) $(addprefix base/,columns home language ranks)
 depfiles_files = $(shim)
 commands_files = $(shim) agent/shim/command agent/shim/flags
 diagnostics_files = build/output
