@@ -56,7 +56,7 @@ static void fuzz_command(const char *text)
         return;
 
     List arguments = {words.items + 1, words.length - 1};
-    Job job = {{tool_of(words.items[0]), .path = words.items[0], .arguments = arguments}};
+    ShimJob job = {{tool_of(words.items[0]), .path = words.items[0], .arguments = arguments}};
     bool archives = job.compiler.tool == TOOL_ARCHIVER;
 
     job.command = (archives ? parse_archiver_command : parse_compiler_command)(&arguments);
