@@ -33,23 +33,24 @@ static void add_thread(const TnCallTree *tree, const TnTreeThread *thread, Times
 
 /* The main thread's time in MPI and I/O is the rank's. Its OpenMP workers are idle meanwhile, which
  * is no fault of OpenMP's. What is left is split as the time of all its threads is. */
-static TnTimeSplit split_of(const Times *main, const Times *workers)
+static TnTimeSplit split_of(const Times *primary, const Times *workers)
 {
-    TnTimeSplit split = {.seconds = main->total / 1e6};
-    double outside = (main->times[TN_ACTIVITY_MPI] + main->times[TN_ACTIVITY_IO]) / main->total;
+    TnTimeSplit split = {.seconds = primary->total / 1e6};
+    double outside =
+        (primary->times[TN_ACTIVITY_MPI] + primary->times[TN_ACTIVITY_IO]) / primary->total;
     double rest[TN_ACTIVITIES], sum = 0;
 
     for (int i = 0; i < TN_ACTIVITIES; i++) {
         bool is_outside = i == TN_ACTIVITY_MPI || i == TN_ACTIVITY_IO;
         double excused = i == TN_ACTIVITY_OPENMP ? outside * workers->total : 0;
 
-        split.shares[i] = is_outside ? main->times[i] / main->total : 0;
-        rest[i] = (is_outside ? 0 : main->times[i]) + MAX(workers->times[i] - excused, 0);
+        split.shares[i] = is_outside ? primary->times[i] / primary->total : 0;
+        rest[i] = (is_outside ? 0 : primary->times[i]) + MAX(workers->times[i] - excused, 0);
         sum += rest[i];
     }
     for (int i = 0; sum > 0 && i < TN_ACTIVITIES; i++)
         split.shares[i] += (1 - outside) * rest[i] / sum;
-    split.asleep = sum > 0 ? (1 - outside) * main->asleep / sum : 0;
+    split.asleep = sum > 0 ? (1 - outside) * primary->asleep / sum : 0;
     return split;
 }
 
@@ -58,19 +59,19 @@ GArray *tn_split_ranks(const TnCallTree *tree)
     GArray *ranks = g_array_new(false, false, sizeof(TnTimeSplit));
 
     for (guint first = 0, end; first < tree->threads->len; first = end) {
-        Times main = {0}, workers = {0};
+        Times primary = {0}, workers = {0};
 
         end = tn_tree_rank_end(tree, first);
         for (guint i = first; i < end; i++) {
             const TnTreeThread *thread = tn_tree_thread(tree, i);
 
             if (!thread->is_helper)
-                add_thread(tree, thread, thread->is_main ? &main : &workers);
+                add_thread(tree, thread, thread->is_main ? &primary : &workers);
         }
-        if (main.total == 0)
+        if (primary.total == 0)
             continue;
 
-        TnTimeSplit split = split_of(&main, &workers);
+        TnTimeSplit split = split_of(&primary, &workers);
         split.rank = tn_tree_thread(tree, first)->sampled->id.rank;
         g_array_append_val(ranks, split);
     }

@@ -88,17 +88,18 @@ static bool works(const TnCallTree *tree, const TnSampledThread *thread)
 static void find_roles(const TnCallTree *tree, guint first, guint end)
 {
     bool is_rank = tn_tree_thread(tree, first)->sampled->id.rank != TN_NO_RANK;
-    const TnTreeThread *main = is_rank ? find_main(tree, first, end) : NULL;
+    const TnTreeThread *primary = is_rank ? find_main(tree, first, end) : NULL;
 
     for (guint i = first; i < end; i++) {
         TnTreeThread *thread = tn_tree_thread(tree, i);
         const TnRecordedThread *id = &thread->sampled->id;
 
         /* A rank that was recorded twice has two. */
-        thread->is_main = thread == main
-            || (id->tid == id->pid && (!is_rank || thread->sampled->name == main->sampled->name));
+        thread->is_main = thread == primary
+            || (id->tid == id->pid
+                && (!is_rank || thread->sampled->name == primary->sampled->name));
         thread->is_helper = is_rank && !thread->is_main
-            && (id->pid != main->sampled->id.pid || !works(tree, thread->sampled));
+            && (id->pid != primary->sampled->id.pid || !works(tree, thread->sampled));
     }
 }
 
