@@ -6,10 +6,11 @@
 . "$(dirname "$0")/root.sh"
 
 # assert_has_tools_of as_user|as_root FILE...: each program that they `need` by name is on PATH.
+# A name that goes on in a variable is left out.
 assert_has_tools_of() {
     local tools
     mapfile -t tools < <(sed -n 's/^ *need \([-+. a-z0-9_]*\).*/\1/p' "${@:2}" | tr ' ' '\n' |
-        grep -vxE 'micromamba|' | sort -u)
+        grep -vxE 'micromamba|.*[-.]|' | sort -u)
     assert_contains "${tools[*]}" gdb
     # shellcheck disable=SC2016 # for the inner shell
     expect 0 "$1" bash -c 'for tool; do type -P "$tool" >&2 || echo "$tool"; done' bash "${tools[@]}"
