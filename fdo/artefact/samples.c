@@ -190,6 +190,7 @@ static bool load_samples(TnArtefact *artefact, const TnBuild *build, GError **er
     TnSampled *sampled = artefact->data;
 
     artefact->stops_run = true;
+    sampled->build = build;
     sampled->samples = tn_samples_new();
     if (!read_samples(artefact, sampled->samples, error))
         return false;

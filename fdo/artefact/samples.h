@@ -8,6 +8,7 @@
 typedef struct {
     TnSamples *samples;
     TnProfile *profile;
+    const TnBuild *build; /* of today's sources, with debug information */
     TnWords *binaries;    /* copies of the programs and shared libraries that were sampled */
     bool is_plain;        /* those lacked tn_profile_sampling_flags() */
     TnReleases *releases; /* those of them that are of older releases; NULL without --profile */

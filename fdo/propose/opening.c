@@ -130,16 +130,30 @@ void tn_try_mending_opening(TnSearch *search)
         tn_try_parts_of_opening(search);
 }
 
+/* The compiler alone takes one build. It serves where no profile has paid, and where a training
+ * would take too long. */
+static TnCandidate *try_toolchain(TnSearch *search, TnToolset *toolset, TnRole role)
+{
+    TnCombination opening = opening_for(search, toolset), alone = {toolset, 0, opening.tunings};
+    TnCandidate *candidate = NULL;
+
+    if (opening.methods & TN_METHODS_FROM_SAMPLES)
+        opening = tn_combination_with_profile(opening, 0);
+    opening = usable_part(opening);
+    if (!tn_search_is_new(search, opening))
+        return NULL;
+    if (!(search->proposer->leader.methods & TN_METHODS_WITH_PROFILE))
+        candidate = tn_search_try(search, alone, role);
+    return candidate ?: tn_search_try(search, opening, role) ?: tn_search_try(search, alone, role);
+}
+
 void tn_try_toolchains(TnSearch *search, TnRole role)
 {
     for (guint i = 0; tn_search_is_worth_compiling(search) && i < search->others->len; i++) {
         TnToolset *toolset = search->others->pdata[i];
-        TnCombination opening = opening_for(search, toolset);
-        TnCandidate *candidate = NULL;
+        TnCandidate *candidate = try_toolchain(search, toolset, role);
 
-        if (opening.methods & TN_METHODS_FROM_SAMPLES)
-            opening = tn_combination_with_profile(opening, 0);
-        if ((candidate = tn_search_try(search, usable_part(opening), role)) != NULL)
+        if (candidate != NULL)
             candidate->change = toolset->name;
     }
 }

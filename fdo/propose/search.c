@@ -64,6 +64,8 @@ static double steps_of(const TnSearch *search, TnCombination combination)
 
     if (search->subject->jvm != NULL)
         return 1;
+    if (combination.toolset != leader.toolset && combination.methods == 0)
+        return 1;
     if (combination.toolset != leader.toolset)
         return TN_STEPS_OF_OPENING
             + (trains_twice(combination.toolset) ? steps_of_training - 1 : 0);
@@ -123,15 +125,22 @@ TnRole tn_search_role(const TnSearch *search, TnRole role)
     return search->proposer->situation->leader != NULL ? role : TN_ROLE_ENTRY;
 }
 
+static TnTimeUse *time_use_of(const TnSearch *search, const TnSamples *samples,
+                              const TnWords *binaries)
+{
+    const TnLab *lab = search->subject->lab;
+
+    return tn_time_use_new(samples, tn_words_argv(binaries), tn_lab_compiled_in(lab),
+                           tn_lab_project(lab), search->proposer->wanted.kernel_share);
+}
+
 static void study(TnSearch *search, const TnSamples *samples, const TnWords *binaries)
 {
     const TnArtefacts *artefacts = search->proposer->own->artefacts;
-    const TnLab *lab = search->subject->lab;
     bool is_first = search->use == NULL;
 
     g_clear_pointer(&search->use, tn_time_use_free);
-    search->use = tn_time_use_new(samples, tn_words_argv(binaries), tn_lab_compiled_in(lab),
-                                  tn_lab_project(lab), search->proposer->wanted.kernel_share);
+    search->use = time_use_of(search, samples, binaries);
     if (!is_first || search->use->own >= own_share_to_mention)
         return;
 
@@ -144,6 +153,28 @@ static void study(TnSearch *search, const TnSamples *samples, const TnWords *bin
                      ? _(" Compiler flags have next to nothing to gain, and are not searched.")
                      : "",
                  advice);
+}
+
+/* A tuning is judged by the benchmarks, so it must reach the sources that they spend time in. */
+static bool study_benchmarks(TnSearch *search, const TnBuild *build, GError **error)
+{
+    const TnTraining *training = search->proposer->own->artefacts->training;
+
+    if (training->workload->options->benches == NULL || tn_search_hot_units(search) == NULL)
+        return true;
+
+    g_autoptr(TnSamples) few = tn_training_glance_at_benchmarks(training, build, error);
+    if (few == NULL) {
+        if (tn_lab_is_broken(search->subject->lab))
+            return false;
+        g_clear_error(error);
+        return true;
+    }
+
+    g_autoptr(TnWords) binaries = tn_build_binaries(build);
+    g_autoptr(TnTimeUse) timed = time_use_of(search, few, binaries);
+    tn_time_use_add_hot_units(search->use, timed);
+    return true;
 }
 
 /* The opening depends on the time in libraries. Where the samples need a build of their own, a
@@ -171,10 +202,11 @@ static bool study_samples(TnSearch *search, GError **error)
         return false;
 
     const TnSampled *sampled = tn_artefacts_sampled(artefacts);
-    if (sampled != NULL && (search->use == NULL || search->has_glanced))
-        study(search, sampled->samples, sampled->binaries);
-    search->has_glanced &= sampled == NULL;
-    return true;
+    if (sampled == NULL || (search->use != NULL && !search->has_glanced))
+        return true;
+    study(search, sampled->samples, sampled->binaries);
+    search->has_glanced = false;
+    return study_benchmarks(search, sampled->build, error);
 }
 
 bool tn_search_is_worth_compiling(const TnSearch *search)

@@ -145,6 +145,14 @@ void tn_time_use_free(TnTimeUse *use)
     g_free(use);
 }
 
+void tn_time_use_add_hot_units(TnTimeUse *use, const TnTimeUse *other)
+{
+    for (const char *const *unit = tn_words_argv(other->hot_units); *unit != NULL; unit++)
+        if (!g_strv_contains(tn_words_argv(use->hot_units), *unit))
+            tn_words_add(use->hot_units, *unit, NULL);
+    tn_words_sort(use->hot_units);
+}
+
 double tn_time_use_share(const TnTimeUse *use, const GRegex *pattern)
 {
     double share = 0;

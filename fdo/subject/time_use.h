@@ -15,6 +15,10 @@ typedef struct {
 TnTimeUse *tn_time_use_new(const TnSamples *samples, const char *const *binaries,
                            const char *compiled_in, const char *project, double kernel);
 void tn_time_use_free(TnTimeUse *use);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnTimeUse, tn_time_use_free)
+
+/* Adds the hot units of OTHER to those of USE. */
+void tn_time_use_add_hot_units(TnTimeUse *use, const TnTimeUse *other);
 
 /* The share outside the project's code whose place matches: "kernel", or LIBRARY:SYMBOL. */
 double tn_time_use_share(const TnTimeUse *use, const GRegex *pattern);

@@ -54,7 +54,14 @@ bool tn_training_run(const TnTraining *training, const TnBuild *build, const TnR
 }
 
 typedef struct {
+    guint first, end; /* of the commands */
+    double seconds;   /* for passes beyond the fewest samples */
+    uint64_t fewest;
+} SamplingPlan;
+
+typedef struct {
     const TnTraining *training;
+    SamplingPlan plan;
     TnSamples *samples;
     TnSamplerKind sampler;
     char *reason;
@@ -168,7 +175,8 @@ static bool sample_pass(Sampling *sampling, const TnBuild *build, GError **error
 
     if (!tn_lab_activate(workload->lab, build->image, error))
         return false;
-    for (sampling->command = 0; sampling->command < workload->training_count; sampling->command++) {
+    for (sampling->command = sampling->plan.first; sampling->command < sampling->plan.end;
+         sampling->command++) {
         if (!tn_lab_exchange_empty(workload->lab, exchange, error)
             || !(is_here ? sample_here : sample_elsewhere)(sampling, folder, error))
             return false;
@@ -180,20 +188,22 @@ static bool sample_pass(Sampling *sampling, const TnBuild *build, GError **error
     return true;
 }
 
-static bool needs_another_pass(const TnSamples *samples, int passes, double seconds, double allowed)
+static bool needs_another_pass(const Sampling *sampling, int passes, double seconds, double allowed)
 {
     bool has_time = seconds * (passes + 1) / passes < allowed;
 
     return passes < MOST_PASSES
-        && samples->records < (has_time ? ENOUGH_SAMPLES : 2 * TN_FEWEST_SAMPLES);
+        && sampling->samples->records < (has_time ? ENOUGH_SAMPLES : sampling->plan.fewest);
 }
 
-static TnSamples *sample(const TnTraining *training, const TnBuild *build, double seconds,
+static TnSamples *sample(const TnTraining *training, const TnBuild *build, SamplingPlan plan,
                          char **reason, GError **error)
 {
-    g_autoptr(TnStep) step = tn_step_begin(training->events, "sample", "Sampling the training");
+    g_autoptr(TnStep) step = plan.end <= training->workload->training_count
+        ? tn_step_begin(training->events, "sample", "Sampling the training")
+        : tn_step_begin(training->events, "sample", "Sampling the benchmarks");
     g_autoptr(GTimer) timer = g_timer_new();
-    g_auto(Sampling) sampling = {training, tn_samples_new(), TN_SAMPLER_AUTO};
+    g_auto(Sampling) sampling = {training, plan, tn_samples_new(), TN_SAMPLER_AUTO};
     double left = (double)(training->deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
     const char *name = training->workload->options->sampler;
     int passes = 0;
@@ -205,21 +215,36 @@ static TnSamples *sample(const TnTraining *training, const TnBuild *build, doubl
             return NULL;
         tn_step_progress(step, MIN(sampling.samples->records, ENOUGH_SAMPLES), ENOUGH_SAMPLES,
                          TN_UNIT_ITEMS);
-    } while (needs_another_pass(sampling.samples, ++passes, g_timer_elapsed(timer, NULL),
-                                MIN(seconds, left / 10)));
+    } while (needs_another_pass(&sampling, ++passes, g_timer_elapsed(timer, NULL),
+                                MIN(plan.seconds, left / 10)));
     if (reason != NULL)
         *reason = g_steal_pointer(&sampling.reason);
     tn_step_done(step);
     return g_steal_pointer(&sampling.samples);
 }
 
+static SamplingPlan plan_of_training(const TnTraining *training, double seconds)
+{
+    return (SamplingPlan){0, training->workload->training_count, seconds, 2 * TN_FEWEST_SAMPLES};
+}
+
 TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, char **reason,
                               GError **error)
 {
-    return sample(training, build, SECONDS_FOR_PASSES, reason, error);
+    return sample(training, build, plan_of_training(training, SECONDS_FOR_PASSES), reason, error);
 }
 
 TnSamples *tn_training_glance(const TnTraining *training, const TnBuild *build, GError **error)
 {
-    return sample(training, build, SECONDS_FOR_A_GLANCE, NULL, error);
+    return sample(training, build, plan_of_training(training, SECONDS_FOR_A_GLANCE), NULL, error);
+}
+
+TnSamples *tn_training_glance_at_benchmarks(const TnTraining *training, const TnBuild *build,
+                                            GError **error)
+{
+    const TnWorkload *workload = training->workload;
+    const SamplingPlan plan = {workload->training_count, workload->commands->len,
+                               SECONDS_FOR_A_GLANCE};
+
+    return sample(training, build, plan, NULL, error);
 }

@@ -27,3 +27,8 @@ TnSamples *tn_training_sample(const TnTraining *training, const TnBuild *build, 
 
 /* The same, for no more than shows which libraries take the time. */
 TnSamples *tn_training_glance(const TnTraining *training, const TnBuild *build, GError **error);
+
+/* Likewise of the commands of --bench, of which there must be one. No profile is made from these.
+ */
+TnSamples *tn_training_glance_at_benchmarks(const TnTraining *training, const TnBuild *build,
+                                            GError **error);

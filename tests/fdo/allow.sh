@@ -93,6 +93,14 @@ test_another_compiler_stays_for_later_builds_and_runs() {
     assert_json '.kept == "previous"'
 }
 
+test_another_compiler_is_tried_alone_first_where_no_profile_paid() {
+    need clang-19 llvm-profdata-19
+    new_project
+    only_tunings none
+    expect 0 fdo_costing "$(if_built_with '-fprofile-\|-flto' 'echo 3' 'echo 2')" --allow compiler
+    assert_json '[.candidates[].name | select(startswith("clang")) | contains("pgo")] | .[0] == false and any'
+}
+
 test_early_binding_is_for_a_shared_library() {
     new_project
     only_tunings bind-early

@@ -79,14 +79,18 @@ test_a_tuning_that_suits_the_benchmark_alone_is_not_kept() {
     assert_json '.kept == "pgo" and any(.candidates[]; .reason // "" | contains("on the training"))'
 }
 
-test_only_hot_sources_are_compiled_again_and_the_winner_can_be_exported() {
-    new_project
-    only_tunings align
+add_cold_sources() {
     local i
     for i in {1..9}; do
         echo "int cold$i(void) { return $i; }" >"cold$i.c"
         sed -i "s/steps\.o/& cold$i.o/" Makefile
     done
+}
+
+test_only_hot_sources_are_compiled_again_and_the_winner_can_be_exported() {
+    new_project
+    only_tunings align
+    add_cold_sources
     expect 0 search "$(saving -fprofile-use 200) $(saving -falign-loops 400)"
     assert_json '.kept == "pgo+align"'
     assert_built_with -falign-loops steps.o
@@ -96,6 +100,23 @@ test_only_hot_sources_are_compiled_again_and_the_winner_can_be_exported() {
     assert_built_with -falign-loops steps.o
     expect 0 tunan fdo --export
     assert_contains "$out" '-falign-loops=32 -falign-functions=64'
+}
+
+test_a_tuning_reaches_a_source_that_only_the_benchmark_runs() {
+    new_project
+    only_tunings align
+    add_cold_sources
+    cat >cold9.c <<'C'
+#include <stdlib.h>
+__attribute__((constructor)) static void spin(void) {
+    for (volatile long left = getenv("SPIN") ? 300000000 : 0; left > 0; left--) {}
+}
+C
+    expect 0 fdo_costing "SPIN=1 ./app 1 >/dev/null; echo \$((1000 $(saving -fprofile-use 200) $(saving -falign-loops 400)))"
+    assert_json '.kept == "pgo+align"'
+    assert_built_with -falign-loops steps.o
+    assert_built_with -falign-loops cold9.o
+    expect 1 grep -a -e -falign-loops cold1.o
 }
 
 test_what_the_project_turns_off_stays_off() {
