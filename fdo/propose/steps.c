@@ -33,6 +33,21 @@ static bool has_tried_choice(const TnSearch *search, const char *choice)
     return false;
 }
 
+/* So that each of a choice is timed against the best of those before it. */
+static bool batch_has_choice(const TnSearch *search, const char *choice)
+{
+    const TnTunings *tunings = search->proposer->leader.toolset->tunings;
+
+    for (unsigned i = 0; choice != NULL && i < tunings->count; i++) {
+        const TnProposal *last = last_trial(search, i);
+
+        if (g_strcmp0(tunings->items[i].choice, choice) == 0 && last != NULL
+            && g_ptr_array_find(search->proposer->batch, last->candidate, NULL))
+            return true;
+    }
+    return false;
+}
+
 /* Which tunings a pass over them takes. */
 typedef enum {
     CALLED_FOR, /* by the profile, or by the user's permission */
@@ -83,7 +98,7 @@ static void try_tunings(TnSearch *search, Pick pick)
         TnCombination changed = tn_combination_with(leader, i);
 
         if (!is_picked(search, i, pick) || !tn_search_is_new(search, changed)
-            || !tn_search_suits(search, leader, i))
+            || batch_has_choice(search, tuning->choice) || !tn_search_suits(search, leader, i))
             continue;
         if ((pick == UNTRIED || pick == HARMLESS) && has_run_dry(search)) {
             search->untried++;

@@ -121,4 +121,20 @@ test_the_cpus_own_instructions_and_all_and_a_wrong_word() {
     assert_contains "$err" '--allow takes compiler'
 }
 
+test_the_cpus_own_instructions_fuse_only_where_that_gains_more() {
+    [[ $(uname -m) == x86_64 ]] || skip 'every aarch64 baseline fuses'
+    grep -qw fma /proc/cpuinfo || skip 'this CPU has no fused multiply-add'
+    new_project
+    echo '__attribute__((used)) double sum(double a, double b, double c) { return a * b + c; }' >>steps.c
+    only_tunings native native-fused
+    local native
+    native=$(if_built_with ' -mno-' 'echo 2' 'echo 4')
+    expect 0 fdo_costing "$native" --allow cpu
+    assert_json '.kept == "native" and any(.candidates[]; .name | endswith("native-fused"))'
+    assert_lacks "$(objdump -d app)" vfmadd
+    expect 0 tunan fdo --reset
+    expect 0 fdo_costing "if objdump -d app | grep -q vfmadd; then echo 1; else $native; fi" --allow cpu
+    assert_json '.kept == "native-fused" and .speedup == 4'
+}
+
 run_tests "$@"
