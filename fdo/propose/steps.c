@@ -23,26 +23,16 @@ static const TnProposal *last_trial(const TnSearch *search, unsigned index)
     return NULL;
 }
 
-static bool has_tried_choice(const TnSearch *search, const char *choice)
-{
-    const TnTunings *tunings = search->proposer->leader.toolset->tunings;
-
-    for (unsigned i = 0; choice != NULL && i < tunings->count; i++)
-        if (g_strcmp0(tunings->items[i].choice, choice) == 0 && last_trial(search, i) != NULL)
-            return true;
-    return false;
-}
-
-/* So that each of a choice is timed against the best of those before it. */
-static bool batch_has_choice(const TnSearch *search, const char *choice)
+/* AMONG those candidates, unless that is NULL. */
+static bool has_tried_choice(const TnSearch *search, const char *choice, GPtrArray *among)
 {
     const TnTunings *tunings = search->proposer->leader.toolset->tunings;
 
     for (unsigned i = 0; choice != NULL && i < tunings->count; i++) {
-        const TnProposal *last = last_trial(search, i);
+        const TnProposal *last =
+            g_strcmp0(tunings->items[i].choice, choice) == 0 ? last_trial(search, i) : NULL;
 
-        if (g_strcmp0(tunings->items[i].choice, choice) == 0 && last != NULL
-            && g_ptr_array_find(search->proposer->batch, last->candidate, NULL))
+        if (last != NULL && (among == NULL || g_ptr_array_find(among, last->candidate, NULL)))
             return true;
     }
     return false;
@@ -71,7 +61,7 @@ static bool is_picked(const TnSearch *search, unsigned index, Pick pick)
         return last != NULL && last->is_sound && last->gain.rounds > 0
             && last->gain.speedup >= (pick == PROMISING ? promising_gain : harmless_gain);
     if (pick == OFFERED)
-        return last == NULL && !has_tried_choice(search, tuning->choice);
+        return last == NULL && !has_tried_choice(search, tuning->choice, NULL);
     return last == NULL && is_called_for == (pick == CALLED_FOR);
 }
 
@@ -97,8 +87,10 @@ static void try_tunings(TnSearch *search, Pick pick)
         const TnTuning *tuning = &leader.toolset->tunings->items[i];
         TnCombination changed = tn_combination_with(leader, i);
 
+        /* One of a choice at a time, so that each is timed against the best before it. */
         if (!is_picked(search, i, pick) || !tn_search_is_new(search, changed)
-            || batch_has_choice(search, tuning->choice) || !tn_search_suits(search, leader, i))
+            || has_tried_choice(search, tuning->choice, search->proposer->batch)
+            || !tn_search_suits(search, leader, i))
             continue;
         if ((pick == UNTRIED || pick == HARMLESS) && has_run_dry(search)) {
             search->untried++;
